@@ -1,0 +1,25 @@
+"""Graph-based hierarchical reinforcement learning: ASKA, ASKAC and their baselines."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `askac --help` does not wait for numba.
+_PUBLIC = {
+    "DynaMo": "graphs.dynamo",
+    "InputError": "errors",
+    "make_env": "worlds.env",
+    "run": "experiments.runs",
+}
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_PUBLIC[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

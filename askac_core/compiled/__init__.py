@@ -1,0 +1,125 @@
+"""How this project uses numba.
+
+Kernels work on NamedTuples of arrays. Named scalars that change live in a record, made by
+`new_record`. A file that defines a kernel, or a constant that one reads, imports this package:
+that is how the cache knows to watch it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numba import njit
+from numba.extending import overload
+from numpy.typing import NDArray
+
+from askac_core.compiled.cache import KernelCache
+
+Ints: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+Record: TypeAlias = Any  # one row of a structured array; its fields are attributes
+Records: TypeAlias = Any  # a structured array of such rows
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Bundle = TypeVar("Bundle", bound=tuple)
+
+NONE = -1  # in place of a state, an option or an index
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Counting references to every array in a bundle would cost more than the learning does.
+_UNCOUNTED = {**_OPTIONS, "_nrt": False}
+
+
+def _cached(function: Function, options: Mapping[str, Any]) -> Function:
+    dispatcher = njit(**options)(function)
+    dispatcher._cache = KernelCache(function)
+    return dispatcher
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that neither allocates nor returns an array. Python can call it."""
+    return _cached(function, _UNCOUNTED)
+
+
+def allocating(function: Function) -> Function:
+    """Compile a function that may allocate and return arrays. Keep these out of hot loops."""
+    return _cached(function, {**_OPTIONS, "_nrt": True})
+
+
+def helper(function: Function) -> Function:
+    """Like `kernel`, but inlined into its callers and quicker to compile.
+
+    Called from Python, it runs as plain Python.
+    """
+    return _implement(function, lambda *_: function)
+
+
+def generic(declaration: Callable[..., Any]) -> Any:
+    """Declare a helper whose body depends on the class of its first argument, a NamedTuple.
+
+    Bodies are added with `@declaration.register(SomeTuple)`. Passing a compiled function as an
+    argument would do the same job, but numba cannot cache that.
+    """
+    bodies: dict[type, Callable[..., Any]] = {}
+
+    def register(bundle: type) -> Callable[[Function], Function]:
+        return lambda body: bodies.setdefault(bundle, body)  # type: ignore[return-value]
+
+    declaration.register = register  # type: ignore[attr-defined]
+    return _implement(declaration, lambda first, *_: bodies[first.instance_class])
+
+
+def _implement(function: Function, choose_body: Callable[..., Any]) -> Function:
+    options = {**_UNCOUNTED, "forceinline": True}
+    overload(function, jit_options=options, strict=False)(choose_body)
+    return function
+
+
+def fields(**types: Any) -> np.dtype:
+    """The type of a record, as in `fields(state=np.int32, q=float)`."""
+    return np.dtype((np.record, list(types.items())), align=True)
+
+
+def new_record(dtype: np.dtype, **values: Any) -> Record:
+    """A record that kernels change in place. Fields that are not given are zero."""
+    record = np.zeros(1, dtype)[0]
+    for name, value in values.items():
+        record[name] = value
+    return record
+
+
+def grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
+    """The array itself if it has `needed` rows, else a copy with room to spare, zero-filled."""
+    if len(array) >= needed:
+        return array
+    larger = np.zeros((max(needed, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def saved(bundle: tuple, prefix: str = "") -> Arrays:
+    """Copies of all arrays and records in a nested NamedTuple, by dotted name."""
+    return {name: np.array(part) for name, part in _leaves(bundle, prefix)}
+
+
+def _leaves(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, part in bundle._asdict().items():
+        if isinstance(part, tuple):
+            yield from _leaves(part, f"{prefix}{name}.")
+        elif isinstance(part, np.ndarray | np.void):
+            yield prefix + name, part
+
+
+def restored(template: Bundle, arrays: Mapping[str, NDArray[Any]], prefix: str = "") -> Bundle:
+    """A bundle like `template` that holds copies of what `saved` returned."""
+    parts = []
+    for name, part in template._asdict().items():  # type: ignore[attr-defined]
+        if isinstance(part, tuple):
+            part = restored(part, arrays, f"{prefix}{name}.")
+        elif isinstance(part, np.ndarray | np.void):
+            copy = np.array(arrays[prefix + name], ndmin=1).view(part.dtype)
+            part = copy[0] if isinstance(part, np.void) else copy
+        parts.append(part)
+    return type(template)(*parts)

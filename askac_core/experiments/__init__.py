@@ -1,0 +1,1 @@
+"""Runs, sweeps, statistics and the paper's tables."""

@@ -1,0 +1,1 @@
+"""What to draw, worked out once for the screen and for print."""

@@ -1,0 +1,1 @@
+"""The growing transition graph, its communities, and their counterparts for continuous states."""

@@ -1,0 +1,1 @@
+"""Every parameter's name, default, range and meaning."""

@@ -1,0 +1,1 @@
+"""What a run leaves behind: episodes, edges, events and snapshots."""

@@ -1,0 +1,1 @@
+"""Sessions: the store, the worker and the timeline."""

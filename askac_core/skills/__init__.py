@@ -1,0 +1,1 @@
+"""Subgoals, subpolicies, entropy, coupling and the tree of complexes."""

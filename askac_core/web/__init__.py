@@ -1,0 +1,1 @@
+"""The Dash app, its routes and its shared components."""

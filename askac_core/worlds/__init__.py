@@ -1,0 +1,1 @@
+"""Worlds to learn in: grids, Taxi, Pinball and Gymnasium environments."""
