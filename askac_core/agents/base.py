@@ -1,0 +1,131 @@
+"""What every agent offers to the driver and to the debugger.
+
+An agent has a compiled half, three helpers over a NamedTuple of arrays, and a Python half for
+what is rare: growing its arrays, updating communities, making a complex. Neither sees the world.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from askac_core.compiled import Arrays, Ints, Record, Records, generic
+from askac_core.params import Params
+from askac_core.record.events import Event
+from askac_core.record.reports import OptionReport, StateReport
+from askac_core.record.snapshot import Moment
+
+# What `act` says of its action.
+CONTINUED, CHOSE_ACTION, CHOSE_OPTION = range(3)
+
+# Signals, which `begin` and `observe` combine with `|`.
+DECISION_DUE = 1
+NEW_EDGE = 2
+NEEDS_ATTENTION = 4  # the driver returns, and `Agent.attend` runs before anything else
+
+
+@generic
+def begin(agent: Any, clock: Record, observation: Any) -> Any:
+    """See the first state of an episode. Returns signals."""
+
+
+@generic
+def act(agent: Any, clock: Record) -> Any:
+    """Return (action, CONTINUED or CHOSE_ACTION or CHOSE_OPTION)."""
+
+
+@generic
+def observe(agent: Any, clock: Record, observation: Any) -> Any:
+    """Learn from `clock.action`, `clock.last_reward` and `clock.ending`. Returns signals."""
+
+
+@generic
+def whereabouts(agent: Any) -> Any:
+    """The node of the graph that the agent is at."""
+
+
+class Agent(ABC):
+    """Only `attend`, `retune`, `notice_change` and `load` may change the course of a run."""
+
+    arrays: Any  # the NamedTuple that the helpers above are registered for
+
+    @abstractmethod
+    def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
+        """Do what the compiled half asked for."""
+
+    @abstractmethod
+    def retune(self, params: Params, now: Moment) -> list[Event]:
+        """Go on with other parameters. The result must not depend on where `advance` paused."""
+
+    @abstractmethod
+    def notice_change(self) -> None:
+        """Be told that the world is no longer the same, but not what changed."""
+
+    @abstractmethod
+    def save(self) -> Arrays: ...
+
+    @abstractmethod
+    def load(self, arrays: Arrays) -> None: ...
+
+    @property
+    @abstractmethod
+    def state(self) -> int:
+        """The node of the graph that the agent is at."""
+
+    @abstractmethod
+    def edge_changes(self) -> Records:
+        """EDGE_CHANGE rows since the run began."""
+
+    @abstractmethod
+    def nodes(self) -> Records:
+        """NODE rows. In a discrete world, the learner fills in x and y."""
+
+    @abstractmethod
+    def edges(self) -> Records:
+        """EDGE rows."""
+
+    @abstractmethod
+    def options(self) -> Records:
+        """OPTION rows."""
+
+    @abstractmethod
+    def stack(self) -> list[int]:
+        """The options that took the last action, outermost first, even if they have now ended."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, float]: ...
+
+    @abstractmethod
+    def action_values(self) -> list[float]:
+        """Q of each action where the agent is."""
+
+    @abstractmethod
+    def option_values(self) -> dict[int, float]:
+        """Q of each option that can start where the agent is."""
+
+    @abstractmethod
+    def describe_state(self, state: int, now: Moment) -> StateReport: ...
+
+    @abstractmethod
+    def describe_option(self, option: int, start: int | None) -> OptionReport:
+        """The route leads from `start` if the option can start there, else from afar."""
+
+    @abstractmethod
+    def preview_communities(self, rho: float) -> tuple[Ints, float]:
+        """The community of each row of `nodes` at another resolution, and the modularity."""
+
+    @abstractmethod
+    def preview_couplings(self, threshold: float) -> Ints:
+        """The states at which a decision would now couple, under another entropy threshold."""
+
+
+@dataclass(frozen=True)
+class AgentKind:
+    name: str
+    label: str  # for legends and menus
+    description: str
+    space: Literal["discrete", "continuous"]
+    groups: tuple[str, ...]  # of the parameters that it reads, besides "run"
+    # Given the world, which it may ask only for what an agent is allowed to know beforehand.
+    build: Callable[[Any, Params], Agent]
+    defaults: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,21 @@
+"""The agents, by name."""
+
+from askac_core.agents import tabular
+from askac_core.agents.base import AgentKind
+from askac_core.errors import InputError
+from askac_core.worlds.base import DiscreteWorld, World
+
+KINDS: tuple[AgentKind, ...] = (*tabular.KINDS,)
+LABELS = {kind.name: kind.label for kind in KINDS}
+
+
+def agents_for(world: World) -> dict[str, AgentKind]:
+    space = "discrete" if isinstance(world, DiscreteWorld) else "continuous"
+    return {kind.name: kind for kind in KINDS if kind.space == space}
+
+
+def agent_kind(name: str, world: World) -> AgentKind:
+    kinds = agents_for(world)
+    if name not in kinds:
+        raise InputError(f"agent must be one of {', '.join(kinds)} in {world.name}, not {name!r}.")
+    return kinds[name]

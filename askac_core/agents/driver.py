@@ -1,0 +1,109 @@
+"""The one loop that connects any agent to any world."""
+
+from typing import Any
+
+import numpy as np
+
+from askac_core.agents.base import (
+    CHOSE_OPTION,
+    CONTINUED,
+    DECISION_DUE,
+    NEEDS_ATTENTION,
+    act,
+    begin,
+    observe,
+    whereabouts,
+)
+from askac_core.compiled import Record, Records, fields, helper, kernel
+from askac_core.worlds.base import GOING, HALTED, SUCCESS, TRUNCATED, reset, step
+
+CLOCK = fields(
+    step=np.int64,
+    episodes_ended=np.int64,
+    # Totals of the episode under way. Agents add to `training_steps` themselves.
+    steps=np.int64,
+    decisions=np.int64,
+    skills=np.int64,
+    reward=float,
+    training_steps=np.int64,
+    # The last action and what came of it. Any ending but GOING means that a reset is due.
+    action=np.int64,
+    last_reward=float,
+    ending=np.int64,
+    signals=np.int64,
+)
+LIMITS = fields(
+    step=np.int64,
+    episodes_ended=np.int64,
+    signals=np.int64,
+    state=np.int64,
+    max_steps=np.int64,
+    logged=np.int64,  # rows of the episode log that are filled
+)
+
+
+@kernel
+def drive(world: Any, agent: Any, clock: Record, limits: Record, log: Records) -> bool:
+    """Run to a limit, and return False; or until the agent needs attention, and return True.
+
+    Any other limit stops the run by pulling `limits.step` in, so that a due reset still happens.
+    """
+    while True:
+        if clock.ending != GOING:
+            reset(world)
+            _start_episode(clock)
+            clock.signals = begin(agent, clock, world.observation)
+        elif clock.step < limits.step:
+            action, choice = act(agent, clock)
+            reward, ending = step(world, action)
+            if ending == HALTED:
+                return False
+            _count_step(clock, action, choice, reward)
+            out_of_time = ending == GOING and clock.steps >= limits.max_steps
+            clock.ending = TRUNCATED if out_of_time else ending
+            clock.signals = observe(agent, clock, world.observation)
+            if clock.ending != GOING:
+                _log_episode(clock, limits, log)
+        else:
+            return False
+
+        if clock.signals & limits.signals or whereabouts(agent) == limits.state:
+            limits.step = clock.step
+        if clock.signals & NEEDS_ATTENTION:
+            return True
+
+
+@helper
+def _start_episode(clock: Record) -> None:
+    clock.steps = clock.decisions = clock.skills = clock.training_steps = 0
+    clock.reward = 0.0
+    clock.ending = GOING
+
+
+@helper
+def _count_step(clock: Record, action: int, choice: int, reward: float) -> None:
+    clock.step += 1
+    clock.steps += 1
+    clock.decisions += choice != CONTINUED
+    clock.skills += choice == CHOSE_OPTION
+    clock.reward += reward
+    clock.action = action
+    clock.last_reward = reward
+
+
+@helper
+def _log_episode(clock: Record, limits: Record, log: Records) -> None:
+    clock.episodes_ended += 1
+    clock.signals |= DECISION_DUE
+    row = log[limits.logged]
+    row.episode = clock.episodes_ended
+    row.steps = clock.steps
+    row.decisions = clock.decisions
+    row.skills = clock.skills
+    row.reward = clock.reward
+    row.success = clock.ending == SUCCESS
+    row.training_steps = clock.training_steps
+    row.step = clock.step
+    limits.logged += 1
+    if clock.episodes_ended >= limits.episodes_ended:
+        limits.step = clock.step

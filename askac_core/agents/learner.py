@@ -1,0 +1,223 @@
+"""An agent in a world. A click on Step, a full-speed run and a sweep all call `advance`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import orjson
+
+from askac_core.agents.base import DECISION_DUE, NEW_EDGE
+from askac_core.agents.catalog import agent_kind
+from askac_core.agents.driver import CLOCK, LIMITS, drive
+from askac_core.compiled import NONE, Arrays, grown, new_record
+from askac_core.errors import InputError
+from askac_core.params import Params
+from askac_core.record.events import Event, Intervention, ParamsChanged, WorldChanged
+from askac_core.record.history import EPISODE, History
+from askac_core.record.reports import StateReport
+from askac_core.record.snapshot import Moment, Snapshot
+from askac_core.worlds.base import GOING, TRUNCATED, DiscreteWorld, World, WorldSource
+from askac_core.worlds.catalog import load_world
+
+_NEVER = 2**62
+
+
+@dataclass(frozen=True)
+class Until:
+    """Where `advance` stops: at the first of these, or else at the end of the run."""
+
+    step: int = _NEVER  # this many actions since the run began
+    episodes: int = _NEVER  # this many episodes have ended
+    decision: bool = False  # the next time that a decision is due
+    discovery: bool = False  # the next new edge
+    state: int | None = None  # the next arrival at this node
+    event: Callable[[Event], bool] | None = None  # the next event that this accepts
+
+
+class Learner:
+    """However a run is cut into calls, paused, inspected or restored, it is the same run."""
+
+    def __init__(self, world: World, params: Params, checkpoint: Arrays | None = None) -> None:
+        """A checkpoint brings its own parameters, and its own copy of a world that was edited."""
+        if checkpoint is not None:
+            setup = orjson.loads(checkpoint["setup"].tobytes())
+            params, source = Params.checked(setup["params"]), WorldSource(**setup["world"])
+            world = world if source == world.source else load_world(source)
+        self.world = world
+        self.params = params
+        self.agent = agent_kind(params.agent, world).build(world, params)
+        self._simulation = world.simulate(params.seed, params.slip)
+        self._clock = new_record(CLOCK, ending=TRUNCATED, action=NONE)
+        self._limits = new_record(LIMITS)
+        self._episodes = np.zeros(0, EPISODE)
+        self._events: list[Event] = []
+        if checkpoint is not None:
+            self._clock = checkpoint["clock"].reshape(1).copy().view(CLOCK)[0]
+            self._simulation.load(_section(checkpoint, "world."))
+            self.agent.load(_section(checkpoint, "agent."))
+        self._edges_taken = len(self.agent.edge_changes())
+        self.advance(Until(step=0))
+
+    @property
+    def moment(self) -> Moment:
+        clock = self._clock
+        episode = int(clock["episodes_ended"]) + int(clock["ending"] == GOING)
+        return Moment(
+            int(clock["step"]),
+            episode,
+            int(clock["steps"]),
+            int(clock["decisions"]),
+            float(clock["reward"]),
+        )
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._clock["episodes_ended"] >= self.params.episodes)
+
+    @property
+    def deciding(self) -> bool:
+        """Whether the next action starts with a decision."""
+        return bool(self._clock["signals"] & DECISION_DUE)
+
+    def advance(self, until: Until = Until()) -> bool:  # noqa: B008
+        """Run. Returns whether it stopped for something that came before `until.step`.
+
+        Compiled code cannot be interrupted, so a caller that must stay responsive gives a step.
+        """
+        clock, limits = self._clock, self._limits
+        last_episode = min(until.episodes, self.params.episodes)
+        episodes_left = last_episode - clock["episodes_ended"]
+        limits["step"] = until.step if episodes_left > 0 else clock["step"]
+        limits["episodes_ended"] = last_episode
+        limits["signals"] = until.decision * DECISION_DUE | until.discovery * NEW_EDGE
+        limits["state"] = NONE if until.state is None else until.state
+        limits["max_steps"] = self.params.max_steps
+        most_rows = min(episodes_left, until.step - clock["step"])
+        self._episodes = grown(self._episodes, limits["logged"] + most_rows)
+
+        while self._drive():
+            events = self.agent.attend(self.moment, episode_ended=clock["ending"] != GOING)
+            self._events += events
+            if until.event and any(map(until.event, events)):
+                limits["step"] = clock["step"]
+        return bool(limits["step"] < until.step)
+
+    def _drive(self) -> bool:
+        simulation = self._simulation
+        arrays = simulation.arrays, self.agent.arrays, self._clock, self._limits, self._episodes
+        needs_attention = drive(*arrays)
+        simulation.raise_errors()
+        return needs_attention
+
+    def take_history(self) -> History:
+        """What has happened since this was last called."""
+        edges = self.agent.edge_changes()
+        episodes = self._episodes[: self._limits["logged"]].copy()
+        history = History(episodes, edges[self._edges_taken :].copy(), self._events)
+        self._limits["logged"], self._edges_taken, self._events = 0, len(edges), []
+        return history
+
+    def change_params(self, changes: Mapping[str, Any]) -> ParamsChanged:
+        after, now = self.params.changed(changes), self.moment
+        checked = {name: getattr(after, name) for name in changes}
+        intervention = ParamsChanged(step=now.step, episode=now.episode, changes=checked)
+        self.apply(intervention)
+        return intervention
+
+    def change_world(self, world: World) -> WorldChanged:
+        now = self.moment
+        source = world.source.model_dump()
+        intervention = WorldChanged(step=now.step, episode=now.episode, source=source)
+        self.apply(intervention)
+        return intervention
+
+    def apply(self, intervention: Intervention) -> None:
+        """Do again what `change_params` or `change_world` did at this step."""
+        consequences = []
+        if isinstance(intervention, ParamsChanged):
+            self.params = self.params.changed(intervention.changes)
+            consequences = self.agent.retune(self.params, self.moment)
+        else:
+            self._move_to(load_world(WorldSource(**intervention.source)))
+        self._events += [intervention, *consequences]
+
+    def _move_to(self, world: World) -> None:
+        if world.source.kind != "grid" or not np.array_equal(
+            getattr(world, "positions", None), getattr(self.world, "positions", None)
+        ):
+            raise InputError("Only a grid can change during a run, and it must keep its size.")
+        simulation = world.simulate(self.params.seed, self.params.slip)
+        simulation.load(self._simulation.save())
+        self.world, self._simulation = world, simulation
+        self.agent.notice_change()
+
+    def checkpoint(self) -> Arrays:
+        """All that a new `Learner` of this very version needs to go on from here."""
+        setup = {"params": self.params.model_dump(), "world": self.world.source.model_dump()}
+        return {
+            "setup": np.frombuffer(orjson.dumps(setup), np.uint8),
+            "clock": np.array(self._clock),
+            **{f"world.{name}": array for name, array in self._simulation.save().items()},
+            **{f"agent.{name}": array for name, array in self.agent.save().items()},
+        }
+
+    @property
+    def observation(self) -> list[float]:
+        return self._simulation.arrays.observation.tolist()
+
+    @property
+    def stack(self) -> list[int]:
+        """The running option, its running part, and so on down to a skill."""
+        return [] if self.deciding else self.agent.stack()
+
+    def snapshot(self) -> Snapshot:
+        agent, nodes = self.agent, self.agent.nodes()
+        if isinstance(self.world, DiscreteWorld):
+            positions = self.world.positions
+            nodes["x"], nodes["y"] = (
+                (np.nan, np.nan) if positions is None else positions[nodes["state"]].T
+            )
+        return Snapshot(
+            moment=self.moment,
+            state=agent.state,
+            observation=self.observation,
+            stack=self.stack,
+            action=int(self._clock["action"]),
+            nodes=nodes,
+            edges=agent.edges(),
+            options=agent.options(),
+            facts=agent.facts(),
+        )
+
+    def describe_state(self, state: int) -> StateReport:
+        return self.agent.describe_state(state, self.moment)
+
+    def traced_step(self) -> dict[str, Any]:
+        """Take one action, and say what the agent knew and did."""
+        now, decided = self.moment, self.deciding
+        state, observation = self.agent.state, self.observation
+        option_values = self.agent.option_values() if decided else {}
+        action_values = self.agent.action_values()
+        self.advance(Until(step=now.step + 1))
+        return {
+            "step": now.step + 1,
+            "episode": now.episode,
+            "state": state,
+            "observation": observation,
+            "decision": decided,
+            "action": int(self._clock["action"]),
+            "options": self.agent.stack(),
+            "reward": float(self._clock["last_reward"]),
+            "episode_ended": self.moment.episode > now.episode,
+            "action_values": action_values,
+            "option_values": {str(option): q for option, q in option_values.items()},
+        }
+
+
+def _section(arrays: Arrays, prefix: str) -> Arrays:
+    return {
+        name.removeprefix(prefix): array
+        for name, array in arrays.items()
+        if name.startswith(prefix)
+    }

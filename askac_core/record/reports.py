@@ -1,0 +1,33 @@
+"""A learner's answers to the debugger's questions. All are ready for JSON."""
+
+from dataclasses import dataclass, field
+
+from askac_core.record.events import Evidence
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A coupling criterion's answer at one state."""
+
+    pair: tuple[int, int] | None  # the options to couple, in order; None refuses
+    reason: str  # one sentence
+    evidence: Evidence = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class StateReport:
+    state: int
+    action_values: list[float]
+    options: list[int]  # those that can start here
+    option_values: list[float]
+    verdict: Verdict  # what would happen at a decision here, now
+
+
+@dataclass(frozen=True)
+class OptionReport:
+    option: int
+    skills: list[int]  # flattened, in the order in which they run
+    subgoals: list[int]  # where each of those ends
+    initiation: list[int]  # empty once it is dropped
+    actions: list[int]  # its first action at each of those states; -1 while that is unknown
+    route: list[int]  # the states that it would pass, from one of them

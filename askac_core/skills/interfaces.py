@@ -1,0 +1,91 @@
+"""The three places where a method can differ: communities, subgoals and the coupling criterion.
+
+Our own methods, the baselines and users' plug-ins all fill these.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.params import Params
+from askac_core.record.reports import Verdict
+
+
+class Experience(Protocol):
+    """What the agent has seen so far. Only what a method asks for is worked out."""
+
+    episodes_ended: int
+    size: int  # state ids are below this
+
+    def edges(self) -> NDArray[Any]:
+        """(u, v) rows of the undirected graph, without self-loops."""
+
+    def transitions(self) -> NDArray[Any]:
+        """Records with state, action, next_state and count."""
+
+    def goals(self) -> NDArray[Any]:
+        """The states at which an episode has succeeded."""
+
+    def values(self) -> NDArray[Any]:
+        """The value of the best action, by state."""
+
+
+class Detector(Protocol):
+    """Finds communities. It is asked after an episode in which the agent saw something new."""
+
+    def detect(self, changes: NDArray[Any], seen: Experience, params: Params) -> NDArray[Any]:
+        """Return the community of each state, or -1. Ids should stay the same where they can.
+
+        `changes` has a row (u, v, weight change) for each edge that changed since the last call.
+        """
+
+    def save(self) -> dict[str, NDArray[Any]]: ...
+
+    def load(self, arrays: dict[str, NDArray[Any]]) -> None: ...
+
+
+class Subgoals(NamedTuple):
+    """Skill i leads to `states[i]` from `members[bounds[i] : bounds[i + 1]]`, which is sorted."""
+
+    states: NDArray[np.int32]
+    bounds: NDArray[np.int64]
+    members: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, initiation_sets: Mapping[int, Any]) -> "Subgoals":
+        sets = [np.unique(np.fromiter(members, np.int32)) for members in initiation_sets.values()]
+        return cls(
+            np.fromiter(initiation_sets, np.int32),
+            np.cumsum([0, *map(len, sets)], dtype=np.int64),
+            np.concatenate([np.zeros(0, np.int32), *sets]),
+        )
+
+
+SubgoalRule = Callable[[NDArray[Any], Experience, Params], Subgoals]  # is given the communities
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An option that can start at some state."""
+
+    option: int
+    q: float
+    ends_at: int  # -1 if unknown
+    ends_at_goal: bool
+    skills: int  # how many it is made of
+
+
+class Situation(Protocol):
+    """What a criterion may look at when a decision is due at `state`."""
+
+    state: int
+    params: Params
+
+    def choices(self, state: int) -> Sequence[Choice]: ...
+
+
+# A pair that it proposes is still refused if it loops, exists already or is past the cap.
+Criterion = Callable[[Situation], Verdict]
