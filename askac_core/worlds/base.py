@@ -10,6 +10,8 @@ from askac_core.compiled import Arrays, Floats, generic
 
 # How a step leaves the episode. SUCCESS and FAILURE are terminal; TRUNCATED still bootstraps.
 GOING, TRUNCATED, SUCCESS, FAILURE = range(4)
+# Not a step at all: a foreign world has raised. Return at once, and call `raise_errors`.
+HALTED = 4
 
 
 @generic

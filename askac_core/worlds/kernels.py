@@ -1,0 +1,52 @@
+"""Compiled entry points for Python: driving any world by hand, and searching a grid."""
+
+from typing import Any
+
+from askac_core.compiled import NONE, Flags, Ints, kernel
+from askac_core.compiled.random import below
+from askac_core.worlds.base import GOING, reset, step
+
+
+@kernel
+def reset_world(world: Any) -> None:
+    reset(world)
+
+
+@kernel
+def step_world(world: Any, action: int) -> tuple[float, int]:
+    return step(world, action)
+
+
+@kernel
+def walk_at_random(world: Any, actions: int, steps: int, generator: Ints) -> float:
+    """The total reward of so many random steps, over as many episodes as they take."""
+    total = 0.0
+    reset(world)
+    for _ in range(steps):
+        reward, ending = step(world, below(generator, actions))
+        total += reward
+        if ending != GOING:
+            reset(world)
+    return total
+
+
+@kernel
+def spread_distances(passable: Flags, width: int, distance: Ints, queue: Ints) -> None:
+    """Breadth-first search over a flattened grid, from the cells at distance 0 to those at NONE."""
+    size = len(passable)
+    head = tail = 0
+    for cell in range(size):
+        if distance[cell] == 0:
+            queue[tail] = cell
+            tail += 1
+    while head < tail:
+        cell = queue[head]
+        head += 1
+        column = cell % width
+        west = cell - 1 if column > 0 else NONE
+        east = cell + 1 if column < width - 1 else NONE
+        for near in (cell - width, west, cell + width, east):
+            if 0 <= near < size and passable[near] and distance[near] == NONE:
+                distance[near] = distance[cell] + 1
+                queue[tail] = near
+                tail += 1
