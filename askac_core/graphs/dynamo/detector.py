@@ -1,0 +1,220 @@
+"""The detector that users and learners hold."""
+
+import math
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from askac_core.compiled import (
+    NONE,
+    Arrays,
+    Flags,
+    Ints,
+    Record,
+    fields,
+    grown,
+    new_record,
+    restored,
+    saved,
+)
+from askac_core.compiled.random import new_generator
+from askac_core.errors import InputError
+from askac_core.graphs.dynamo.communities import Communities, Region, loosen, open_region, settled
+from askac_core.graphs.dynamo.louvain import Objective, cluster
+from askac_core.graphs.dynamo.network import (
+    Batch,
+    Network,
+    apply_batch,
+    checked_batch,
+    drop_removed,
+)
+from askac_core.graphs.dynamo.packed import Links, Packed, contract
+from askac_core.graphs.dynamo.partitions import better_of, connected_pieces, inherited_ids
+from askac_core.graphs.dynamo.rules import judge, pair_up
+
+# Local repairs drift from the best partition, so every community is looked at again once this
+# share of the weight has changed. Spread over those changes, that costs a constant for each.
+REVIEW_SHARE = 0.05
+
+_STATUS = fields(resolution=float, unreviewed=float, nodes=np.int64, arcs=np.int64)
+
+
+class _State(NamedTuple):
+    status: Record
+    generator: Ints
+    network: Network
+    communities: Communities
+
+
+def _ints() -> Ints:
+    return np.empty(0, np.int32)
+
+
+def _no_communities(label: Ints, next_member: Ints) -> Communities:
+    graph = Packed(Links(_ints(), _ints(), np.empty(0)), np.zeros(1, np.int32), np.empty(0))
+    return Communities(label, next_member, _ints(), np.empty(0), graph)
+
+
+class DynaMo:
+    """Communities of an undirected, weighted graph that arrives as batches of changes.
+
+    Every community is connected, and keeps its id from one update to the next.
+
+    >>> detector = DynaMo(resolution=1.0, seed=0)
+    >>> detector.update([(0, 1, 1), (1, 2, 1), (2, 0, 1), (2, 4, 1), (4, 5, 1), (5, 6, 1)])
+    >>> detector.update([(6, 4, 1)])
+    >>> detector.labels.tolist()
+    [0, 0, 0, -1, 1, 1, 1]
+    """
+
+    def __init__(self, resolution: float = 1.0, seed: int = 0) -> None:
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
+        self._status = new_record(_STATUS)
+        self._generator = new_generator(int(seed), "dynamo")
+        self._network = Network(_ints(), _ints(), _ints(), np.empty(0))
+        self._communities = _no_communities(_ints(), _ints())
+        self._vertex = _ints()  # scratch: each loose node's vertex in the region
+        self.resolution = resolution
+
+    @property
+    def labels(self) -> Ints:
+        """The community of each node id so far, or -1 for a node with no edge. A new array."""
+        return self._communities.label[: self._status["nodes"]].copy()
+
+    @property
+    def modularity(self) -> float:
+        """Modularity at the current resolution; 0 while there is no edge."""
+        graph = self._communities.graph
+        if (volume := graph.volume.sum()) == 0:
+            return 0.0
+        expected = np.square(graph.volume / volume).sum()
+        return float(1 - graph.links.weight.sum() / volume - self.resolution * expected)
+
+    @property
+    def resolution(self) -> float:
+        """ρ: higher values give smaller communities. Changing it detects them again."""
+        return float(self._status["resolution"])
+
+    @resolution.setter
+    def resolution(self, value: float) -> None:
+        if not isinstance(value, Real) or not 0 < value < math.inf:
+            raise InputError(f"resolution (rho) must be a finite number above 0, not {value!r}")
+        if value != self.resolution:
+            self._status["resolution"] = value
+            if len(self._communities.size):
+                self._review(checked_batch(self._network, ()))
+
+    def update(self, changes: ArrayLike) -> None:
+        """Take a batch of (u, v, weight change) rows. A negative change weakens or removes.
+
+        Rows of one edge add up, in any order. A batch that is refused changes nothing.
+        """
+        batch = checked_batch(self._network, changes)
+        if not len(batch.arc):
+            return
+        self._make_room(batch)
+        status, communities = self._status, self._communities
+        before = Objective(self.resolution, float(communities.graph.volume.sum()))
+        status["unreviewed"] += 2 * abs(batch.change).sum()
+        if status["unreviewed"] > REVIEW_SHARE * before.volume:
+            status["arcs"] = apply_batch(self._network, status["arcs"], batch)
+            self._review(batch)
+            return
+        disbanded, seeds = np.zeros(len(communities.size), bool), np.zeros(len(batch.arc), bool)
+        judge(self._network, communities, batch, before, disbanded, seeds)
+        status["arcs"] = apply_batch(self._network, status["arcs"], batch)
+        self._repair(batch, disbanded, seeds)
+
+    def save(self) -> Arrays:
+        """Copies of all that `load` needs to go on exactly as this detector would."""
+        return saved(self._state())
+
+    def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        """Become the detector that `save` was called on."""
+        state = restored(self._state(), arrays)
+        self._status, self._generator, self._network, self._communities = state
+        self._vertex = np.zeros_like(state.communities.label)
+
+    def copy(self) -> "DynaMo":
+        """An independent detector in the same state, on which to try a change."""
+        twin = DynaMo()
+        twin.load(self.save())
+        return twin
+
+    def _state(self) -> _State:
+        return _State(self._status, self._generator, self._network, self._communities)
+
+    def _make_room(self, batch: Batch) -> None:
+        status, network, communities = self._status, self._network, self._communities
+        status["nodes"] = nodes = max(status["nodes"], batch.high.max() + 1)
+        if nodes > (known := len(communities.label)):
+            first_arc, label = grown(network.first_arc, nodes), grown(communities.label, nodes)
+            first_arc[known:] = label[known:] = NONE
+            next_member = grown(communities.next_member, nodes)
+            self._network = network = network._replace(first_arc=first_arc)
+            self._communities = communities._replace(label=label, next_member=next_member)
+            self._vertex = np.zeros_like(label)
+        if (arcs := status["arcs"] + 2 * len(batch.arc)) > len(network.head):
+            self._network = Network(network.first_arc, *(grown(a, arcs) for a in network[1:]))
+
+    def _region(self, batch: Batch, disbanded: Flags) -> Region:
+        network, communities = self._network, self._communities
+        nodes = np.empty(len(communities.label), np.int32)
+        count, arcs = loosen(network, communities, batch, disbanded, nodes, self._vertex)
+        nodes = nodes[:count]
+        intact = np.flatnonzero((communities.size > 0) & ~disbanded).astype(np.int32)
+        links, volume = open_region(network, communities, batch, intact, nodes, self._vertex, arcs)
+        graph = contract(links, volume, np.arange(len(volume), dtype=np.int32))
+        former = np.concatenate((communities.label[nodes], intact))
+        return Region(
+            graph, nodes, former, np.concatenate((np.ones(count), communities.size[intact]))
+        )
+
+    def _repair(self, batch: Batch, disbanded: Flags, seeds: Flags) -> None:
+        """DynaMo's step: cluster the disbanded communities afresh, starting from the seeds."""
+        region = self._region(batch, disbanded)
+        graph, loose = region.graph, len(region.nodes)
+        objective = Objective(self.resolution, float(graph.volume.sum()))
+        labels = self._merged(graph, connected_pieces(graph, region.former), objective)
+        if loose:
+            # The loose nodes go first, by themselves: if they could join intact communities at
+            # once, whole rooms would merge and never part.
+            fresh = np.arange(len(labels), dtype=np.int32)
+            inner = contract(graph.links, graph.volume, np.where(fresh < loose, fresh, NONE))
+            heaviest_first = (-batch.change).argsort(kind="stable")
+            pair_up(batch, heaviest_first, seeds, self._vertex, fresh[:loose])
+            fresh[:loose] = cluster(inner, fresh[:loose], objective, self._generator)
+            fresh = cluster(graph, fresh, objective, self._generator)
+            labels = better_of(graph, labels, fresh, objective)
+        self._settle(region, labels)
+
+    def _review(self, batch: Batch) -> None:
+        """Cluster the whole graph, both from its present communities and from nothing."""
+        self._status["unreviewed"] = 0.0
+        self._status["arcs"] = drop_removed(self._network, self._status["arcs"])
+        region = self._region(batch, np.ones(len(self._communities.size), bool))
+        graph = region.graph
+        if not len(region.nodes):
+            self._communities = _no_communities(*self._communities[:2])
+            return
+        objective = Objective(self.resolution, float(graph.volume.sum()))
+        labels = self._merged(graph, connected_pieces(graph, region.former), objective)
+        for rival in (labels, np.arange(len(labels), dtype=np.int32)):
+            for _ in range(3):
+                rival = cluster(graph, rival, objective, self._generator)
+            labels = better_of(graph, labels, rival, objective)
+        self._settle(region, labels)
+
+    def _merged(self, graph: Packed, labels: Ints, objective: Objective) -> Ints:
+        """Merge whole communities wherever that raises modularity."""
+        coarse = contract(graph.links, graph.volume, labels)
+        apart = np.arange(len(coarse.volume), dtype=np.int32)
+        return cluster(coarse, apart, objective, self._generator)[labels]
+
+    def _settle(self, region: Region, labels: Ints) -> None:
+        ids = inherited_ids(region.former, labels, region.size)[labels]
+        self._communities = settled(self._communities, region, ids)

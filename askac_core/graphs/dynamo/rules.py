@@ -1,0 +1,82 @@
+"""DynaMo's rules: which communities a batch disbands, and which pairs of nodes start together.
+
+Zhuang, Chang and Li name six kinds of change. Removing a node is removing its edges, so five
+branches cover them. All are judged against the graph and the communities before the batch.
+"""
+
+from askac_core.compiled import NONE, Flags, Ints, helper, kernel
+from askac_core.graphs.dynamo.communities import Communities
+from askac_core.graphs.dynamo.louvain import Objective
+from askac_core.graphs.dynamo.network import Batch, Network
+
+
+@helper
+def merging_pays(
+    added: float, between: float, volume_a: float, volume_b: float, objective: Objective
+) -> bool:
+    """Whether two communities are better as one after weight is added between them."""
+    joined = (between + added) * (objective.volume + 2 * added)
+    return joined > objective.resolution * (volume_a + added) * (volume_b + added)
+
+
+@kernel
+def judge(
+    network: Network,
+    communities: Communities,
+    batch: Batch,
+    objective: Objective,
+    disbanded: Flags,
+    seeds: Flags,
+) -> None:
+    """Mark communities in `disbanded`, and in `seeds` the edges whose ends may start together."""
+    label, volume = communities.label, communities.graph.volume
+    for edge in range(len(batch.arc)):
+        u, v, change = batch.low[edge], batch.high[edge], batch.change[edge]
+        a, b = label[u], label[v]
+        if change < 0:
+            if a == b:  # weakened inside a community; across two, it only sets them further apart
+                _disband_around(network, label, u, disbanded)
+                _disband_around(network, label, v, disbanded)
+        elif (
+            a == NONE  # a new node
+            or b == NONE
+            or a == b  # strengthened inside a community
+            or merging_pays(change, _between(communities, a, b), volume[a], volume[b], objective)
+        ):
+            seeds[edge] = True
+            if a != NONE:
+                disbanded[a] = True
+            if b != NONE:
+                disbanded[b] = True
+
+
+@helper
+def _disband_around(network: Network, label: Ints, node: int, disbanded: Flags) -> None:
+    arc = network.first_arc[node]
+    while arc != NONE:
+        if network.weight[arc] > 0:
+            disbanded[label[network.head[arc]]] = True
+        arc = network.next_arc[arc]
+
+
+@helper
+def _between(communities: Communities, a: int, b: int) -> float:
+    graph = communities.graph
+    for link in range(graph.start[a], graph.start[a + 1]):
+        if graph.links.head[link] == b:
+            return graph.links.weight[link]
+    return 0.0
+
+
+@kernel
+def pair_up(batch: Batch, heaviest_first: Ints, seeds: Flags, vertex: Ints, initial: Ints) -> None:
+    """Start the ends of each seed together, unless a heavier one has taken either."""
+    for item in range(len(initial)):
+        initial[item] = NONE
+    for edge in heaviest_first:
+        u, v = vertex[batch.low[edge]], vertex[batch.high[edge]]
+        if seeds[edge] and initial[u] == NONE and initial[v] == NONE:
+            initial[u] = initial[v] = u
+    for item in range(len(initial)):
+        if initial[item] == NONE:
+            initial[item] = item
