@@ -9,8 +9,10 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "DynaMo": "graphs.dynamo",
     "InputError": "errors",
+    "load": "experiments.folders",
     "make_env": "worlds.env",
     "run": "experiments.runs",
+    "sweep": "experiments.sweeps",
 }
 __all__ = list(_PUBLIC)
 

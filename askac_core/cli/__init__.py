@@ -1,0 +1,50 @@
+"""The `askac` command. Each sub-command imports what it needs only when it is chosen."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from askac_core import __version__
+from askac_core.cli import workbench
+from askac_core.errors import InputError
+
+_BAD_INPUT = 2
+_INTERRUPTED = 130
+_BATCH_COMMANDS = {
+    "run": "Let one agent learn, and save the run.",
+    "sweep": "Run agents × parameters × seeds on all cores.",
+    "reproduce": "Reproduce the paper's tables and figures as one report.",
+    "export": "Draw a figure of a saved run or sweep.",
+}
+
+app = App(
+    name="askac",
+    help="A workbench for graph-based hierarchical reinforcement learning. "
+    "With no command, it serves the workbench.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+app.default(workbench.serve)
+app.command(workbench.serve)
+app.command(workbench.open_folder, name="open")
+for _name, _help in _BATCH_COMMANDS.items():
+    app.command(f"askac_core.cli.batch:{_name}", help=_help)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, print_error=False, exit_on_error=False)
+    except (InputError, CycloptsError) as error:
+        _fail(str(error), _BAD_INPUT)
+    except KeyboardInterrupt:
+        _fail("Interrupted.", _INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(f"askac: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,168 @@
+"""Commands that write files and end."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from askac_core.cli.flags import chosen, parameter_flags
+from askac_core.cli.plugins import Plugins, load_plugins
+from askac_core.cli.progress import progress_bar
+from askac_core.errors import InputError
+from askac_core.params import Params
+
+if TYPE_CHECKING:
+    RunFlags = SweepFlags = Any
+else:
+    RunFlags, SweepFlags = parameter_flags(), parameter_flags("agent", "seed")
+
+WorldName = Annotated[
+    str, Parameter(help="A built-in name, a map or Pinball .cfg file, or gym:ID.", metavar="WORLD")
+]
+Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
+Jobs = Annotated[int | None, Parameter(help="How many processes to use. By default, one a core.")]
+Scheduler = Annotated[
+    str | None, Parameter(help="Run on the Dask cluster with this scheduler.", metavar="ADDRESS")
+]
+
+
+def run(
+    world: WorldName, /, *, out: Path, plugin: Plugins = (), params: RunFlags | None = None
+) -> None:
+    """Let one agent learn, and save the run.
+
+    Parameters
+    ----------
+    out
+        The folder for episodes.csv, summary.json and the session.
+    """
+    choices = _checked(params)
+    load_plugins(plugin)
+    with progress_bar() as show:
+        from askac_core.experiments.runs import run
+
+        summary = run(world, out=out, progress=partial(show, "Episodes"), **choices).summary
+    print(
+        "{agent} in {world}: {final_steps:.1f} steps and {final_decisions:.1f} decisions an "
+        "episode at the end; {communities} communities, {skills} skills, {complexes} "
+        "complexes.".format_map(summary)
+    )
+    print(f"Saved in {out}")
+
+
+def sweep(
+    world: WorldName,
+    /,
+    *,
+    out: Path,
+    agent: Repeated = (),
+    seeds: str = "10",
+    vary: Repeated = (),
+    window: Repeated = (),
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    plugin: Plugins = (),
+    params: SweepFlags | None = None,
+) -> None:
+    """Run agents × parameters × seeds on all cores. The same command again resumes it.
+
+    Parameters
+    ----------
+    out
+        The folder for runs.csv and the curves.
+    agent
+        Agents, such as aska,askac.
+    seeds
+        How many seeds, counted from 0; or a list, such as 7,8,9.
+    vary
+        A parameter and its values, such as rho=0.05,0.5,1. May be repeated.
+    window
+        Episodes to keep an exact mean of, such as 9001-10000. May be repeated.
+    """
+    choices, varied = _checked(params), _varied(vary)
+    load_plugins(plugin)
+    with progress_bar() as show:
+        from askac_core.experiments.sweeps import sweep
+
+        result = sweep(
+            world,
+            ",".join(agent) if agent else None,
+            seeds=seeds,
+            vary=varied,
+            windows=window,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=partial(show, "Runs"),
+            **choices,
+        )
+    print(f"{result.done:,} of {result.plan.size:,} runs are saved in {out}")
+
+
+def reproduce(
+    *,
+    out: Path,
+    quick: bool = False,
+    only: str | None = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Reproduce the paper's tables and figures as one report. The same command again resumes it.
+
+    Parameters
+    ----------
+    out
+        The folder for the report and its data.
+    quick
+        Use fewer seeds and episodes.
+    only
+        The name of one table or figure.
+    """
+    with progress_bar() as show:
+        from askac_core.experiments.paper import reproduce
+
+        report = reproduce(
+            out, quick=quick, only=only, jobs=jobs, scheduler=scheduler, progress=show
+        )
+    print(f"Wrote {report}")
+
+
+def export(folder: Path, /, *, figure: str, to: Path, plugin: Plugins = ()) -> None:
+    """Draw a figure of a saved run or sweep.
+
+    Parameters
+    ----------
+    folder
+        What `askac run` or `askac sweep` wrote.
+    figure
+        graph, entropy, tree, curves, robustness or heatmap.
+    to
+        A file whose name ends in .pdf, .svg or .png.
+    """
+    from askac_core.experiments.export import export
+    from askac_core.experiments.folders import load
+
+    load_plugins(plugin)
+    export(load(folder), figure, to)
+    print(f"Wrote {to}")
+
+
+def _checked(flags: Any) -> dict[str, Any]:
+    """A bad value is refused here, before the slow imports."""
+    choices = chosen(flags)
+    Params.checked(choices)
+    return choices
+
+
+def _varied(assignments: tuple[str, ...]) -> dict[str, str]:
+    varied = {}
+    for assignment in assignments:
+        name, equals, values = assignment.partition("=")
+        name = name.strip().lower().replace("-", "_")
+        if not equals:
+            raise InputError(f"--vary must be like rho=0.05,0.5,1, not {assignment!r}.")
+        if name in varied:
+            raise InputError(f"--vary names {name} twice. Give all its values at once.")
+        varied[name] = values
+    return varied

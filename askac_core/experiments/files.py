@@ -1,0 +1,66 @@
+"""Writing results without losing earlier ones."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from askac_core.errors import InputError
+
+SESSION_FILE = "session.askac"
+PLAN_FILE = "sweep.json"
+_RESULT_FILES = (SESSION_FILE, "episodes.csv", "summary.json", PLAN_FILE, "runs.csv", "runs.bin")
+
+
+def require_unused(out: str | PathLike[str]) -> Path:
+    """Make the folder, unless it holds results already."""
+    folder = Path(out).expanduser()
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        taken = [name for name in _RESULT_FILES if (folder / name).exists()]
+    if taken:
+        raise InputError(
+            f"out: {folder} holds earlier results ({', '.join(taken)}). "
+            "Choose another folder, or delete those first."
+        )
+    return folder
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileExistsError:
+        raise InputError(f"out must be a folder, but {folder} is a file.") from None
+    except OSError as error:
+        raise InputError(f"out: cannot write to {folder}: {error.strerror}.") from None
+
+
+def write_json(path: Path, value: Any) -> None:
+    _write_whole(path, orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+
+def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*map(_cells, columns.values()), strict=True))
+    _write_whole(path, text.getvalue().encode())
+
+
+def _cells(column: Any) -> list[Any]:
+    array = np.asarray(column)
+    return (array.astype(int) if array.dtype == bool else array).tolist()
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """A crash leaves the old file or the new one, never half of either."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)

@@ -1,0 +1,82 @@
+"""The numbers that describe a finished run."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.record.snapshot import Snapshot
+
+# What is measured in every episode, with the label of its axis.
+COLUMNS = {
+    "steps": "Steps",
+    "decisions": "Decisions",
+    "skills": "Skills taken",
+    "reward": "Reward",
+    "success": "Success rate",
+    "training_steps": "Subpolicy training steps",
+}
+# What is measured once a run.
+METRICS = {
+    "final_steps": "Final steps",
+    "final_decisions": "Final decisions",
+    "final_skills": "Final skills taken",
+    "final_reward": "Final reward",
+    "final_success": "Final success rate",
+    "convergence_episodes": "Episodes to convergence",
+    "converged": "Share converged",
+    "total_steps": "Steps in the world",
+    "training_steps": "Subpolicy training steps",
+    "communities": "Communities",
+    "subgoals": "Subgoals",
+    "skills": "Skills",
+    "complexes": "Complexes",
+    "tree_height": "Tree height",
+}
+
+_CONVERGENCE_WINDOW = 10
+_CONVERGENCE_MARGIN = 1.5
+
+
+def measure(episodes: NDArray[Any], end: Snapshot, optimal_steps: float | None) -> dict[str, Any]:
+    """Every one of METRICS, ready for JSON."""
+    final = _last_tenth(episodes)
+    converged_at = convergence(episodes, optimal_steps)
+    return {
+        **{
+            f"final_{column}": float(final[column].mean())
+            for column in COLUMNS
+            if f"final_{column}" in METRICS
+        },
+        # Leaving out the runs that never converge would flatter an agent that seldom does.
+        "convergence_episodes": converged_at or len(episodes),
+        "converged": converged_at is not None,
+        "total_steps": int(episodes["steps"].sum()),
+        "training_steps": int(episodes["training_steps"].sum()),
+        **end.counts,
+    }
+
+
+def convergence(episodes: NDArray[Any], optimal_steps: float | None) -> int | None:
+    """The first episode that ends ten in which a success cost at most 1.5 shortest paths.
+
+    Where the shortest path is unknown, the cost in the run's own last tenth stands in for it.
+    """
+    if optimal_steps is None:
+        final = _last_tenth(episodes)
+        if not final["success"].any():
+            return None
+        optimal_steps = final["steps"].sum() / final["success"].sum()
+    if len(episodes) < _CONVERGENCE_WINDOW:
+        return None
+    window = np.ones(_CONVERGENCE_WINDOW)
+    steps = np.convolve(episodes["steps"], window, "valid")
+    successes = np.convolve(episodes["success"], window, "valid")
+    # Most must succeed: where failing is quick, one lucky episode would look cheap.
+    reliable = successes >= _CONVERGENCE_WINDOW / 2
+    good = reliable & (steps <= _CONVERGENCE_MARGIN * optimal_steps * successes)
+    return int(good.argmax()) + _CONVERGENCE_WINDOW if good.any() else None
+
+
+def _last_tenth(episodes: NDArray[Any]) -> NDArray[Any]:
+    return episodes[-max(len(episodes) // 10, 1) :]

@@ -1,0 +1,183 @@
+"""What `askac.sweep` returns: the runs that have finished, and statistics over their seeds."""
+
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.agents.recipe import Recipe
+from askac_core.errors import InputError
+from askac_core.experiments import files
+from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.experiments.plans import Plan
+from askac_core.experiments.results import RunResult
+from askac_core.experiments.runs import run_recipe
+from askac_core.experiments.statistics import Estimate, estimate
+from askac_core.experiments.sweep_folder import SweepFolder
+from askac_core.worlds.base import WorldSource
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Floats = NDArray[np.float64]
+_POINTS_BY_STEPS = 300
+_MISSING = -1
+
+
+class Curve(NamedTuple):
+    x: Floats
+    y: Estimate
+
+
+class SweepResult:
+    """Arrays have an axis for the agent, one for each varied parameter, and one for the seed.
+
+    A keyword such as `agent="aska"` or `rho=0.5` picks one value of an axis.
+    """
+
+    def __init__(self, plan: Plan, records: NDArray[Any]) -> None:
+        self.plan = plan
+        self.axes, self.seeds = plan.axes, plan.seeds
+        self.world: WorldSource = plan.world
+        self.optimal_steps, self.command = plan.optimal_steps, plan.command
+        self._records = records
+        runs = records["run"]
+        sound = np.flatnonzero((records["sealed"] == 1) & (runs >= 0) & (runs < plan.size))
+        self._row_of_run = np.full(plan.size, _MISSING)
+        self._row_of_run[runs[sound]] = sound
+        self._rows = self._row_of_run[plan.run_numbers()]
+
+    @classmethod
+    def read(cls, folder: SweepFolder) -> "SweepResult":
+        plan = folder.plan()
+        return cls(plan, folder.records(plan))
+
+    @property
+    def pending(self) -> list[int]:
+        """The numbers of the runs that have not finished."""
+        return np.flatnonzero(self._row_of_run == _MISSING).tolist()
+
+    @property
+    def done(self) -> int:
+        return int((self._rows != _MISSING).sum())
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.plan.size
+
+    @cached_property
+    def runs(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row for each finished run: agent, seed, what was varied, and METRICS."""
+        places = np.nonzero(self._rows != _MISSING)
+        axes = {**self.axes, "seed": self.seeds}
+        labels = {name: np.array(axes[name])[at] for name, at in zip(axes, places, strict=True)}
+        metrics = self._records["metrics"][self._rows[places]]
+        measured = {
+            name: metrics[name].astype(float if name.startswith("final_") else int)
+            for name in METRICS
+        }
+        return {"agent": labels["agent"], "seed": labels["seed"]} | labels | measured
+
+    def values(self, metric: str, **where: Any) -> Floats:
+        """One of METRICS for each run. NaN where it has not finished."""
+        return self._gather(self._records["metrics"][_one_of("metric", metric, METRICS)], where)
+
+    def window(self, column: str, first: int, last: int, **where: Any) -> Floats:
+        """The mean of one of COLUMNS from one episode up to and including another, in each run."""
+        starts, ends = self.plan.bin_starts, self.plan.bin_ends
+        if first not in starts or last not in ends or first > last:
+            raise InputError(
+                f"This sweep kept no sums for episodes {first} to {last}. Its runs have up to "
+                f"{ends[-1]:,} episodes, and windows past the 500th must be given to it beforehand."
+            )
+        sums = self._sums(column)[:, starts.index(first) : ends.index(last) + 1]
+        return self._gather(sums, where).sum(axis=-1) / (last - first + 1)
+
+    def estimate(self, metric: str, **where: Any) -> Estimate:
+        """The mean over seeds, with its bootstrap 95% interval."""
+        return estimate(self.values(metric, **where))
+
+    def difference(self, metric: str, agent: str, baseline: str, **where: Any) -> Estimate:
+        """One agent less another, seed by seed."""
+        ours, theirs = (self.values(metric, agent=name, **where) for name in (agent, baseline))
+        return estimate(ours - theirs)
+
+    def curve(
+        self, column: str, by: Literal["episode", "steps"] = "episode", **where: Any
+    ) -> Curve:
+        """A learning curve of one condition. Steps count those spent training subpolicies."""
+        where = self._condition(where)
+        starts, ends = np.array(self.plan.bin_starts), np.array(self.plan.bin_ends)
+        means = self._gather(self._sums(column), where) / (ends - starts + 1)
+        reached = ~np.isnan(means).all(axis=0)
+        if _one_of("by", by, ("episode", "steps")) == "episode" or not reached.any():
+            return Curve(((starts + ends) / 2)[reached], estimate(means.T[reached]))
+
+        spent = sum(self._gather(self._sums(name), where) for name in ("steps", "training_steps"))
+        kept = np.ix_(~np.isnan(means[:, 0]), reached)
+        totals, means = np.cumsum(spent, axis=1)[kept], means[kept]
+        # Only as far as every seed got: past that, the mean would be of the slower ones alone.
+        last = totals[:, -1].min()
+        x = np.linspace(min(totals[:, 0].min(), last), last, _POINTS_BY_STEPS)
+        under_way = [run[np.searchsorted(t, x)] for run, t in zip(means, totals, strict=True)]
+        return Curve(x, estimate(np.transpose(under_way)))
+
+    def recipe(self, seed: int | None = None, **where: Any) -> Recipe:
+        """All that decides one run. The seed is the first, unless given."""
+        index = self._index(self._condition(where))
+        seed = _one_of("seed", self.seeds[0] if seed is None else seed, self.seeds)
+        run = self.plan.run_numbers()[index][self.seeds.index(seed)]
+        return Recipe.make(self.world, **self.plan.params_of(int(run)))
+
+    def run(self, seed: int | None = None, **where: Any) -> RunResult:
+        """Make one run again, with every episode, its graph and its events."""
+        return run_recipe(self.recipe(seed, **where))
+
+    def figure(self, name: str, **options: Any) -> "Figure":
+        """One of the figures of `askac export`, to restyle or save."""
+        from askac_core.experiments.export import figure
+
+        return figure(self, name, **options)
+
+    def save(self, out: str | PathLike[str]) -> None:
+        """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
+        folder = SweepFolder(files.require_unused(out))
+        folder.prepare(self.plan)
+        with files.writing_to(folder.path):
+            self._records.tofile(folder.log)
+            files.write_csv(folder.path / "runs.csv", self.runs)
+
+    def __repr__(self) -> str:
+        return f"<SweepResult in {self.world.name}, {self.done:,} of {self.plan.size:,} runs>"
+
+    def _sums(self, column: str) -> Floats:
+        return self._records["sums"][_one_of("column", column, COLUMNS)]
+
+    def _gather(self, by_record: Floats, where: dict[str, Any]) -> Floats:
+        rows = self._rows[self._index(where)]
+        gathered = np.full((*rows.shape, *by_record.shape[1:]), np.nan)
+        gathered[rows != _MISSING] = by_record[rows[rows != _MISSING]]
+        return gathered
+
+    def _index(self, where: dict[str, Any]) -> tuple[Any, ...]:
+        for name, value in where.items():
+            _one_of(name, value, self.axes[_one_of("The parameter", name, self.axes)])
+        return tuple(
+            values.index(where[name]) if name in where else slice(None)
+            for name, values in self.axes.items()
+        )
+
+    def _condition(self, where: dict[str, Any]) -> dict[str, Any]:
+        """A value on every axis. One that has a single value need not be named."""
+        for name, values in self.axes.items():
+            if len(values) > 1:
+                _one_of(name, where.get(name), values)
+        return {name: values[0] for name, values in self.axes.items()} | where
+
+
+def _one_of(name: str, value: Any, known: Any) -> Any:
+    if value not in known:
+        raise InputError(f"{name} must be one of {', '.join(map(str, known))}, not {value!r}.")
+    return value

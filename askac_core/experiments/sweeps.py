@@ -1,0 +1,104 @@
+"""Many runs: agents × parameters × seeds. Python, the command line and the page all come here."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+from itertools import takewhile
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from askac_core.errors import InputError
+from askac_core.experiments import files, workers
+from askac_core.experiments.plans import Plan
+from askac_core.experiments.runs import Progress
+from askac_core.experiments.sweep_folder import SweepFolder
+from askac_core.experiments.sweep_result import SweepResult
+from askac_core.worlds.base import World
+from askac_core.worlds.catalog import load_world
+
+MAX_JOBS = 1024
+_FRUITLESS_ATTEMPTS = 3
+
+
+def sweep(
+    world: Any,
+    /,
+    agent: str | Iterable[str] | None = None,
+    *,
+    seeds: int | str | Iterable[int] = 10,
+    vary: Mapping[str, Any] | None = None,
+    windows: Iterable[tuple[int, int] | str] = (),
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **fixed: Any,
+) -> SweepResult:
+    """Run every agent with every combination of the values in `vary`, once for each seed.
+
+    Other keywords are parameters that all runs share. With `out`, each run is saved as it ends,
+    and the same call again does only what is missing. `jobs` is the number of processes, by
+    default one a core; `scheduler` is the address of a Dask cluster to use instead. `windows` are
+    pairs of episodes, past the 500th, between which `SweepResult.window` will be asked for a mean.
+    """
+    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+        raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}.")
+    world = load_world(world)
+    plan = Plan.make(world, agent, seeds, vary or {}, windows, fixed)
+    with TemporaryDirectory(prefix="askac-sweep-") as scratch:
+        folder = SweepFolder(Path(scratch if out is None else out).expanduser())
+        folder.prepare(plan)
+        carry_out(folder, world, jobs, scheduler, progress)
+        records = folder.records(plan)
+        result = SweepResult(plan, records.copy() if out is None else records)
+        del records  # a mapped file cannot be deleted on Windows
+    return result
+
+
+def carry_out(
+    folder: SweepFolder,
+    world: World,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Do the runs that a prepared folder lacks, until all are done or the sweep is cancelled."""
+    plan = folder.plan()
+    cancel_file = None if scheduler else folder.cancel_file.absolute()
+    task = workers.Task(workers.portable_world(world), np.array(plan.bin_ends), cancel_file)
+    report = progress or (lambda done, total: None)
+
+    def so_far() -> SweepResult:
+        return SweepResult(plan, folder.records(plan))
+
+    def attempt(pending: list[int], log: BinaryIO) -> None:
+        wanted = takewhile(lambda _: not folder.cancel_file.exists(), pending)
+        runs = ((run, plan.params_of(run)) for run in wanted)
+        with closing(workers.records(task, runs, jobs, scheduler)) as records:
+            for done, record in enumerate(records, plan.size - len(pending) + 1):
+                with files.writing_to(folder.path):
+                    log.write(record)
+                    log.flush()
+                report(done, plan.size)
+
+    with folder.appending(plan) as log:
+        try:
+            report(so_far().done, plan.size)
+            fruitless = 0
+            while (pending := so_far().pending) and not folder.cancel_file.exists():
+                try:
+                    attempt(pending, log)
+                except BrokenExecutor as error:  # a worker died; joblib starts new ones
+                    fruitless = fruitless + 1 if so_far().pending == pending else 0
+                    if fruitless == _FRUITLESS_ATTEMPTS:
+                        raise InputError(
+                            "The sweep's workers keep dying, perhaps for lack of memory. Finished "
+                            f"runs are kept; resume with fewer jobs. {error}"
+                        ) from error
+        finally:
+            with files.writing_to(folder.path):
+                files.write_csv(folder.path / "runs.csv", so_far().runs)
