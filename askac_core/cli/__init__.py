@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from askac_core import __version__
 from askac_core.cli import workbench
@@ -39,6 +39,9 @@ for _name, _help in _BATCH_COMMANDS.items():
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, print_error=False, exit_on_error=False)
+    except UnusedCliTokensError as error:
+        extra = " ".join(error.unused_tokens or ())
+        _fail(f"There is no command or argument {extra!r}. See askac --help.", _BAD_INPUT)
     except (InputError, CycloptsError) as error:
         _fail(str(error), _BAD_INPUT)
     except KeyboardInterrupt:

@@ -27,9 +27,7 @@ Scheduler = Annotated[
 ]
 
 
-def run(
-    world: WorldName, /, *, out: Path, plugin: Plugins = (), params: RunFlags | None = None
-) -> None:
+def run(world: WorldName, /, *, out: Path, plugin: Plugins = (), params: RunFlags = None) -> None:
     """Let one agent learn, and save the run.
 
     Parameters
@@ -63,7 +61,7 @@ def sweep(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugin: Plugins = (),
-    params: SweepFlags | None = None,
+    params: SweepFlags = None,
 ) -> None:
     """Run agents × parameters × seeds on all cores. The same command again resumes it.
 

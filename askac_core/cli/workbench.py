@@ -27,13 +27,13 @@ class Server:
     plugin: Plugins = ()
 
 
-def serve(*, server: Server = Server()) -> None:  # noqa: B008
+def serve(*, server: Server = Server()) -> None:
     """Serve the workbench and open it in a browser."""
     load_plugins(server.plugin)
     _serve(server, "/")
 
 
-def open_folder(folder: Path, /, *, server: Server = Server()) -> None:  # noqa: B008
+def open_folder(folder: Path, /, *, server: Server = Server()) -> None:
     """Show a saved run or sweep in the workbench.
 
     Parameters
