@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from askac_core.compiled import Arrays, Floats, generic
+from askac_core.errors import InputError
 
 # How a step leaves the episode. SUCCESS and FAILURE are terminal; TRUNCATED still bootstraps.
 GOING, TRUNCATED, SUCCESS, FAILURE = range(4)
@@ -55,6 +56,21 @@ class Simulation(ABC):
         """Raise what went wrong inside a foreign world while compiled code was running."""
 
 
+class BuiltInSimulation(Simulation):
+    """Of any bundle in which only `observation` and `generator` change."""
+
+    def __init__(self, arrays: Any) -> None:
+        self.arrays = arrays
+
+    def save(self) -> Arrays:
+        world = self.arrays
+        return {"observation": world.observation.copy(), "generator": world.generator.copy()}
+
+    def load(self, arrays: Arrays) -> None:
+        self.arrays.observation[:] = arrays["observation"]
+        self.arrays.generator[:] = arrays["generator"]
+
+
 class World(ABC):
     source: WorldSource
     actions: tuple[str, ...]  # their names
@@ -70,6 +86,10 @@ class World(ABC):
     @abstractmethod
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
         """`slip` is the chance that a move on a grid goes another way."""
+
+    def refuse_slip(self, slip: float) -> None:
+        if slip:
+            raise InputError(f"slip applies to grids and Taxi; on {self.name} it must be 0.")
 
 
 class DiscreteWorld(World):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.errors import InputError
+from askac_core.worlds.kernels import spread_distances
 
 Cells: TypeAlias = NDArray[np.uint8]  # a kind for each row and column
 Cell: TypeAlias = tuple[int, int]  # (row, column), from 0
@@ -16,6 +17,7 @@ SYMBOLS = ".#SGLH"  # in the native dialect
 
 MAX_CELLS = 4_000_000
 WIDEST_DOOR = 5
+UNREACHED = -1
 
 
 def check_size(height: int, width: int) -> None:
@@ -34,6 +36,16 @@ def native_text(cells: Cells, rewards: dict[int, float]) -> str:
     for state, reward in rewards.items():
         words.flat[state] = np.format_float_positional(reward, trim="-")
     return "".join(" ".join(row) + "\n" for row in words)
+
+
+def distances_from(
+    sources: NDArray[Any], passable: NDArray[np.bool_], width: int
+) -> NDArray[np.int32]:
+    """Steps from the nearest source to each cell of a flattened grid, or UNREACHED."""
+    distance = np.full(len(passable), UNREACHED, np.int32)
+    distance[sources] = 0
+    spread_distances(passable, width, distance, np.empty_like(distance))
+    return distance
 
 
 def find_doorways(cells: Cells) -> NDArray[Any]:

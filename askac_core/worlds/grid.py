@@ -14,18 +14,18 @@ from askac_core.worlds.cells import (
     HOLE,
     LAVA,
     START,
+    UNREACHED,
     WALL,
     Cell,
     Cells,
     check_size,
+    distances_from,
     find_doorways,
     native_text,
 )
-from askac_core.worlds.kernels import spread_distances
-from askac_core.worlds.table import MOVE, TableSimulation
+from askac_core.worlds.table import MOVE, simulate_table
 
 DIRECTIONS = {"north": (-1, 0), "west": (0, -1), "south": (1, 0), "east": (0, 1)}
-UNREACHED = -1
 
 # The reward for entering each kind of cell. With collisions, WALL's is for running into one.
 REWARDS = (-1.0, -1.0, -1.0, 1000.0, -10.0, -1000.0)
@@ -80,7 +80,7 @@ class GridWorld(DiscreteWorld):
         }
 
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
-        return TableSimulation(self.moves, self.starts, seed, slip)
+        return simulate_table(self.moves, self.starts, seed, slip)
 
     def cell_of(self, state: int) -> Cell:
         return divmod(int(state), self.width)
@@ -143,9 +143,7 @@ class GridWorld(DiscreteWorld):
         step_reward = self._rewards_by_kind[START]
         safe[[state for state, reward in self.rewards.items() if reward < step_reward]] = False
         for allowed in (safe, passable):
-            distance = np.full(self.size, UNREACHED, np.int32)
-            distance[self.goals] = 0
-            spread_distances(allowed, self.width, distance, np.empty_like(distance))
+            distance = distances_from(self.goals, allowed, self.width)
             cut_off = self.starts[distance[self.starts] == UNREACHED]
             if not len(cut_off):
                 return distance

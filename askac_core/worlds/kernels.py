@@ -32,7 +32,7 @@ def walk_at_random(world: Any, actions: int, steps: int, generator: Ints) -> flo
 
 @kernel
 def spread_distances(passable: Flags, width: int, distance: Ints, queue: Ints) -> None:
-    """Breadth-first search over a flattened grid, from the cells at distance 0 to those at NONE."""
+    """Search a flattened grid breadth first, from the cells at distance 0 to those below 0."""
     size = len(passable)
     head = tail = 0
     for cell in range(size):
@@ -46,7 +46,7 @@ def spread_distances(passable: Flags, width: int, distance: Ints, queue: Ints) -
         west = cell - 1 if column > 0 else NONE
         east = cell + 1 if column < width - 1 else NONE
         for near in (cell - width, west, cell + width, east):
-            if 0 <= near < size and passable[near] and distance[near] == NONE:
+            if 0 <= near < size and passable[near] and distance[near] < 0:
                 distance[near] = distance[cell] + 1
                 queue[tail] = near
                 tail += 1

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askac_core.compiled import Arrays, Ints, Records, fields
+from askac_core.compiled import Ints, Records, fields
 from askac_core.compiled.random import below, new_generator, uniform
 from askac_core.errors import InputError
-from askac_core.worlds.base import Simulation, reset, step
+from askac_core.worlds.base import BuiltInSimulation, Simulation, reset, step
 
 MOVE = fields(to=np.int32, ending=np.int32, reward=np.float64)
 DIRECTIONS = 4  # the first actions of a table are the compass moves, and only those slip
@@ -36,20 +36,9 @@ def _step(world: Table, action: int) -> tuple[float, int]:
     return move.reward, np.int64(move.ending)
 
 
-class TableSimulation(Simulation):
-    arrays: Table
-
-    def __init__(self, moves: Records, starts: Ints, seed: int, slip: float) -> None:
-        if not 0 <= slip <= 1:
-            raise InputError(f"slip must be between 0 and 1, not {slip}.")
-        starts = np.array(starts, np.int64)
-        generator = new_generator(seed, "world")
-        self.arrays = Table(starts[:1].copy(), generator, moves, starts, float(slip))
-
-    def save(self) -> Arrays:
-        world = self.arrays
-        return {"observation": world.observation.copy(), "generator": world.generator.copy()}
-
-    def load(self, arrays: Arrays) -> None:
-        self.arrays.observation[:] = arrays["observation"]
-        self.arrays.generator[:] = arrays["generator"]
+def simulate_table(moves: Records, starts: Ints, seed: int, slip: float) -> Simulation:
+    if not 0 <= slip <= 1:
+        raise InputError(f"slip must be between 0 and 1, not {slip}.")
+    starts = np.array(starts, np.int64)
+    generator = new_generator(seed, "world")
+    return BuiltInSimulation(Table(starts[:1].copy(), generator, moves, starts, float(slip)))

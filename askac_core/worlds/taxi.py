@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from askac_core.worlds.base import GOING, SUCCESS, DiscreteWorld, Simulation, WorldSource
-from askac_core.worlds.table import MOVE, TableSimulation
+from askac_core.worlds.table import MOVE, simulate_table
 
 SIDE = 5
 STANDS = {"R": (0, 0), "G": (0, 4), "Y": (4, 0), "B": (4, 3)}  # (row, column)
@@ -61,7 +61,7 @@ class TaxiWorld(DiscreteWorld):
         self.defaults = {**paper, "reward_scale": _DELIVERED, "max_steps": 10_000}
 
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
-        return TableSimulation(self.moves, self.starts, seed, slip)
+        return simulate_table(self.moves, self.starts, seed, slip)
 
     def state_name(self, state: int) -> str:
         taxi, places = decode(state), [*STANDS, "taxi"]

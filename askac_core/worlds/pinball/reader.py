@@ -1,0 +1,125 @@
+"""Reading the standard `.cfg` tables: lines of `ball`, `target`, `start` and `polygon`."""
+
+import re
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.errors import InputError
+from askac_core.worlds.pinball.world import PinballWorld
+from askac_core.worlds.text import Line, lines_of
+
+FORMS = {
+    "ball": "ball RADIUS",
+    "target": "target X Y RADIUS",
+    "start": "start X Y [X Y …]",
+    "polygon": "polygon X Y X Y X Y …",
+}
+MAX_CORNERS = 2_000
+MAX_BALL_RADIUS = 0.25
+
+_COMMENT = re.compile(r"#|//")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+_STATEMENT = re.compile(rf"""[\s,;"']*({"|".join(FORMS)})[\s,;:="'(]+[-+.\d]""", re.IGNORECASE)
+
+
+class _Statement(NamedTuple):
+    line: int
+    keyword: str
+    numbers: NDArray[np.float64]
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"Line {self.line}: {cause}.")
+
+
+def is_table(lines: list[Line]) -> bool:
+    return any(_STATEMENT.match(line.text) for line in lines)
+
+
+def read_table(content: str | bytes, name: str = "table") -> PinballWorld:
+    return table_from(lines_of(content), name)
+
+
+def table_from(lines: list[Line], name: str) -> PinballWorld:
+    found: dict[str, list[_Statement]] = {keyword: [] for keyword in FORMS}
+    for line in lines:
+        words = _words(line.text)
+        is_title = not any(found.values()) and _is_title(words)
+        if words and not is_title:
+            statement = _statement(line.number, words)
+            found[statement.keyword].append(statement)
+    for keyword in ("ball", "target", "start"):
+        if not found[keyword]:
+            raise InputError(f"The table has no {keyword} line. Add `{FORMS[keyword]}`.")
+        if keyword != "start" and len(found[keyword]) > 1:
+            first, second, *_ = found[keyword]
+            raise second.error(f"a second {keyword}; line {first.line} has the first")
+    (ball,), (target,), starts, polygons = found.values()
+    if sum(len(statement.numbers) for statement in starts + polygons) > 2 * MAX_CORNERS:
+        raise InputError(f"The table has more than the limit of {MAX_CORNERS:,} points.")
+    _check_places(ball, target, starts, polygons)
+    return PinballWorld(
+        ball.numbers[0],
+        target.numbers.tolist(),
+        np.concatenate([start.numbers for start in starts]),
+        [polygon.numbers for polygon in polygons],
+        name,
+    )
+
+
+def _words(text: str) -> list[str]:
+    text = _COMMENT.split(text, maxsplit=1)[0].lower()
+    # Commas are decimal marks where there are no points and something else parts the words.
+    if "." not in text and not re.match(r"""[\s,"']*[a-z]+["']?,""", text):
+        text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    return re.findall(r"""[^\s,;:="'()]+""", text)
+
+
+def _is_title(words: list[str]) -> bool:
+    has_numbers_only = len(words) > 1 and all(map(_NUMBER.fullmatch, words[1:]))
+    return not (has_numbers_only and get_close_matches(words[0], FORMS, cutoff=0.7))
+
+
+def _statement(line: int, words: list[str]) -> _Statement:
+    keyword, *numbers = words
+    if keyword not in FORMS:
+        raise InputError(f"Line {line}: {keyword[:30]!r} is not one of {', '.join(FORMS)}.")
+    for word in numbers:
+        if not _NUMBER.fullmatch(word):
+            raise InputError(f"Line {line}: {word[:30]!r} is not a number.")
+    statement, count = _Statement(line, keyword, np.array(numbers, float)), len(numbers)
+    if keyword in ("start", "polygon") and count % 2:
+        raise statement.error(f"the {keyword} has an odd number of coordinates ({count})")
+    fits = {"ball": count == 1, "target": count == 3, "start": count >= 2, "polygon": count >= 4}
+    if not fits[keyword]:
+        raise statement.error(f"expected `{FORMS[keyword]}`, but found {count} numbers")
+    if np.any(np.abs(statement.numbers - 0.5) > 1.5):
+        raise statement.error("a number lies far off the table, which runs from 0 to 1")
+    return statement
+
+
+def _check_places(
+    ball: _Statement, target: _Statement, starts: list[_Statement], polygons: list[_Statement]
+) -> None:
+    if not 0 < ball.numbers[0] <= MAX_BALL_RADIUS:
+        raise ball.error(f"the ball's radius must be above 0 and at most {MAX_BALL_RADIUS}")
+    if target.numbers[2] <= 0:
+        raise target.error("the target's radius must be above 0")
+    places = [(start, point) for start in starts for point in start.numbers.reshape(-1, 2)]
+    for statement, (x, y) in [(target, target.numbers[:2]), *places]:
+        place = f"the {statement.keyword} at ({x:g}, {y:g})"
+        if not (0 <= x <= 1 and 0 <= y <= 1):
+            raise statement.error(f"{place} is off the table, which runs from 0 to 1")
+        for polygon in polygons:
+            # Part of a target may stick out of an obstacle, so that is left to the search.
+            if statement is not target and _contains(polygon.numbers.reshape(-1, 2), x, y):
+                raise statement.error(f"{place} is inside the obstacle on line {polygon.line}")
+
+
+def _contains(corners: NDArray[np.float64], x: float, y: float) -> bool:
+    """Whether the corners, seen from the point, go all the way round it."""
+    angles = np.arctan2(corners[:, 1] - y, corners[:, 0] - x)
+    turned = np.unwrap(np.append(angles, angles[0]))
+    return bool(abs(turned[-1] - turned[0]) > np.pi)
