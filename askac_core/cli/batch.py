@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -12,10 +12,9 @@ from askac_core.cli.progress import progress_bar
 from askac_core.errors import InputError
 from askac_core.params import Params
 
-if TYPE_CHECKING:
-    RunFlags = SweepFlags = Any
-else:
-    RunFlags, SweepFlags = parameter_flags(), parameter_flags("agent", "seed")
+RunFlags: Any = parameter_flags()
+SweepFlags: Any = parameter_flags("agent", "seed")
+_NO_RUN_FLAGS, _NO_SWEEP_FLAGS = RunFlags(), SweepFlags()
 
 WorldName = Annotated[
     str, Parameter(help="A built-in name, a map or Pinball .cfg file, or gym:ID.", metavar="WORLD")
@@ -27,7 +26,9 @@ Scheduler = Annotated[
 ]
 
 
-def run(world: WorldName, /, *, out: Path, plugin: Plugins = (), params: RunFlags = None) -> None:
+def run(
+    world: WorldName, /, *, out: Path, plugin: Plugins = (), params: RunFlags = _NO_RUN_FLAGS
+) -> None:
     """Let one agent learn, and save the run.
 
     Parameters
@@ -61,7 +62,7 @@ def sweep(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugin: Plugins = (),
-    params: SweepFlags = None,
+    params: SweepFlags = _NO_SWEEP_FLAGS,
 ) -> None:
     """Run agents × parameters × seeds on all cores. The same command again resumes it.
 

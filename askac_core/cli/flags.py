@@ -15,12 +15,13 @@ def parameter_flags(*leave_out: str) -> Any:
         for name, setting in SETTINGS.items()
         if name not in leave_out
     ]
-    return Parameter(name="*")(make_dataclass("Parameters", fields, frozen=True))
+    flags = make_dataclass("Parameters", fields, frozen=True)
+    flags.__module__ = __name__  # cyclopts would take a class from `types` for a built-in
+    return Parameter(name="*")(flags)
 
 
 def chosen(flags: Any) -> dict[str, Any]:
-    given = asdict(flags) if flags else {}
-    return {name: value for name, value in given.items() if value is not None}
+    return {name: value for name, value in asdict(flags).items() if value is not None}
 
 
 def _flag(setting: Setting) -> Any:
