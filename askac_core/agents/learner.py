@@ -10,7 +10,16 @@ import orjson
 from askac_core.agents.base import DECISION_DUE, NEW_EDGE
 from askac_core.agents.catalog import agent_kind
 from askac_core.agents.driver import CLOCK, LIMITS, drive
-from askac_core.compiled import NONE, Arrays, grown, new_record
+from askac_core.compiled import (
+    NONE,
+    Arrays,
+    copied,
+    grown,
+    new_record,
+    prefixed,
+    restored_record,
+    section,
+)
 from askac_core.errors import InputError
 from askac_core.params import Params
 from askac_core.record.events import Event, Intervention, ParamsChanged, WorldChanged
@@ -53,9 +62,9 @@ class Learner:
         self._episodes = np.zeros(0, EPISODE)
         self._events: list[Event] = []
         if checkpoint is not None:
-            self._clock = checkpoint["clock"].reshape(1).copy().view(CLOCK)[0]
-            self._simulation.load(_section(checkpoint, "world."))
-            self.agent.load(_section(checkpoint, "agent."))
+            self._clock = restored_record(checkpoint["clock"], CLOCK)
+            self._simulation.load(section(checkpoint, "world."))
+            self.agent.load(section(checkpoint, "agent."))
         self._edges_taken = len(self.agent.edge_changes())
         self.advance(Until(step=0))
 
@@ -80,7 +89,7 @@ class Learner:
         """Whether the next action starts with a decision."""
         return bool(self._clock["signals"] & DECISION_DUE)
 
-    def advance(self, until: Until = Until()) -> bool:  # noqa: B008
+    def advance(self, until: Until = Until()) -> bool:
         """Run. Returns whether it stopped for something that came before `until.step`.
 
         Compiled code cannot be interrupted, so a caller that must stay responsive gives a step.
@@ -157,9 +166,9 @@ class Learner:
         setup = {"params": self.params.model_dump(), "world": self.world.source.model_dump()}
         return {
             "setup": np.frombuffer(orjson.dumps(setup), np.uint8),
-            "clock": np.array(self._clock),
-            **{f"world.{name}": array for name, array in self._simulation.save().items()},
-            **{f"agent.{name}": array for name, array in self.agent.save().items()},
+            "clock": copied(self._clock),
+            **prefixed(self._simulation.save(), "world."),
+            **prefixed(self.agent.save(), "agent."),
         }
 
     @property
@@ -213,11 +222,3 @@ class Learner:
             "action_values": action_values,
             "option_values": {str(option): q for option, q in option_values.items()},
         }
-
-
-def _section(arrays: Arrays, prefix: str) -> Arrays:
-    return {
-        name.removeprefix(prefix): array
-        for name, array in arrays.items()
-        if name.startswith(prefix)
-    }

@@ -5,12 +5,20 @@ from typing import Any
 
 from askac_core.errors import InputError
 from askac_core.params import Params
+from askac_core.skills.communities import DynaMoDetector
+from askac_core.skills.coupling import entropy_criterion
 from askac_core.skills.interfaces import Criterion, Detector, SubgoalRule
+from askac_core.skills.subgoals import border_subgoals
+from askac_core.skills.successions import succession_criterion
 from askac_core.worlds.base import World
 
-DETECTORS: dict[str, Callable[[World, Params], Detector]] = {}
-SUBGOAL_RULES: dict[str, SubgoalRule] = {}
-CRITERIA: dict[str, Criterion] = {}
+DETECTORS: dict[str, Callable[[World, Params], Detector]] = {
+    "dynamo": lambda world, params: DynaMoDetector(params)
+}
+SUBGOAL_RULES: dict[str, SubgoalRule] = {"borders": border_subgoals}
+# Each of ours has a compiled screen, and reads more of the situation than a plug-in is promised.
+OWN_CRITERIA: dict[str, Any] = {"entropy": entropy_criterion, "successions": succession_criterion}
+CRITERIA: dict[str, Criterion] = dict(OWN_CRITERIA)
 
 # By the parameter that chooses among them.
 METHODS: dict[str, dict[str, Any]] = {

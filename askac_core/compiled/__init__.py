@@ -79,7 +79,7 @@ def _implement(function: Function, choose_body: Callable[..., Any]) -> Function:
 
 def fields(**types: Any) -> np.dtype:
     """The type of a record, as in `fields(state=np.int32, q=float)`."""
-    return np.dtype((np.record, list(types.items())), align=True)
+    return np.dtype((np.record, list(types.items())))
 
 
 def new_record(dtype: np.dtype, **values: Any) -> Record:
@@ -90,18 +90,24 @@ def new_record(dtype: np.dtype, **values: Any) -> Record:
     return record
 
 
+def copied(array: NDArray[Any]) -> NDArray[Any]:
+    """By bytes: numpy copies records field by field, which is slow."""
+    flat = np.ascontiguousarray(array).reshape(-1)
+    return flat.view(np.uint8).copy().view(flat.dtype).reshape(np.shape(array))
+
+
 def grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
     """The array itself if it has `needed` rows, else a copy with room to spare, zero-filled."""
     if len(array) >= needed:
         return array
     larger = np.zeros((max(needed, 2 * len(array)), *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
+    larger.reshape(-1).view(np.uint8)[: array.nbytes] = array.reshape(-1).view(np.uint8)
     return larger
 
 
 def saved(bundle: tuple, prefix: str = "") -> Arrays:
     """Copies of all arrays and records in a nested NamedTuple, by dotted name."""
-    return {name: np.array(part) for name, part in _leaves(bundle, prefix)}
+    return {name: copied(part) for name, part in _leaves(bundle, prefix)}
 
 
 def _leaves(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:
@@ -112,14 +118,38 @@ def _leaves(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:
             yield prefix + name, part
 
 
+def prefixed(arrays: Arrays, prefix: str) -> Arrays:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def section(arrays: Arrays, prefix: str) -> Arrays:
+    """Undo `prefixed`, leaving out the arrays that have another prefix."""
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+
+def restored_record(array: NDArray[Any], dtype: np.dtype) -> Record:
+    """A record like those of `new_record`, from `copied(record)`."""
+    return copied(array).reshape(1).view(dtype)[0]
+
+
 def restored(template: Bundle, arrays: Mapping[str, NDArray[Any]], prefix: str = "") -> Bundle:
     """A bundle like `template` that holds copies of what `saved` returned."""
     parts = []
     for name, part in template._asdict().items():  # type: ignore[attr-defined]
         if isinstance(part, tuple):
             part = restored(part, arrays, f"{prefix}{name}.")
-        elif isinstance(part, np.ndarray | np.void):
-            copy = np.array(arrays[prefix + name], ndmin=1).view(part.dtype)
-            part = copy[0] if isinstance(part, np.void) else copy
+        elif isinstance(part, np.void):
+            part = restored_record(arrays[prefix + name], part.dtype)
+        elif isinstance(part, np.ndarray):
+            part = copied(arrays[prefix + name]).view(part.dtype)
         parts.append(part)
     return type(template)(*parts)
+
+
+@helper
+def largest(values: Floats) -> float:
+    """Quicker than `values.max()`, to compile and to run."""
+    best = values[0]
+    for index in range(1, len(values)):
+        best = max(best, values[index])
+    return best

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askac_core.compiled import Ints, helper
+from askac_core.compiled import Floats, Ints, helper
 
 
 def new_generator(seed: int, stream: str) -> Ints:
@@ -29,3 +29,17 @@ def uniform(generator: Ints) -> float:
 def below(generator: Ints, limit: int) -> int:
     """A whole number in [0, limit)."""
     return int(uniform(generator) * limit)
+
+
+@helper
+def random_argmax(generator: Ints, values: Floats) -> int:
+    """The index of the largest value. Ties are broken at random."""
+    best, ties = 0, 1
+    for index in range(1, len(values)):
+        if values[index] > values[best]:
+            best, ties = index, 1
+        elif values[index] == values[best]:
+            ties += 1
+            if below(generator, ties) == 0:
+                best = index
+    return best

@@ -3,6 +3,7 @@
 Our own methods, the baselines and users' plug-ins all fill these.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -17,8 +18,12 @@ from askac_core.record.reports import Verdict
 class Experience(Protocol):
     """What the agent has seen so far. Only what a method asks for is worked out."""
 
-    episodes_ended: int
-    size: int  # state ids are below this
+    @property
+    def episodes_ended(self) -> int: ...
+
+    @property
+    def size(self) -> int:
+        """State ids are below this."""
 
     def edges(self) -> NDArray[Any]:
         """(u, v) rows of the undirected graph, without self-loops."""
@@ -29,21 +34,29 @@ class Experience(Protocol):
     def goals(self) -> NDArray[Any]:
         """The states at which an episode has succeeded."""
 
-    def values(self) -> NDArray[Any]:
-        """The value of the best action, by state."""
+    @property
+    def values(self) -> Callable[[], NDArray[Any]]:
+        """Call it for the value of the best choice, by state."""
 
 
-class Detector(Protocol):
-    """Finds communities. It is asked after an episode in which the agent saw something new."""
+class Detector(ABC):
+    """Finds communities. It is asked after each episode that changed the graph."""
 
+    @abstractmethod
     def detect(self, changes: NDArray[Any], seen: Experience, params: Params) -> NDArray[Any]:
         """Return the community of each state, or -1. Ids should stay the same where they can.
 
         `changes` has a row (u, v, weight change) for each edge that changed since the last call.
         """
 
+    def next_appointment(self, episodes_ended: int, params: Params) -> int:
+        """A later number of ended episodes at which to be asked whatever happens, or -1."""
+        return -1
+
+    @abstractmethod
     def save(self) -> dict[str, NDArray[Any]]: ...
 
+    @abstractmethod
     def load(self, arrays: dict[str, NDArray[Any]]) -> None: ...
 
 
@@ -81,10 +94,15 @@ class Choice:
 class Situation(Protocol):
     """What a criterion may look at when a decision is due at `state`."""
 
-    state: int
-    params: Params
+    @property
+    def state(self) -> int: ...
 
-    def choices(self, state: int) -> Sequence[Choice]: ...
+    @property
+    def params(self) -> Params: ...
+
+    @property
+    def choices(self) -> Callable[[int], Sequence[Choice]]:
+        """Call it with any state."""
 
 
 # A pair that it proposes is still refused if it loops, exists already or is past the cap.

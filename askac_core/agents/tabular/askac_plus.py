@@ -1,0 +1,206 @@
+"""ASKAC+, which is ours: prioritized sweeping decides where to go, and options say it in few words.
+
+An option is valued on demand from its forecast. It is taken only if it is as good as the best
+action, and given up as soon as it is not, so the hierarchy saves decisions and never costs steps.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from askac_core.agents import base
+from askac_core.agents.tabular.hierarchy import (
+    Hierarchy,
+    carry_on,
+    close_choice,
+    decision_signals,
+    follow,
+    make_ready,
+    random_choice,
+    take,
+    take_action,
+)
+from askac_core.agents.tabular.q_learning import Flat, arrive, explores, move
+from askac_core.agents.tabular.skill_agent import SkillAgent
+from askac_core.agents.tabular.sweeping import Plan, SweepingAgent, learn
+from askac_core.compiled import (
+    NONE,
+    Arrays,
+    Floats,
+    Ints,
+    Record,
+    Records,
+    fields,
+    helper,
+    kernel,
+    new_record,
+    restored,
+    saved,
+)
+from askac_core.compiled.random import random_argmax
+from askac_core.graphs.transitions import END
+from askac_core.params import Params
+from askac_core.skills import successions
+from askac_core.skills.interfaces import Choice
+from askac_core.skills.refusals import is_accepted, is_open
+from askac_core.skills.successions import SuccessionSituation, judge_successions, remember
+from askac_core.worlds.base import GOING, DiscreteWorld
+
+# Values this close, times the optimism, are equal. Forecasts are kept in single precision.
+_SAME_ACTION_VALUE, _SAME_OPTION_VALUE = 1e-7, 1e-5
+_LAST_CHOICE = fields(state=np.int64, option=np.int64)  # NONE unless it was a greedy option
+
+
+class Habits(NamedTuple):
+    successions: Records  # by state
+    last: Record
+
+
+class AskacPlus(NamedTuple):
+    flat: Flat
+    plan: Plan
+    skills: Hierarchy
+    habits: Habits
+
+
+@helper
+def option_value(agent: AskacPlus, entry: Record) -> float:
+    """R + γᵏ V(end)."""
+    make_ready(agent.flat, agent.skills, entry.option)
+    ahead = agent.plan.values[agent.skills.table.options[entry.option].subgoal].now
+    return entry.reward + entry.discount * ahead
+
+
+@helper
+def _is_greedy(agent: AskacPlus, action: int) -> bool:
+    state, slack = agent.flat.status.state, _SAME_ACTION_VALUE * agent.plan.outlook.optimism
+    return agent.flat.q[state, action] >= agent.plan.values[state].now - slack
+
+
+@helper
+def _longest_greedy_entry(agent: AskacPlus) -> int:
+    table, state = agent.skills.table, agent.flat.status.state
+    enough = agent.plan.values[state].now - _SAME_OPTION_VALUE * agent.plan.outlook.optimism
+    best, most_hops, index = END, 0, table.first_entry[state]
+    while index != END:
+        entry = table.entries[index]
+        good = option_value(agent, entry) >= enough
+        if good and entry.hops > most_hops and _is_greedy(agent, entry.action):
+            best, most_hops = index, entry.hops
+        index = entry.next_here
+    return best
+
+
+@helper
+def _note_choice(agent: AskacPlus, option: int) -> None:
+    last = agent.habits.last
+    if last.option != NONE and option != NONE and agent.skills.run.arrived:
+        remember(agent.habits.successions[last.state], last.option, option)
+    last.state, last.option = agent.flat.status.state, option
+
+
+@kernel
+def wants_coupling(skills: Hierarchy, habits: Habits, state: int, episodes_ended: int) -> bool:
+    table, rule = skills.table, skills.rule
+    return is_open(table, state, rule, episodes_ended) and (
+        rule.in_python
+        or is_accepted(table, judge_successions(table, state, habits.successions[state], rule))
+    )
+
+
+@helper
+def _signals_for_decision(agent: AskacPlus, clock: Record) -> int:
+    state = agent.flat.status.state
+    wanted = wants_coupling(agent.skills, agent.habits, state, clock.episodes_ended)
+    return decision_signals(agent.skills, wanted)
+
+
+@base.begin.register(AskacPlus)
+def _begin(agent: AskacPlus, clock: Record, observation: Ints) -> int:
+    arrive(agent.flat, clock, observation)
+    agent.habits.last.option = NONE
+    return _signals_for_decision(agent, clock)
+
+
+@base.act.register(AskacPlus)
+def _act(agent: AskacPlus, clock: Record) -> tuple[int, int]:
+    flat, skills = agent.flat, agent.skills
+    if skills.run.entry != END:
+        return carry_on(flat, skills)
+    if explores(flat):
+        action, entry = random_choice(flat, skills)
+        _note_choice(agent, NONE)
+    else:
+        action = random_argmax(flat.generator, flat.q[flat.status.state])
+        # No option ties with an untried action, so exploring never has to make them ready.
+        untried = flat.q[flat.status.state, action] >= agent.plan.outlook.optimism
+        entry = END if untried else _longest_greedy_entry(agent)
+        _note_choice(agent, NONE if entry == END else skills.table.entries[entry].option)
+    return take_action(skills, action) if entry == END else take(flat, skills, entry)
+
+
+@base.observe.register(AskacPlus)
+def _observe(agent: AskacPlus, clock: Record, observation: Ints) -> int:
+    flat, skills = agent.flat, agent.skills
+    seen, signals = move(flat, clock, observation)
+    learn(flat, agent.plan, clock, seen)
+    if follow(flat, skills, clock, seen):
+        if _is_greedy(agent, skills.table.entries[skills.run.entry].action):
+            return signals
+        skills.run.entry = END
+    signals |= close_choice(flat, skills, clock)
+    return signals | (_signals_for_decision(agent, clock) if clock.ending == GOING else 0)
+
+
+@base.whereabouts.register(AskacPlus)
+def _whereabouts(agent: AskacPlus) -> int:
+    return agent.flat.status.state
+
+
+class AskacPlusAgent(SkillAgent, SweepingAgent):
+    own_criterion = "successions"
+
+    def __init__(self, world: DiscreteWorld, params: Params) -> None:
+        super().__init__(world, params)
+        last = new_record(_LAST_CHOICE, option=NONE)
+        self.habits = Habits(successions.new_successions(world.size), last)
+
+    @property
+    def arrays(self) -> Any:  # type: ignore[override]
+        return AskacPlus(self.flat, self.plan, self.hierarchy, self.habits)
+
+    @property
+    def skill_params(self) -> Params:
+        """Its options are valued by their forecasts, which have to agree with the plan."""
+        return self.params.model_copy(update={"discount": "step", "subpolicy": "solved"})
+
+    def save(self) -> Arrays:
+        return super().save() | saved(self.habits, "habits.")
+
+    def load(self, arrays: Arrays) -> None:
+        super().load(arrays)
+        self.habits = restored(self.habits, arrays, "habits.")
+
+    def value_at(self, state: int) -> float:
+        return self.plan.values["now"][state]
+
+    def situation(self, state: int) -> SuccessionSituation:
+        rule, recent = self.rule, self.habits.successions
+        return SuccessionSituation(state, self.params, self.repertoire, rule, self.choices, recent)
+
+    def choices(self, state: int) -> list[Choice]:
+        for option in self.repertoire.entries_at(state)["option"].tolist():
+            self.make_ready(option)
+        entries = self.repertoire.entries_at(state)
+        ends = self.repertoire.table.options["subgoal"][entries["option"]]
+        entries["q"] = entries["reward"] + entries["discount"] * self.plan.values["now"][ends]
+        return self.repertoire.as_choices(entries)
+
+    def entropies(self, states: Ints) -> Floats:
+        result = np.empty(len(states))
+        recent = self.habits.successions
+        successions.fill_succession_entropies(recent, states.astype(np.int64), self.rule, result)
+        return result
+
+    def screens(self, state: int, rule: Record) -> bool:
+        return wants_coupling(self.hierarchy._replace(rule=rule), self.habits, state, 0)

@@ -1,0 +1,120 @@
+"""The compiled parts that ASKAC and ASKAC+ share: starting, following and ending options."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from askac_core.agents import base
+from askac_core.agents.tabular.q_learning import Flat
+from askac_core.compiled import NONE, Ints, Record, fields, helper, kernel
+from askac_core.compiled.random import below
+from askac_core.graphs.transitions import END, REFUTED, Transition
+from askac_core.skills.execution import goes_on, next_action, start_option
+from askac_core.skills.subpolicy import prepare
+from askac_core.skills.table import OptionTable
+from askac_core.worlds.base import GOING
+
+AGENDA = fields(
+    appointment=np.int64,  # the detector wants to be asked when this many episodes have ended
+    training_steps=np.int64,
+    training_logged=np.int64,  # how many of those belong to episodes that have ended
+    decision_gamma=float,  # 1 where the discount is applied at each step
+    intra_option=np.bool_,
+    reorganise=np.bool_,  # what `attend` is to do
+    couple=np.bool_,
+)
+
+
+class Hierarchy(NamedTuple):
+    table: OptionTable
+    teacher: Any
+    run: Record
+    rule: Record
+    agenda: Record
+
+
+@helper
+def make_ready(flat: Flat, skills: Hierarchy, option: int) -> None:
+    if not skills.table.options[option].ready:
+        steps = prepare(skills.teacher, skills.table, flat.graph, flat.generator, int(option))
+        skills.agenda.training_steps += steps
+
+
+@helper
+def take(flat: Flat, skills: Hierarchy, entry: int) -> tuple[int, int]:
+    """Choose an option by its entry. Returns what `act` does."""
+    make_ready(flat, skills, skills.table.entries[entry].option)
+    start_option(skills.table, skills.run, entry)
+    return skills.table.entries[skills.run.entry].action, base.CHOSE_OPTION
+
+
+@helper
+def take_action(skills: Hierarchy, action: int) -> tuple[int, int]:
+    skills.run.option = NONE
+    return action, base.CHOSE_ACTION
+
+
+@helper
+def random_choice(flat: Flat, skills: Hierarchy) -> tuple[int, int]:
+    """An action and END, or an entry: each action and option here is as likely as any other."""
+    entries, first = skills.table.entries, skills.table.first_entry[flat.status.state]
+    choices, entry = flat.q.shape[1], first
+    while entry != END:
+        choices, entry = choices + 1, entries[entry].next_here
+    drawn, entry = below(flat.generator, choices), first
+    for _ in range(drawn - flat.q.shape[1]):
+        entry = entries[entry].next_here
+    return drawn, END if drawn < flat.q.shape[1] else entry
+
+
+@helper
+def carry_on(flat: Flat, skills: Hierarchy) -> tuple[int, int]:
+    return next_action(skills.table, skills.run, flat.status.state), base.CONTINUED
+
+
+@helper
+def follow(flat: Flat, skills: Hierarchy, clock: Record, seen: Transition) -> bool:
+    """Move the running option on by a step. Returns whether it is still running."""
+    run = skills.run
+    if run.entry == END:
+        return False
+    run.reward += run.discount * seen.reward
+    run.discount *= skills.teacher.task.step_gamma
+    going = goes_on(skills.table, run, seen.next_state)
+    if not going or clock.ending != GOING or flat.status.news & REFUTED:
+        run.entry = END
+    return run.entry != END
+
+
+@helper
+def close_choice(flat: Flat, skills: Hierarchy, clock: Record) -> int:
+    """Signals for the end of an action or option that was chosen.
+
+    Skills are revised between episodes, and at once when a way that they use is gone.
+    """
+    agenda = skills.agenda
+    if clock.ending != GOING:
+        clock.training_steps = agenda.training_steps - agenda.training_logged
+        agenda.training_logged = agenda.training_steps
+    due = flat.graph.totals.changed or agenda.appointment == clock.episodes_ended + 1
+    agenda.reorganise = (due and clock.ending != GOING) or flat.status.news & REFUTED != 0
+    return base.NEEDS_ATTENTION if agenda.reorganise else 0
+
+
+@helper
+def decision_signals(skills: Hierarchy, couple: bool) -> int:
+    skills.agenda.couple = couple
+    return base.DECISION_DUE | (base.NEEDS_ATTENTION if couple else 0)
+
+
+@kernel
+def outdate_changed(table: OptionTable, changed: Ints) -> None:
+    """Mark the skills that pass through changed states, and all complexes on them, as not ready."""
+    for state in changed:
+        index = table.first_entry[state]
+        while index != END:
+            table.options[table.entries[index].option].ready = False
+            index = table.entries[index].next_here
+    for option in table.complexes:
+        me = table.options[option]
+        me.ready &= table.options[me.first].ready and table.options[me.second].ready

@@ -1,0 +1,56 @@
+"""Eq. 10 and 11: running an option, one skill after another."""
+
+import numpy as np
+
+from askac_core.compiled import Record, fields, helper
+from askac_core.graphs.transitions import END
+from askac_core.skills.table import OptionTable, find_entry, skill_of
+
+RUN = fields(
+    option=np.int64,  # that took the last action; NONE if that was chosen by itself
+    origin=np.int64,  # its entry at the state where it was chosen
+    position=np.int64,  # of the running skill in its sequence
+    entry=np.int64,  # that skill's entry at the present state; END once the option has ended
+    steps_left=np.int64,
+    arrived=np.bool_,  # it ended at its subgoal
+    reward=float,  # discounted, since it was chosen
+    discount=float,
+)
+_STEPS_PER_HOP = 10  # a policy that was learned badly, or in a world that has changed, can loop
+
+
+@helper
+def start_option(table: OptionTable, run: Record, entry: int) -> None:
+    run.option, run.origin = table.entries[entry].option, entry
+    run.reward, run.discount, run.arrived = 0.0, 1.0, False
+    table.options[run.option].uses += 1
+    _start_skill(table, run, 0, table.entries[entry].state)
+
+
+@helper
+def next_action(table: OptionTable, run: Record, state: int) -> int:
+    """Eq. 11: the action of whichever part is running."""
+    if table.options[skill_of(table, run.option, run.position)].subgoal == state:
+        _start_skill(table, run, run.position + 1, state)
+    return table.entries[run.entry].action
+
+
+@helper
+def goes_on(table: OptionTable, run: Record, state: int) -> bool:
+    """Eq. 10: an option ends at its last subgoal only, unless a part strays or runs out of time."""
+    skill = skill_of(table, run.option, run.position)
+    run.steps_left -= 1
+    if table.options[skill].subgoal != state:
+        run.entry = find_entry(table, skill, state) if run.steps_left > 0 else END
+    elif run.position + 1 < table.options[run.option].size:
+        run.entry = find_entry(table, skill_of(table, run.option, run.position + 1), state)
+    else:
+        run.entry, run.arrived = END, True
+    return run.entry != END
+
+
+@helper
+def _start_skill(table: OptionTable, run: Record, position: int, state: int) -> None:
+    run.position = position
+    run.entry = find_entry(table, skill_of(table, run.option, position), state)
+    run.steps_left = _STEPS_PER_HOP * (table.entries[run.entry].hops + 1)

@@ -1,0 +1,87 @@
+"""A skill's own small task: its initiation set, and the known ways to its subgoal."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askac_core.compiled import Ints, Records, fields, helper, kernel
+from askac_core.graphs.transitions import END, TransitionGraph
+from askac_core.skills.interfaces import Subgoals
+
+OUTSIDE, UNREACHED = 0, -1  # in place of a number of hops
+CELL = fields(cost=float, reward=float, discount=float, hops=np.int32, action=np.int32)
+
+
+class Region(NamedTuple):
+    """Scratch space for one skill at a time. Between uses, every state is OUTSIDE."""
+
+    cells: Records  # by state
+    order: Ints  # the states that can reach the subgoal, nearest first
+
+    @classmethod
+    def empty(cls, size: int) -> "Region":
+        return cls(np.zeros(size, CELL), np.zeros(size, np.int32))
+
+
+@kernel
+def search_back(region: Region, graph: TransitionGraph, subgoal: int) -> int:
+    """Give hops to the UNREACHED states that can reach the subgoal alive, and count them."""
+    cells, target = region.cells, subgoal
+    cells[subgoal].hops = OUTSIDE
+    count = done = 0
+    while True:
+        index = graph.places[target].first_arrival
+        while index != END:
+            outcome = graph.outcomes[index]
+            if cells[outcome.state].hops == UNREACHED and leads_on(outcome, subgoal):
+                cells[outcome.state].hops = cells[target].hops + 1
+                region.order[count] = outcome.state
+                count += 1
+            index = outcome.next_arrival
+        if done == count:
+            return count
+        target, done = region.order[done], done + 1
+
+
+@helper
+def leads_on(outcome: Records, subgoal: int) -> bool:
+    """An outcome that ends the episode is of use only if it succeeds at the subgoal."""
+    return not outcome.terminal or (outcome.success and outcome.next_state == subgoal)
+
+
+def reachable(skills: Subgoals, graph: TransitionGraph, region: Region) -> tuple[Subgoals, Ints]:
+    """The skills without their subgoals and without states that cannot reach those.
+
+    Also returns a flag for each state that was left out of some skill for that reason.
+    """
+    members, ends = np.empty_like(skills.members), np.empty(len(skills.states), np.int64)
+    stranded = np.zeros(len(region.cells), np.bool_)
+    _keep_reachable(skills, graph, region, members, ends, stranded)
+    bounds = np.append(0, ends)
+    kept = np.diff(bounds) > 0
+    return Subgoals(skills.states[kept], np.append(0, ends[kept]), members[: bounds[-1]]), stranded
+
+
+@kernel
+def _keep_reachable(
+    skills: Subgoals,
+    graph: TransitionGraph,
+    region: Region,
+    members: Ints,
+    ends: Ints,
+    stranded: Ints,
+) -> None:
+    count = 0
+    for skill in range(len(skills.states)):
+        candidates = skills.members[skills.bounds[skill] : skills.bounds[skill + 1]]
+        for state in candidates:
+            region.cells[state].hops = UNREACHED
+        search_back(region, graph, int(skills.states[skill]))
+        for state in candidates:
+            hops = region.cells[state].hops
+            if hops > 0:
+                members[count] = state
+                count += 1
+            stranded[state] |= hops == UNREACHED
+            region.cells[state].hops = OUTSIDE
+        ends[skill] = count

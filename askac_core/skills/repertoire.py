@@ -1,0 +1,172 @@
+"""The skills and complexes that an agent has, and has had."""
+
+from copy import copy
+
+import numpy as np
+
+from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, Records, grown, restored, saved
+from askac_core.record.events import SkillsChanged
+from askac_core.record.snapshot import OPTION, Moment
+from askac_core.skills.interfaces import Choice, Subgoals
+from askac_core.skills.layout import lay_out
+from askac_core.skills.table import ENTRY, OptionTable, entries_at
+
+_NO_SKILLS = Subgoals.of({})
+
+
+class Repertoire:
+    """Options are only ever added here. `table` is replaced each time, so do not hold on to it."""
+
+    def __init__(self, size: int) -> None:
+        self.table = OptionTable.empty(size)
+        self._scratch = np.zeros(size, np.int32)
+        self._zeros = np.zeros(size)
+
+    def set_skills(
+        self, keys: Ints, skills: Subgoals, at_goal: Flags, fresh_q: Floats, now: Moment
+    ) -> SkillsChanged | None:
+        """Make these the only skills. One whose key is known keeps its id and what it has learned.
+
+        A complex is dropped if a part is gone or its parts no longer meet.
+        """
+        options = self.table.options
+        before = np.flatnonzero(options["alive"] & (options["size"] == 1))
+        known = dict(zip(options["key"][before].tolist(), before.tolist(), strict=True))
+        ids = np.array([known.pop(key, NONE) for key in keys.tolist()], np.int64)
+        new, dropped = ids == NONE, list(known.values())
+        ids[new] = made = self._add_skills(keys[new], now)
+
+        options, complexes = self.table.options, self.table.complexes
+        options["subgoal"][ids], options["at_goal"][ids] = skills.states, at_goal
+        self._drop(dropped)
+        self._lay_out_again(ids, skills, fresh_q)
+        broken = complexes[~options["alive"][complexes]].tolist()
+        if not (len(made) or dropped or broken):
+            return None
+        return SkillsChanged(
+            step=now.step,
+            episode=now.episode,
+            made=made.tolist(),
+            dropped=dropped,
+            dropped_complexes=broken,
+        )
+
+    def drop_complexes(self, complexes: Ints | list[int]) -> None:
+        """The next `set_skills` removes these, and all that are built on them, and reports it."""
+        self.table.options["alive"][complexes] = False
+
+    def add_complex(self, first: int, second: int, now: Moment) -> int:
+        """Eq. 8: the complex that runs one option and then another. Its Q starts at 0."""
+        skills = self.skills_of(first) + self.skills_of(second)
+        (option,) = ids = self._add_rows(1, skills, now)
+        row = self.table.options[option]
+        row["first"], row["second"], row["size"] = first, second, len(skills)
+        table = self.table
+        self.table = table._replace(
+            entries=grown(table.entries, table.used["entries"] + len(self.entries_of(first))),
+            complexes=np.append(table.complexes, np.int32(option)),
+        )
+        rows = np.array([NONE])
+        lay_out(self.table, ids, _NO_SKILLS, rows, table.entries, self._zeros, self._scratch)
+        return int(option)
+
+    def _add_skills(self, keys: Ints, now: Moment) -> Ints:
+        next_id = len(self.table.options)
+        ids = np.arange(next_id, next_id + len(keys))
+        if len(ids):
+            self._add_rows(len(ids), ids, now)
+            self.table.options["key"][next_id:] = keys
+        return ids
+
+    def _add_rows(self, count: int, sequences: Ints | list[int], now: Moment) -> Ints:
+        table, first_id = self.table, len(self.table.options)
+        options = grown(table.options, first_id + count)[: first_id + count]
+        rows = options[first_id:]
+        rows["first"] = rows["second"] = NONE
+        rows["alive"], rows["size"] = True, 1
+        rows["born_step"], rows["born_episode"] = now.step, now.episode
+        rows["sequence"] = len(table.sequences) + np.arange(count)
+        sequences = np.concatenate([table.sequences, sequences], dtype=np.int32)
+        self.table = table._replace(options=options, sequences=sequences)
+        return np.arange(first_id, first_id + count)
+
+    def _drop(self, options: Ints | list[int]) -> None:
+        for field in ("alive", "start", "stop"):
+            self.table.options[field][options] = 0
+
+    def _lay_out_again(self, skill_ids: Ints, skills: Subgoals, fresh_q: Floats) -> None:
+        table, options = self.table, self.table.options
+        self._drop(table.complexes[~options["alive"][table.complexes]])
+        rows = np.full(len(options), NONE)
+        rows[skill_ids] = np.arange(len(skill_ids))
+        alive = np.flatnonzero(options["alive"])
+
+        # No option has more states than its first skill. A dropped skill's row, -1, finds the 0.
+        sizes = np.append(np.diff(skills.bounds), 0)
+        room = 1 + sizes[rows[table.sequences[options["sequence"][alive]]]].sum()
+        table.first_entry[:] = table.spreads["known"] = 0
+        table.used["entries"] = 1
+        fresh = table._replace(entries=np.zeros(room, ENTRY))
+        lay_out(fresh, alive, skills, rows[alive], table.entries, fresh_q, self._scratch)
+        self.table = fresh._replace(complexes=table.complexes[options["alive"][table.complexes]])
+
+    def entries_of(self, option: int) -> Records:
+        """A view, in order of state."""
+        row = self.table.options[option]
+        return self.table.entries[row["start"] : row["stop"]]
+
+    def entries_at(self, state: int) -> Records:
+        """A copy, newest option first."""
+        found = np.empty(len(self.table.options), np.int32)
+        count = 0 if state == NONE else entries_at(self.table, state, found)
+        return self.table.entries.take(found[:count])
+
+    def as_choices(self, entries: Records) -> list[Choice]:
+        options = self.table.options.take(entries["option"])
+        columns = (
+            entries["option"],
+            entries["q"],
+            options["subgoal"],
+            options["at_goal"],
+            options["size"],
+        )
+        return [Choice(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+    def initiation(self, option: int) -> list[int]:
+        return self.entries_of(option)["state"].tolist()
+
+    def skills_of(self, option: int) -> list[int]:
+        row = self.table.options[option]
+        return self.table.sequences[row["sequence"] : row["sequence"] + row["size"]].tolist()
+
+    def stack(self, option: int, position: int) -> list[int]:
+        """The path down the tree from an option to the skill that it runs at this position."""
+        options, path = self.table.options, [option]
+        while (first := int(options["first"][path[-1]])) != NONE:
+            if position < options["size"][first]:
+                path.append(first)
+            else:
+                position -= options["size"][first]
+                path.append(int(options["second"][path[-1]]))
+        return path
+
+    def rows(self) -> Records:
+        """OPTION rows, for a snapshot."""
+        rows = np.zeros(len(self.table.options), OPTION)
+        for name in OPTION.names or ():
+            rows[name] = self.table.options[name]
+        return rows
+
+    def copy(self) -> "Repertoire":
+        twin = copy(self)
+        twin.load(self.save())
+        return twin
+
+    def save(self) -> Arrays:
+        table = self.table
+        entries, spreads = table.entries[: table.used["entries"]], table.spreads[:0]
+        return saved(table._replace(entries=entries, spreads=spreads), "table.")
+
+    def load(self, arrays: Arrays) -> None:
+        spreads = np.zeros_like(self.table.spreads)
+        self.table = restored(self.table, arrays, "table.")._replace(spreads=spreads)

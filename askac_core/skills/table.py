@@ -1,0 +1,118 @@
+"""Skills and complexes, together called options, as compiled code sees them.
+
+An option owns one entry for each state of its initiation set: a run of `entries`, sorted by state.
+The entries at one state are also a linked list, newest option first.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askac_core.compiled import Floats, Ints, Record, Records, fields, helper, kernel, new_record
+from askac_core.graphs.transitions import END
+
+OPTION_ROW = fields(
+    key=np.int64,  # what makes a skill the same skill after the communities change
+    born_step=np.int64,
+    uses=np.int64,
+    born_episode=np.int32,
+    first=np.int32,  # the parts of a complex
+    second=np.int32,
+    subgoal=np.int32,
+    size=np.int32,  # how many skills it runs
+    sequence=np.int32,  # where those start in `sequences`
+    start=np.int32,  # its run of entries
+    stop=np.int32,
+    alive=np.bool_,
+    at_goal=np.bool_,
+    ready=np.bool_,  # the policy and forecast in its entries are up to date
+)
+ENTRY = fields(
+    q=float,
+    state=np.int32,
+    option=np.int32,
+    next_here=np.int32,
+    # The forecast: taking the option here is worth reward + discount × V(subgoal).
+    reward=np.float32,
+    discount=np.float32,
+    hops=np.int16,
+    action=np.int16,
+)
+# The Boltzmann distribution at a state, kept until a Q there changes.
+SPREAD = fields(entropy=float, total=float, best=np.int32, choices=np.int32, known=np.bool_)
+_USED = fields(entries=np.int64)
+
+
+class OptionTable(NamedTuple):
+    options: Records
+    entries: Records
+    first_entry: Ints  # by state
+    spreads: Records  # by state
+    sequences: Ints  # the skills of every option, flattened
+    complexes: Ints  # those that are alive
+    used: Record
+
+    @classmethod
+    def empty(cls, size: int) -> "OptionTable":
+        return cls(
+            np.zeros(0, OPTION_ROW),
+            np.zeros(1, ENTRY),
+            np.zeros(size, np.int32),
+            np.zeros(size, SPREAD),
+            np.zeros(0, np.int32),
+            np.zeros(0, np.int32),
+            new_record(_USED, entries=1),
+        )
+
+
+@helper
+def find_entry(table: OptionTable, option: int, state: int) -> int:
+    """END if the option cannot start at the state."""
+    low = int(table.options[option].start)
+    width = table.options[option].stop - low
+    if width == 0:
+        return END
+    while width > 1:
+        half = width // 2
+        low += half * (table.entries[low + half].state <= state)
+        width -= half
+    return low if table.entries[low].state == state else END
+
+
+@helper
+def skill_of(table: OptionTable, option: int, position: int) -> int:
+    """The skill that an option runs at this position, counted from 0."""
+    return table.sequences[table.options[option].sequence + position]
+
+
+@helper
+def best_q(table: OptionTable, state: int, at_least: float) -> float:
+    index = table.first_entry[state]
+    while index != END:
+        at_least = max(at_least, table.entries[index].q)
+        index = table.entries[index].next_here
+    return at_least
+
+
+@helper
+def set_q(table: OptionTable, entry: int, q: float) -> None:
+    table.entries[entry].q = q
+    table.spreads[table.entries[entry].state].known = False
+
+
+@kernel
+def raise_to_best_q(table: OptionTable, values: Floats) -> None:
+    """Raise each state's value to that of its best option."""
+    for index in range(1, table.used.entries):
+        entry = table.entries[index]
+        values[entry.state] = max(values[entry.state], entry.q)
+
+
+@kernel
+def entries_at(table: OptionTable, state: int, found: Ints) -> int:
+    """Write the entries at a state into `found`, and return how many there are."""
+    count, index = 0, table.first_entry[state]
+    while index != END:
+        found[count] = index
+        count, index = count + 1, table.entries[index].next_here
+    return count
