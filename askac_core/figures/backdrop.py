@@ -1,0 +1,134 @@
+"""The picture of a world, under its graph. All of it is in the units of the nodes' positions."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.params import Params
+from askac_core.record.snapshot import Snapshot
+from askac_core.worlds import taxi
+from askac_core.worlds.base import ContinuousWorld, DiscreteWorld, World
+from askac_core.worlds.grid import GridWorld
+from askac_core.worlds.pinball import PinballWorld
+
+Bounds = tuple[float, float, float, float]  # least x, least y, greatest x, greatest y
+
+# Taxi's own picture stands to the left of its graph.
+_TAXI_CELL = 2.6
+_TAXI_LEFT, _TAXI_TOP = -17.0, 6.0
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Ready for JSON through `dataclasses.asdict`."""
+
+    kind: Literal["polygon", "line", "circle", "text"]
+    role: str  # its colour in a theme
+    points: list[Any]  # [x, y] pairs; the centre alone for a circle or a text
+    size: float = 0.0  # a line's width, a circle's radius or a text's height
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    bounds: Bounds
+    pitch: tuple[float, float] = (1.0, 1.0)  # from one node to the next, in x and y
+    # A grid's cells, centred on whole numbers. `worlds.cells.KINDS` gives the role of each.
+    cells: NDArray[np.uint8] | None = None
+    shapes: list[Shape] = field(default_factory=list)  # painted in order
+    # A foreign box of observations is a plot: y points up, and the axes are scaled apart.
+    is_plot: bool = False
+
+
+def backdrop(world: World, params: Params, nodes: NDArray[Any]) -> Backdrop:
+    """`nodes` matter only in a world with no map, whose bounds follow the placed graph."""
+    if isinstance(world, GridWorld):
+        return Backdrop((-0.5, -0.5, world.width - 0.5, world.height - 0.5), cells=world.cells)
+    if isinstance(world, taxi.TaxiWorld):
+        right, bottom = np.max(world.positions, axis=0).tolist()  # type: ignore[arg-type]
+        bounds = (_TAXI_LEFT - 0.5, -2.6, right + 1, bottom + 1)
+        return Backdrop(bounds, shapes=[*_taxi_picture(), *_taxi_blocks(world)])
+    if isinstance(world, ContinuousWorld):
+        (left, top), (right, bottom) = world.low[:2].tolist(), world.high[:2].tolist()
+        fineness = params.fineness
+        pitch = ((right - left) / fineness, (bottom - top) / fineness)
+        table = _table(world) if isinstance(world, PinballWorld) else []
+        shapes = [_box("floor", left, top, right, bottom), *table]
+        return Backdrop((left, top, right, bottom), pitch, shapes=shapes, is_plot=not table)
+    assert isinstance(world, DiscreteWorld)
+    xy = np.column_stack([nodes["x"], nodes["y"]]) if world.positions is None else world.positions
+    least, most = np.nanmin(xy, axis=0, initial=0), np.nanmax(xy, axis=0, initial=0)
+    return Backdrop((*(np.floor(least) - 1).tolist(), *(np.ceil(most) + 1).tolist()))
+
+
+def actors(world: World, snapshot: Snapshot) -> list[Shape]:
+    """What moves in the picture: the ball, or the taxi with its passenger and destination."""
+    if isinstance(world, PinballWorld):
+        return [Shape("circle", "agent", [snapshot.observation[:2]], world.ball_radius)]
+    if not isinstance(world, taxi.TaxiWorld):
+        return []
+    now, stands = taxi.decode(int(snapshot.observation[0])), list(taxi.STANDS.values())
+    here = (now.row, now.column)
+    row, column = here if now.passenger == taxi.IN_TAXI else stands[now.passenger]
+    end_row, end_column = stands[now.destination]
+    corners = [(-0.44, -0.44), (-0.44, 0.44), (0.44, 0.44), (0.44, -0.44), (-0.44, -0.44)]
+    frame = [_on_picture(end_row + down, end_column + right) for down, right in corners]
+    body = (*_on_picture(here[0] + 0.04, here[1] - 0.34), *_on_picture(*np.add(here, 0.38)))
+    return [
+        Shape("line", "goal", frame, 0.25),
+        _box("agent", *body),
+        Shape("circle", "highlight", [_on_picture(row + 0.21, column)], 0.13 * _TAXI_CELL),
+    ]
+
+
+def _table(world: PinballWorld) -> list[Shape]:
+    x, y, radius = world.target
+    return [
+        *(Shape("polygon", "wall", polygon.tolist()) for polygon in world.polygons),
+        *(Shape("circle", "start", [start], world.ball_radius) for start in world.starts.tolist()),
+        Shape("circle", "goal", [[x, y]], radius),
+    ]
+
+
+def _taxi_picture() -> list[Shape]:
+    first, last = -0.5, taxi.SIDE - 0.5
+    floor = _box("floor", *_on_picture(first, first), *_on_picture(last, last))
+    shapes = [floor]
+    for at in np.arange(first + 1, last):
+        shapes.append(Shape("line", "rule", [_on_picture(at, first), _on_picture(at, last)], 0.08))
+        shapes.append(Shape("line", "rule", [_on_picture(first, at), _on_picture(last, at)], 0.08))
+    for row, column in taxi.WALLS:
+        ends = [_on_picture(row + down, column + 0.5) for down in (-0.5, 0.5)]
+        shapes.append(Shape("line", "wall", ends, 0.3))
+    shapes.append(Shape("line", "wall", [*floor.points, floor.points[0]], 0.3))
+    for name, (row, column) in taxi.STANDS.items():
+        shapes.append(Shape("text", "ink", [_on_picture(row - 0.16, column)], 1.2, name))
+    return shapes
+
+
+def _taxi_blocks(world: taxi.TaxiWorld) -> list[Shape]:
+    assert world.positions is not None
+    shapes, reach = [], taxi.SIDE - 0.4
+    for destination, goal in enumerate(taxi.STANDS):
+        for passenger, place in enumerate([*(f"at {stand}" for stand in taxi.STANDS), "in taxi"]):
+            corner = taxi.encode(taxi.TaxiState(0, 0, passenger, destination))
+            x, y = world.positions[corner].tolist()
+            shapes.append(_box("floor", x - 0.6, y - 0.6, x + reach, y + reach))
+            if y == 0:
+                shapes.append(Shape("text", "muted", [[x + 2, -1.7]], 1.2, place))
+            if x == 0:
+                shapes.append(Shape("text", "muted", [[-2.0, y + 2]], 1.2, f"to {goal}"))
+    return shapes
+
+
+def _on_picture(row: float, column: float) -> list[float]:
+    return [
+        float(_TAXI_LEFT + (column + 0.5) * _TAXI_CELL),
+        float(_TAXI_TOP + (row + 0.5) * _TAXI_CELL),
+    ]
+
+
+def _box(role: str, left: float, top: float, right: float, bottom: float) -> Shape:
+    return Shape("polygon", role, [[left, top], [right, top], [right, bottom], [left, bottom]])

@@ -1,0 +1,73 @@
+"""What happened, in words for someone who has not read the paper."""
+
+from askac_core.figures.communities import counted
+from askac_core.params import SETTINGS, Params
+from askac_core.record.events import (
+    CommunitiesChanged,
+    Coupled,
+    Event,
+    ParamsChanged,
+    SkillsChanged,
+)
+from askac_core.record.snapshot import option_name
+from askac_core.worlds.base import DiscreteWorld, World
+
+
+def state_name(world: World, state: int) -> str:
+    if state < 0:
+        return "an unknown place"
+    return world.state_name(state) if isinstance(world, DiscreteWorld) else f"cell {state}"
+
+
+def caption(event: Event, world: World) -> str:
+    if isinstance(event, CommunitiesChanged):
+        return (
+            f"The graph now has {counted(event.communities, 'community', 'communities')}: "
+            f"{counted(event.moved, 'state')} joined or changed one. "
+            f"Modularity is {event.modularity:.2f}."
+        )
+    if isinstance(event, SkillsChanged):
+        return _skills_caption(event)
+    if isinstance(event, Coupled):
+        first, second, whole = map(option_name, (event.first, event.second, event.complex))
+        return (
+            f"At {state_name(world, event.state)}, {first} and {second} became the complex "
+            f"{whole}: one decision now runs {len(event.skills)} skills in a row."
+        )
+    if isinstance(event, ParamsChanged):
+        changes = ", ".join(assignment(name, value) for name, value in event.changes.items())
+        return f"From here on, {changes}."
+    return "The map was edited. The agent finds out only by trying."
+
+
+def parameter_label(name: str) -> str:
+    """Such as "ρ" or "entropy threshold"."""
+    symbol = SETTINGS[name].symbol if name in SETTINGS and name != "entropy_threshold" else ""
+    return symbol or name.replace("_", " ")
+
+
+def assignment(name: str, value: object) -> str:
+    shown = f"{value:g}" if isinstance(value, float) else value
+    return f"{parameter_label(name)} = {shown}"
+
+
+def preset_name(params: Params) -> str:
+    return "the paper's parameters" if params.preset == "paper" else "default parameters"
+
+
+def _skills_caption(event: SkillsChanged) -> str:
+    sentences = []
+    if event.made:
+        aim = "a subgoal" if len(event.made) == 1 else "subgoals"
+        sentences.append(f"The agent learned {counted(len(event.made), 'skill')} to reach {aim}.")
+    lost = [
+        counted(len(options), *words)
+        for options, words in (
+            (event.dropped, ("skill",)),
+            (event.dropped_complexes, ("complex", "complexes")),
+        )
+        if options
+    ]
+    if lost:
+        sentences.append(f"It dropped {' and '.join(lost)} that no longer fit the graph.")
+    return " ".join(sentences) or "The skills were fitted to the graph again."

@@ -1,0 +1,40 @@
+"""Learning curves, made readable and light."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def smoothing_window(episodes: int) -> int:
+    """Episodes to average over: about a fiftieth of the run, and odd."""
+    return episodes // 100 * 2 + 1
+
+
+def smoothed(values: ArrayLike, window: int) -> NDArray[np.float64]:
+    """A centred moving mean, whose window shrinks at the ends and so never shifts a trend."""
+    array = np.asarray(values, np.float64)
+    known = np.isfinite(array)
+    index = np.arange(len(array))
+    reach = np.minimum(np.minimum(index, index[::-1]), window // 2)
+    sums, counts = (np.append(0, np.cumsum(part)) for part in (np.where(known, array, 0), known))
+    after, before = index + reach + 1, index - reach
+    means = (sums[after] - sums[before]) / np.maximum(counts[after] - counts[before], 1)
+    return np.where(known & (reach > 0), means, array)
+
+
+def thinned(values: ArrayLike, most: int = 1000) -> NDArray[np.intp]:
+    """Indices of at most `most` points that keep both ends, and each stretch's peak and trough."""
+    array = np.asarray(values, np.float64)
+    if len(array) <= most:
+        return np.arange(len(array))
+    stretch = -(-len(array) // (most // 2 - 1))
+    stretches = np.pad(array, (0, -len(array) % stretch), "edge").reshape(-1, stretch)
+    starts = np.arange(0, len(array), stretch)
+    extremes = [starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)]
+    return np.unique(np.concatenate([[0, len(array) - 1], *extremes]))
+
+
+def suits_log_axis(values: ArrayLike) -> bool:
+    """Whether all are positive, and the large ones would flatten the rest."""
+    array = np.asarray(values, np.float64)
+    array = array[np.isfinite(array)]
+    return bool(len(array) and array.min() > 0 and array.max() > 20 * array.min())

@@ -1,0 +1,146 @@
+"""The two layouts of the coupling tree. In both, skills are at the bottom and y points up."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.figures.communities import counted
+from askac_core.figures.layers import round_ticks
+
+# `first` and `second` are the rows of its parts in the same table; -1 in a skill.
+TREE_NODE = np.dtype(
+    [
+        ("option", np.int32),
+        ("x", np.float64),  # skills are one unit apart
+        ("y", np.float64),
+        ("first", np.int32),
+        ("second", np.int32),
+        ("alive", np.bool_),
+    ]
+)
+_GAP = 0.6  # between two trees
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    nodes: NDArray[Any]  # TREE_NODE rows; parts come before their complex
+    axis: str
+    ticks: list[tuple[float, str]]
+    note: str  # what is shown, of how much
+
+    @property
+    def links(self) -> NDArray[Any]:
+        """Pairs of rows: a complex and one of its parts."""
+        wholes = np.flatnonzero(self.nodes["first"] >= 0)
+        parts = np.column_stack([self.nodes["first"][wholes], self.nodes["second"][wholes]])
+        return np.column_stack([wholes.repeat(2), parts.ravel()])
+
+
+def structure(options: NDArray[Any], leaves: int = 32, focus: Sequence[int] = ()) -> Tree:
+    """Fig. 7: whole binary trees side by side, whose skills run from left to right.
+
+    Hundreds of complexes that share parts would make a tangle, so a shared part is drawn in each
+    tree that has it, and only as many trees as have about `leaves` skills in all: those of `focus`,
+    then the largest living ones, dropped ones and skills that are in none of these.
+    """
+    alive, size = options["alive"], options["size"]
+    ranked = np.lexsort((-size, ~alive, size == 1))
+    roots: list[int] = []
+    shown: set[int] = set()
+    for option in [*focus, *ranked[(alive | (size > 1))[ranked]].tolist()]:
+        if option not in shown and (size[option] <= leaves or option in focus or not roots):
+            roots.append(option)
+            shown.update(_parts_first(options, option))
+            leaves -= size[option]
+        if leaves <= 0 and shown.issuperset(focus):
+            break
+
+    rows: list[tuple[Any, ...]] = []
+    x = 0.0
+    for root in sorted(roots, key=lambda option: (size[option] == 1, option)):
+        waiting: list[int] = []
+        for option in _parts_first(options, root):
+            if size[option] == 1:
+                rows.append((option, x, 1, -1, -1, alive[option]))
+                x += 1
+            else:
+                second, first = waiting.pop(), waiting.pop()
+                middle = (rows[first][1] + rows[second][1]) / 2
+                rows.append((option, middle, size[option], first, second, alive[option]))
+            waiting.append(len(rows) - 1)
+        x += _GAP * (size[root] > 1)
+
+    nodes = np.array(rows, TREE_NODE)
+    height = max(nodes["y"].max(initial=0), 2)
+    levels = {1.0} | {y for y in round_ticks(0, height, 8) if 1 <= y <= height and y % 1 == 0}
+    hidden = np.count_nonzero(np.delete(alive & (size > 1), list(shown)))
+    note = _census(options) + (f"; {hidden:,} not shown" if hidden else "")
+    return Tree(nodes, "Hierarchy", [(y, f"H{y:g}") for y in sorted(levels)], note)
+
+
+def dendrogram(options: NDArray[Any]) -> Tree:
+    """Fig. 16: every complex once, at the log₂ of the episode that made it, between its parts."""
+    complexes = np.flatnonzero(options["size"] > 1)
+    largest_first = complexes[np.argsort(-options["size"][complexes], kind="stable")].tolist()
+    seen: set[int] = set()
+    skills = [
+        option
+        for root in largest_first
+        for option in _parts_first(options, root, seen)
+        if options["size"][option] == 1
+    ]
+    nodes = np.zeros(len(skills) + len(complexes), TREE_NODE)
+    nodes["option"] = np.append(skills, complexes)
+    row_of = np.full(len(options) + 1, -1)
+    row_of[nodes["option"]] = np.arange(len(nodes))
+    listed = options[nodes["option"]]
+    nodes["alive"] = listed["alive"]
+    nodes["first"], nodes["second"] = row_of[listed["first"]], row_of[listed["second"]]
+
+    x = list(map(float, range(len(skills))))
+    for first, second in nodes[["first", "second"]][len(skills) :].tolist():
+        x.append((x[first] + x[second]) / 2)
+    # The couplings of one episode are spread over it, so that a complex is above its parts.
+    born = options["born_episode"][complexes]
+    before, upto = np.searchsorted(born, born), np.searchsorted(born, born, "right")
+    y = np.log2(born + (np.arange(len(born)) - before) / (upto - before))
+    low, high = (y.min(), y.max()) if len(y) else (1.0, 1.0)
+    floor = low - max(0.1 * (high - low), 0.15)
+    nodes["x"], nodes["y"] = x, np.append(np.full(len(skills), floor), y)
+    return Tree(nodes, "Episode (log₂ scale)", _episode_ticks(low, high), _census(options))
+
+
+def _episode_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    first, last = math.floor(2**low + 1e-9), math.floor(2**high + 1e-9)
+    if high - low > 2.5:
+        episodes = [2.0**power for power in range(0, 21, 1 + (high - low > 8))]
+    else:
+        episodes = round_ticks(first, last)
+    whole = sorted({int(episode) for episode in episodes if episode % 1 == 0})
+    return [(math.log2(episode), f"{episode:,}") for episode in whole if first <= episode <= last]
+
+
+def _parts_first(options: NDArray[Any], root: int, seen: set[int] | None = None) -> Iterator[int]:
+    """An option's tree in the order in which its parts finish, without those already `seen`."""
+    stack = [(root, False)]
+    while stack:
+        option, opened = stack.pop()
+        if seen is not None and not opened:
+            if option in seen:
+                continue
+            seen.add(option)
+        if opened or options["size"][option] == 1:
+            yield option
+        else:
+            first, second = int(options["first"][option]), int(options["second"][option])
+            stack += [(option, True), (second, False), (first, False)]
+
+
+def _census(options: NDArray[Any]) -> str:
+    alive = options["alive"][options["size"] > 1]
+    dropped = f", {np.count_nonzero(~alive):,} dropped" if not alive.all() else ""
+    return counted(int(alive.sum()), "complex", "complexes") + dropped
