@@ -2,7 +2,8 @@
 
 The graph is a square of 10 × 10 rooms joined by doors, less 200 random edges. These come back in
 20 batches, so each batch is spread over the whole map. Ours is the mean time of a batch. Peers
-are timed on the finished graph, already built, with their default settings and all cores.
+are timed on the finished graph, already built, with their default settings; PLM on one core or
+on all, whichever is faster.
 """
 
 from collections.abc import Iterator
@@ -56,7 +57,11 @@ def plm_seconds(edges: NDArray[Any]) -> float:
     import networkit
 
     graph = networkit.GraphFromCoo(tuple(np.ascontiguousarray(edges.T)), n=edges.max() + 1)
-    return seconds_each(lambda: networkit.community.PLM(graph).run() and None)
+    times = []
+    for threads in (1, networkit.getMaxNumberOfThreads()):
+        networkit.setNumberOfThreads(threads)
+        times.append(seconds_each(lambda: networkit.community.PLM(graph).run() and None))
+    return min(times)
 
 
 def measure() -> Iterator[Row]:
@@ -64,7 +69,9 @@ def measure() -> Iterator[Row]:
         edges = room_edges(side)
         ours, detector = update_seconds(edges)
         work = f"DynaMo update of {BATCH} edges, {side * side:,} nodes"
-        leiden = speedup(work, "igraph Leiden", ours, partial(leiden_seconds, edges), against_leiden)
+        leiden = speedup(
+            work, "igraph Leiden", ours, partial(leiden_seconds, edges), against_leiden
+        )
         yield leiden
         yield speedup(work, "networkit PLM", ours, partial(plm_seconds, edges), against_plm)
         share, detail = None, leiden.detail

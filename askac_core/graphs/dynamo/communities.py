@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askac_core.compiled import NONE, Flags, Floats, Ints, allocating, kernel
+from askac_core.compiled import NONE, Flags, Floats, Ints, helper, kernel
 from askac_core.graphs.dynamo.network import Batch, Network
-from askac_core.graphs.dynamo.packed import Links, Packed, contract, filled, zeros
+from askac_core.graphs.dynamo.packed import Links, Packed, contract
+from askac_core.graphs.dynamo.partitions import inherited_ids
 
 
 class Communities(NamedTuple):
@@ -26,8 +27,31 @@ class Region(NamedTuple):
     size: Floats  # how many nodes each vertex stands for
 
 
+def open_region(
+    network: Network, communities: Communities, batch: Batch, disbanded: Flags, vertex: Ints
+) -> Region:
+    """The graph after `batch`, which the network already holds. Fills `vertex` for loose nodes."""
+    nodes = np.empty(len(communities.label), np.int32)
+    count, arcs = _loosen(network, communities, batch, disbanded, nodes, vertex)
+    nodes = nodes[:count]
+    intact = ((communities.size > 0) & ~disbanded).nonzero()[0]
+    former = np.concatenate((communities.label[nodes], intact), dtype=np.int32)
+    size, volume = np.ones(len(former)), np.zeros(len(former))
+    size[count:], volume[count:] = communities.size[intact], communities.graph.volume[intact]
+    place = np.full(len(disbanded) + 1, NONE, np.int32)  # the extra entry serves the label NONE
+    each = np.arange(len(former), dtype=np.int32)
+    place[intact] = each[count:]
+
+    room = 2 * arcs + len(communities.graph.links.tail) + 2 * len(batch.arc)
+    links = Links(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room))
+    used = _link_loose(network, communities.label, nodes, vertex, place, links, volume)
+    used = _link_intact(communities, batch, place, links, used, volume)
+    graph = contract(Links(links.tail[:used], links.head[:used], links.weight[:used]), volume, each)
+    return Region(graph, nodes, former, size)
+
+
 @kernel
-def loosen(
+def _loosen(
     network: Network,
     communities: Communities,
     batch: Batch,
@@ -68,62 +92,59 @@ def loosen(
     return kept, arcs
 
 
-@allocating
-def open_region(
+@kernel
+def _link_loose(
     network: Network,
-    communities: Communities,
-    batch: Batch,
-    intact: Ints,
+    label: Ints,
     nodes: Ints,
     vertex: Ints,
-    arcs: int,
-) -> tuple[Links, Floats]:
-    """The links and volumes of a region. `intact` holds the ids of its whole communities."""
-    label, old = communities.label, communities.graph
-    place = filled(len(old.volume) + 1, NONE)  # the extra entry serves the label NONE
-    volume = zeros(len(nodes) + len(intact))
-    for index in range(len(intact)):
-        place[intact[index]] = len(nodes) + index
-        volume[len(nodes) + index] = old.volume[intact[index]]
-    room = 2 * arcs + len(old.links.tail) + 2 * len(batch.arc)
-    tail, head, weight = filled(room, NONE), filled(room, NONE), zeros(room)
-
-    size = 0
+    place: Ints,
+    links: Links,
+    volume: Floats,
+) -> int:
+    used = np.int64(0)
     for index in range(len(nodes)):
         arc = network.first_arc[nodes[index]]
         while arc != NONE:
-            other, amount = network.head[arc], network.weight[arc]
-            if amount > 0:
-                volume[index] += amount
+            other, weight = network.head[arc], network.weight[arc]
+            if weight > 0:
+                volume[index] += weight
                 whole = place[label[other]]
-                tail[size], weight[size] = index, amount
-                head[size] = vertex[other] if whole == NONE else whole
-                size += 1
-                if whole != NONE:
-                    tail[size], head[size], weight[size] = whole, index, amount
-                    size += 1
+                if whole == NONE:
+                    used = _append(links, used, np.int32(index), vertex[other], weight)
+                else:
+                    used = _append(links, used, np.int32(index), whole, weight)
+                    used = _append(links, used, whole, np.int32(index), weight)
             arc = network.next_arc[arc]
+    return used
 
-    for link in range(len(old.links.tail)):
-        a, b = place[old.links.tail[link]], place[old.links.head[link]]
-        if a != NONE and b != NONE:
-            tail[size], head[size], weight[size] = a, b, old.links.weight[link]
-            size += 1
-    for end in range(2 * len(batch.arc)):
-        edge = end // 2
+
+@kernel
+def _link_intact(
+    communities: Communities, batch: Batch, place: Ints, links: Links, used: int, volume: Floats
+) -> int:
+    """Links between intact communities come from the last update, and never from their nodes."""
+    label, old = communities.label, communities.graph.links
+    for link in range(len(old.tail)):
+        used = _append(links, used, place[old.tail[link]], place[old.head[link]], old.weight[link])
+    for edge in range(len(batch.arc)):
         a, b = place[label[batch.low[edge]]], place[label[batch.high[edge]]]
-        if end % 2:
-            a, b = b, a
-        if a != NONE:
-            volume[a] += batch.change[edge]
-            if b != NONE:
-                tail[size], head[size], weight[size] = a, b, batch.change[edge]
-                size += 1
-    return Links(tail[:size], head[:size], weight[:size]), volume
+        for tail, head in ((a, b), (b, a)):
+            used = _append(links, used, tail, head, batch.change[edge])
+            if tail != NONE:
+                volume[tail] += batch.change[edge]
+    return used
 
 
-def settled(communities: Communities, region: Region, ids: Ints) -> Communities:
-    """The communities once each vertex of the region has the id given. Node arrays are reused."""
+@helper
+def _append(links: Links, used: int, tail: int, head: int, weight: float) -> int:
+    links.tail[used], links.head[used], links.weight[used] = tail, head, weight
+    return used + (tail != NONE and head != NONE)
+
+
+def settled(communities: Communities, region: Region, labels: Ints) -> Communities:
+    """The communities that `labels` makes of the region's vertices. Node arrays are reused."""
+    ids = inherited_ids(region.former, labels, region.size)[labels]
     graph = contract(region.graph.links, region.graph.volume, ids)
     first_member = np.full(len(graph.volume), NONE, np.int32)
     _enrol(communities, region.nodes, region.former, ids, first_member)

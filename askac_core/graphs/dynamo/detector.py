@@ -1,6 +1,5 @@
 """The detector that users and learners hold."""
 
-import math
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -22,8 +21,8 @@ from askac_core.compiled import (
 )
 from askac_core.compiled.random import new_generator
 from askac_core.errors import InputError
-from askac_core.graphs.dynamo.communities import Communities, Region, loosen, open_region, settled
-from askac_core.graphs.dynamo.louvain import Objective, cluster
+from askac_core.graphs.dynamo.communities import Communities, Region, open_region, settled
+from askac_core.graphs.dynamo.louvain import Objective
 from askac_core.graphs.dynamo.network import (
     Batch,
     Network,
@@ -31,13 +30,14 @@ from askac_core.graphs.dynamo.network import (
     checked_batch,
     drop_removed,
 )
-from askac_core.graphs.dynamo.packed import Links, Packed, contract
-from askac_core.graphs.dynamo.partitions import better_of, connected_pieces, inherited_ids
+from askac_core.graphs.dynamo.packed import Links, Packed
 from askac_core.graphs.dynamo.rules import judge, pair_up
+from askac_core.graphs.dynamo.search import Search
 
 # Local repairs drift from the best partition, so every community is looked at again once this
 # share of the weight has changed. Spread over those changes, that costs a constant for each.
 REVIEW_SHARE = 0.05
+MAX_RESOLUTION = 1_000_000
 
 _STATUS = fields(resolution=float, unreviewed=float, nodes=np.int64, arcs=np.int64)
 
@@ -101,8 +101,11 @@ class DynaMo:
 
     @resolution.setter
     def resolution(self, value: float) -> None:
-        if not isinstance(value, Real) or not 0 < value < math.inf:
-            raise InputError(f"resolution (rho) must be a finite number above 0, not {value!r}")
+        if not isinstance(value, Real) or not 0 < value <= MAX_RESOLUTION:
+            raise InputError(
+                f"resolution (rho) must be a number above 0 and at most {MAX_RESOLUTION:,}, "
+                f"not {value!r}"
+            )
         if value != self.resolution:
             self._status["resolution"] = value
             if len(self._communities.size):
@@ -161,60 +164,23 @@ class DynaMo:
         if (arcs := status["arcs"] + 2 * len(batch.arc)) > len(network.head):
             self._network = Network(network.first_arc, *(grown(a, arcs) for a in network[1:]))
 
-    def _region(self, batch: Batch, disbanded: Flags) -> Region:
-        network, communities = self._network, self._communities
-        nodes = np.empty(len(communities.label), np.int32)
-        count, arcs = loosen(network, communities, batch, disbanded, nodes, self._vertex)
-        nodes = nodes[:count]
-        intact = np.flatnonzero((communities.size > 0) & ~disbanded).astype(np.int32)
-        links, volume = open_region(network, communities, batch, intact, nodes, self._vertex, arcs)
-        graph = contract(links, volume, np.arange(len(volume), dtype=np.int32))
-        former = np.concatenate((communities.label[nodes], intact))
-        return Region(
-            graph, nodes, former, np.concatenate((np.ones(count), communities.size[intact]))
-        )
+    def _open(self, batch: Batch, disbanded: Flags) -> Region:
+        return open_region(self._network, self._communities, batch, disbanded, self._vertex)
 
     def _repair(self, batch: Batch, disbanded: Flags, seeds: Flags) -> None:
-        """DynaMo's step: cluster the disbanded communities afresh, starting from the seeds."""
-        region = self._region(batch, disbanded)
-        graph, loose = region.graph, len(region.nodes)
-        objective = Objective(self.resolution, float(graph.volume.sum()))
-        labels = self._merged(graph, connected_pieces(graph, region.former), objective)
-        if loose:
-            # The loose nodes go first, by themselves: if they could join intact communities at
-            # once, whole rooms would merge and never part.
-            fresh = np.arange(len(labels), dtype=np.int32)
-            inner = contract(graph.links, graph.volume, np.where(fresh < loose, fresh, NONE))
-            heaviest_first = (-batch.change).argsort(kind="stable")
-            pair_up(batch, heaviest_first, seeds, self._vertex, fresh[:loose])
-            fresh[:loose] = cluster(inner, fresh[:loose], objective, self._generator)
-            fresh = cluster(graph, fresh, objective, self._generator)
-            labels = better_of(graph, labels, fresh, objective)
-        self._settle(region, labels)
+        region = self._open(batch, disbanded)
+        initial = np.empty_like(region.former)
+        pair_up(batch, (-batch.change).argsort(kind="stable"), seeds, self._vertex, initial)
+        search = Search(region, self.resolution, self._generator)
+        labels = search.repair(initial, weakened=batch.change.min() < 0)
+        self._communities = settled(self._communities, region, labels)
 
     def _review(self, batch: Batch) -> None:
-        """Cluster the whole graph, both from its present communities and from nothing."""
         self._status["unreviewed"] = 0.0
         self._status["arcs"] = drop_removed(self._network, self._status["arcs"])
-        region = self._region(batch, np.ones(len(self._communities.size), bool))
-        graph = region.graph
-        if not len(region.nodes):
+        region = self._open(batch, np.ones(len(self._communities.size), bool))
+        if len(region.nodes):
+            labels = Search(region, self.resolution, self._generator).review()
+            self._communities = settled(self._communities, region, labels)
+        else:
             self._communities = _no_communities(*self._communities[:2])
-            return
-        objective = Objective(self.resolution, float(graph.volume.sum()))
-        labels = self._merged(graph, connected_pieces(graph, region.former), objective)
-        for rival in (labels, np.arange(len(labels), dtype=np.int32)):
-            for _ in range(3):
-                rival = cluster(graph, rival, objective, self._generator)
-            labels = better_of(graph, labels, rival, objective)
-        self._settle(region, labels)
-
-    def _merged(self, graph: Packed, labels: Ints, objective: Objective) -> Ints:
-        """Merge whole communities wherever that raises modularity."""
-        coarse = contract(graph.links, graph.volume, labels)
-        apart = np.arange(len(coarse.volume), dtype=np.int32)
-        return cluster(coarse, apart, objective, self._generator)[labels]
-
-    def _settle(self, region: Region, labels: Ints) -> None:
-        ids = inherited_ids(region.former, labels, region.size)[labels]
-        self._communities = settled(self._communities, region, ids)

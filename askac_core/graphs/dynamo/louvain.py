@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from askac_core.compiled import NONE, Floats, Ints, allocating, helper, kernel
+from askac_core.compiled import Floats, Ints, allocating, helper, kernel
 from askac_core.compiled.random import below
-from askac_core.graphs.dynamo.packed import Packed, contract, filled, renumber, zeros
+from askac_core.graphs.dynamo.packed import Packed, contract, renumber, unset, zeros
 
 # Gains within rounding of each other are ties, or a vertex could swing between two for ever.
 TOLERANCE = 1e-10
@@ -28,9 +28,9 @@ class _Tally(NamedTuple):
 def cluster(graph: Packed, initial: Ints, objective: Objective, generator: Ints) -> Ints:
     """Connected communities, numbered from 0, found by improving the `initial` ones."""
     count = len(initial)
-    labels, parts, result = filled(count, NONE), filled(count, NONE), filled(count, NONE)
-    order, queued, vacant = filled(count, NONE), filled(count, NONE), filled(count, NONE)
-    tally = _Tally(zeros(count), filled(count, NONE), zeros(count), filled(count, NONE))
+    labels, parts, result = unset(count), unset(count), unset(count)
+    order, queued, vacant = unset(count), unset(count), unset(count)
+    tally = _Tally(zeros(count), unset(count), zeros(count), unset(count))
     for vertex in range(count):
         labels[vertex], result[vertex] = initial[vertex], vertex
     while True:

@@ -24,31 +24,34 @@ class Packed(NamedTuple):
 
 
 @allocating
-def filled(size: int, value: int) -> Ints:
+def unset(size: int) -> Ints:
+    """An array of NONE. Sharing this and `zeros` among the kernels saves seconds of compiling."""
     array = np.empty(size, np.int32)
     for index in range(size):
-        array[index] = value
+        array[index] = NONE
     return array
 
 
 @allocating
 def zeros(size: int) -> Floats:
-    return np.zeros(size)
+    array = np.empty(size)
+    for index in range(size):
+        array[index] = 0.0
+    return array
 
 
 @allocating
 def contract(links: Links, volume: Floats, group: Ints) -> Packed:
     """Make one vertex of each group. Vertices in the group NONE are left out."""
-    count = 0
-    for vertex in range(len(group)):
-        if group[vertex] >= count:
-            count = group[vertex] + 1
+    count = label_limit(group)
     volumes = zeros(count)
     for vertex in range(len(group)):
         if group[vertex] != NONE:
             volumes[group[vertex]] += volume[vertex]
 
-    start = filled(count + 1, np.int64(0))
+    start = unset(count + 1)
+    for vertex in range(count + 1):
+        start[vertex] = 0
     for link in range(len(links.tail)):
         source, target = group[links.tail[link]], group[links.head[link]]
         if source != target and (source | target) >= 0:
@@ -57,7 +60,7 @@ def contract(links: Links, volume: Floats, group: Ints) -> Packed:
         start[vertex + 1] += start[vertex]
 
     size = np.int64(start[count])
-    tail, head, weight = filled(size, np.int64(0)), filled(size, np.int64(0)), zeros(size)
+    tail, head, weight = unset(size), unset(size), zeros(size)
     for link in range(len(links.tail)):
         source, target = group[links.tail[link]], group[links.head[link]]
         if source != target and (source | target) >= 0:
@@ -65,7 +68,7 @@ def contract(links: Links, volume: Floats, group: Ints) -> Packed:
             head[start[source]] = target
             weight[start[source]] = links.weight[link]
 
-    size = _sum_repeats(start, tail, head, weight, filled(count, np.int64(NONE)))
+    size = _sum_repeats(start, tail, head, weight, unset(count))
     return Packed(Links(tail[:size], head[:size], weight[:size]), start, volumes)
 
 
@@ -88,11 +91,8 @@ def _sum_repeats(start: Ints, tail: Ints, head: Ints, weight: Floats, place: Int
 
 @allocating
 def renumber(labels: Ints) -> int:
-    """Number labels 0, 1, ... in place, in order of first use, and count them.
-
-    Labels must be below twice their number.
-    """
-    number = filled(2 * len(labels), np.int64(NONE))
+    """Number labels 0, 1, ... in place, in order of first use, and count them."""
+    number = unset(label_limit(labels))
     count = 0
     for vertex in range(len(labels)):
         if number[labels[vertex]] == NONE:
@@ -100,3 +100,13 @@ def renumber(labels: Ints) -> int:
             count += 1
         labels[vertex] = number[labels[vertex]]
     return count
+
+
+@helper
+def label_limit(labels: Ints) -> int:
+    """One more than the highest label."""
+    limit = 0
+    for vertex in range(len(labels)):
+        if labels[vertex] >= limit:
+            limit = labels[vertex] + 1
+    return limit

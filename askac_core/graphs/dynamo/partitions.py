@@ -5,10 +5,15 @@ from numpy.typing import ArrayLike
 
 from askac_core.compiled import NONE, Floats, Ints, allocating, helper, kernel
 from askac_core.graphs.dynamo.louvain import Objective
-from askac_core.graphs.dynamo.packed import Links, Packed, contract, filled, renumber, zeros
-
-# A change of communities costs an agent its skills there, so it must add this share of modularity.
-WORTH_CHANGING = 1e-3
+from askac_core.graphs.dynamo.packed import (
+    Links,
+    Packed,
+    contract,
+    label_limit,
+    renumber,
+    unset,
+    zeros,
+)
 
 
 @helper
@@ -59,20 +64,21 @@ def _contributions(graph: Packed, labels: Ints, objective: Objective) -> Floats:
     return terms
 
 
-def better_of(
-    graph: Packed, kept: Ints, rival: Ints, objective: Objective, margin: float = WORTH_CHANGING
-) -> Ints:
-    """`kept`, with the communities of `rival` wherever those are clearly better.
+def better_of(graph: Packed, kept: Ints, rival: Ints, objective: Objective, margin: float) -> Ints:
+    """`kept`, with the communities of `rival` wherever those are better by the share `margin`.
 
     Overlapping communities of the two form areas. Modularity is a sum over these, so each area
-    can be decided alone.
+    can be decided alone. If nothing changes, the result is `kept` itself.
     """
     count = len(kept)
     area = np.empty(2 * count, np.int32)
     unite(area, kept, rival + count)
     held = np.bincount(area[:count], _contributions(graph, kept, objective), 2 * count)
     offered = np.bincount(area[count:], _contributions(graph, rival, objective), 2 * count)
-    labels = np.where((offered > held + margin * abs(held))[area[kept]], rival + count, kept)
+    wins = offered > held + margin * abs(held)
+    if not wins.any():
+        return kept
+    labels = np.where(wins[area[kept]], rival + count, kept)
     renumber(labels)
     return labels
 
@@ -91,14 +97,10 @@ def inherited_ids(old: Ints, new: Ints, size: Floats) -> Ints:
 
 @allocating
 def _claim_ids(overlaps: Links, order: Ints, count: int, old: Ints) -> Ints:
-    limit = count
-    for item in range(len(old)):
-        if old[item] + count >= limit:
-            limit = old[item] + count + 1
-    ids, taken = filled(count, NONE), filled(limit, np.int64(0))
+    ids, taken = unset(count), unset(count + label_limit(old))
     for index in range(len(order)):
         community, former = overlaps.tail[order[index]], overlaps.head[order[index]] - count
-        if ids[community] == NONE and not taken[former]:
+        if ids[community] == NONE and taken[former] == NONE:
             ids[community], taken[former] = former, 1
     for item in range(len(old)):
         if old[item] != NONE:
@@ -106,7 +108,7 @@ def _claim_ids(overlaps: Links, order: Ints, count: int, old: Ints) -> Ints:
     unused = 0
     for community in range(count):
         if ids[community] == NONE:
-            while taken[unused]:
+            while taken[unused] != NONE:
                 unused += 1
             ids[community], taken[unused] = unused, 1
     return ids

@@ -1,7 +1,8 @@
 """DynaMo's rules: which communities a batch disbands, and which pairs of nodes start together.
 
-Zhuang, Chang and Li name six kinds of change. Removing a node is removing its edges, so five
-branches cover them. All are judged against the graph and the communities before the batch.
+Zhuang, Chang and Li name six kinds of change. An edge gains or loses weight, inside a community
+or across two; a node comes with its edges, or goes with them. All are judged against the graph
+and the communities as they were before the batch.
 """
 
 from askac_core.compiled import NONE, Flags, Ints, helper, kernel
@@ -34,14 +35,20 @@ def judge(
         u, v, change = batch.low[edge], batch.high[edge], batch.change[edge]
         a, b = label[u], label[v]
         if change < 0:
-            if a == b:  # weakened inside a community; across two, it only sets them further apart
+            if a == b:  # weakened inside a community
                 _disband_around(network, label, u, disbanded)
                 _disband_around(network, label, v, disbanded)
+            else:  # across two, it only sets them further apart; but a lone node may now be gone
+                disbanded[a] |= communities.size[a] == 1
+                disbanded[b] |= communities.size[b] == 1
         elif (
             a == NONE  # a new node
             or b == NONE
             or a == b  # strengthened inside a community
             or merging_pays(change, _between(communities, a, b), volume[a], volume[b], objective)
+            # Our addition: an end may be drawn across although the two should stay apart.
+            or change > _loyalty(network, label, u, b)
+            or change > _loyalty(network, label, v, a)
         ):
             seeds[edge] = True
             if a != NONE:
@@ -57,6 +64,17 @@ def _disband_around(network: Network, label: Ints, node: int, disbanded: Flags) 
         if network.weight[arc] > 0:
             disbanded[label[network.head[arc]]] = True
         arc = network.next_arc[arc]
+
+
+@helper
+def _loyalty(network: Network, label: Ints, node: int, rival: int) -> float:
+    """How much more weight ties a node to its own community than to a rival one."""
+    lead, arc = 0.0, network.first_arc[node]
+    while arc != NONE:
+        community = label[network.head[arc]]
+        lead += network.weight[arc] * ((community == label[node]) - (community == rival))
+        arc = network.next_arc[arc]
+    return lead
 
 
 @helper
