@@ -40,6 +40,7 @@ class Backdrop:
     shapes: list[Shape] = field(default_factory=list)  # painted in order
     # A foreign box of observations is a plot: y points up, and the axes are scaled apart.
     is_plot: bool = False
+    is_tiled: bool = True  # each node lies in a tile of its own, one pitch in size
 
 
 def backdrop(world: World, params: Params, nodes: NDArray[Any]) -> Backdrop:
@@ -48,7 +49,7 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any]) -> Backdrop:
         return Backdrop((-0.5, -0.5, world.width - 0.5, world.height - 0.5), cells=world.cells)
     if isinstance(world, taxi.TaxiWorld):
         right, bottom = np.max(world.positions, axis=0).tolist()  # type: ignore[arg-type]
-        bounds = (_TAXI_LEFT - 0.5, -2.6, right + 1, bottom + 1)
+        bounds = (_TAXI_LEFT - 0.5, -2.5, right + 1.5, bottom + 1.5)
         return Backdrop(bounds, shapes=[*_taxi_picture(), *_taxi_blocks(world)])
     if isinstance(world, ContinuousWorld):
         (left, top), (right, bottom) = world.low[:2].tolist(), world.high[:2].tolist()
@@ -60,7 +61,8 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any]) -> Backdrop:
     assert isinstance(world, DiscreteWorld)
     xy = np.column_stack([nodes["x"], nodes["y"]]) if world.positions is None else world.positions
     least, most = np.nanmin(xy, axis=0, initial=0), np.nanmax(xy, axis=0, initial=0)
-    return Backdrop((*(np.floor(least) - 1).tolist(), *(np.ceil(most) + 1).tolist()))
+    (left, top), (right, bottom) = np.floor(least - 0.6).tolist(), np.ceil(most + 0.6).tolist()
+    return Backdrop((left, top, right, bottom), is_tiled=False)
 
 
 def actors(world: World, snapshot: Snapshot) -> list[Shape]:

@@ -38,7 +38,7 @@ def layer(
     if name == "visits":
         values = np.log10(np.maximum(values, 1))
         ticks = list(map(float, range(max(math.ceil(values.max(initial=0)), 1) + 1)))
-        words = [_power_of_ten(int(tick)) for tick in ticks]
+        words = [short_number(10**tick) for tick in ticks]
     else:
         if name == "entropy":
             least, most = 0.0, max(most, 1.0, 1.1 * (threshold or 0))
@@ -75,6 +75,9 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def _power_of_ten(power: int) -> str:
-    thousands, rest = divmod(power, 3)
-    return f"{10**rest}{' kMGTPE'[thousands]}".strip()
+def short_number(value: float) -> str:
+    """The same, with 12k for 12,000 and 3M for three million."""
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size:
+            return number(value / size) + letter
+    return number(value)

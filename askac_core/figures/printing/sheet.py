@@ -1,0 +1,118 @@
+"""A figure as wide as a journal's column, in the house style."""
+
+import io
+import textwrap
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+
+from askac_core.figures.palette import THEMES
+
+WIDTHS = {"one": 84 / 25.4, "two": 174 / 25.4}  # of one and two columns, in inches
+COLOURS = THEMES["light"]
+TEXT, SMALL = 7.5, 6.5  # points
+LINE_HEIGHT = 0.135  # inches
+
+_LETTER_WIDTH = 0.58 / 72  # inches for each point of size, on average
+_STYLE: Any = {
+    "font.size": TEXT,
+    "text.parse_math": False,  # a name such as $x_1$ is only a name
+    "axes.titlesize": TEXT,
+    "axes.titlepad": 4,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": COLOURS["rule"],
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.1,
+    "legend.fontsize": SMALL + 0.5,
+    "legend.frameon": False,
+    "legend.handlelength": 1.5,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.2,
+    "legend.borderaxespad": 0.1,
+    "savefig.dpi": 300,
+    "pdf.fonttype": 42,  # text stays text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "askac",  # the same figure gives the same bytes
+    **{f"{axis}tick.labelsize": SMALL for axis in "xy"},
+    **{f"{axis}tick.major.{size}": at for axis in "xy" for size, at in (("size", 2.5), ("pad", 2))},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), COLOURS["ink"]),
+    **dict.fromkeys(("xtick.color", "ytick.color"), COLOURS["ink"]),
+}
+_NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_STYLE_LOCK = threading.RLock()  # matplotlib's settings belong to the whole process
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Also a decorator. It overrides a user's matplotlibrc, so that an export is repeatable."""
+    with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]):
+        yield
+
+
+class Sheet(Figure):
+    """Keeps its text as text however it is saved, and shows itself in a notebook."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        keys = ("pdf.fonttype", "svg.fonttype", "savefig.dpi")
+        with _STYLE_LOCK, mpl.rc_context({key: _STYLE[key] for key in keys}):  # type: ignore[misc]
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return rendered(self, "png"), {"width": round(130 * self.get_figwidth())}
+
+    def add_legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
+        """Above everything else, in as few even rows as fit. The sheet grows to hold it."""
+        if not entries:
+            return
+        width = self.get_figwidth()
+        handles = [handle for handle, _ in entries]
+        labels = [wrapped(label, width - 0.5) for _, label in entries]
+        for rows in range(1, len(entries) + 1):
+            columns = -(-len(entries) // rows)
+            legend = self.legend(handles, labels, loc="outside upper center", ncols=columns)
+            extent = legend.get_window_extent()
+            if extent.width <= width * self.dpi or columns == 1:
+                break
+            legend.remove()
+        self.set_figheight(self.get_figheight() + extent.height / self.dpi + 0.06)
+
+    def add_caption(self, caption: str) -> None:
+        """Small print below everything else. The sheet grows to hold it."""
+        if caption:
+            text = wrapped(caption, self.get_figwidth(), SMALL)
+            self.supxlabel(text, fontsize=SMALL, color=COLOURS["muted"], linespacing=1.35)
+            self.set_figheight(self.get_figheight() + LINE_HEIGHT * (text.count("\n") + 1) + 0.04)
+
+
+def new_sheet(width: str, height: float) -> Sheet:
+    return Sheet(figsize=(WIDTHS[width], height), layout="constrained")
+
+
+@house_style()
+def rendered(figure: Figure, form: str, dpi: float = 300) -> bytes:
+    """The bytes of a "pdf", "svg" or "png" file."""
+    file = io.BytesIO()
+    figure.savefig(file, format=form, dpi=dpi, metadata=_NO_DATE.get(form))
+    return file.getvalue()
+
+
+def text_width(text: str, size: float = TEXT) -> float:
+    """About how many inches one line takes."""
+    return len(text) * size * _LETTER_WIDTH
+
+
+def wrapped(text: str, inches: float, size: float = TEXT) -> str:
+    letters = max(int(inches / text_width("n", size)), 6)
+    # A line never breaks inside "ρ = 1".
+    lines = [textwrap.fill(line.replace(" = ", "\0"), letters - 2) for line in text.split("\n")]
+    return "\n".join(lines).replace("\0", " = ")
