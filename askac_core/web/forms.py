@@ -1,0 +1,91 @@
+"""A form for parameters, made from their declarations.
+
+@callback(..., Input("apply", "n_clicks"), form_state("mine"))
+def apply(_, fields):
+    recipe = Recipe.make(world, **form_values(fields))
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html
+
+from askac_core.agents.methods import METHODS
+from askac_core.errors import InputError
+from askac_core.params import Params, Setting
+from askac_core.web.components import aria
+
+
+def parameter_form(form: str, settings: Iterable[Setting], values: Mapping[str, Any]) -> html.Div:
+    """One field a setting, by group. A setting without a value is left blank: no choice."""
+    groups: dict[str, list[html.Div]] = {}
+    for setting in settings:
+        row = _row(form, setting, values.get(setting.name))
+        groups.setdefault(setting.group, []).append(row)
+    return html.Div(
+        [html.Fieldset([html.Legend(group), *rows]) for group, rows in groups.items()],
+        className="parameters",
+    )
+
+
+def form_state(form: str) -> dict[str, State]:
+    """One argument of a callback, to be given to `form_values`."""
+    fields = {"form": form, "setting": ALL}
+    return {"ids": State(fields, "id"), "values": State(fields, "value")}
+
+
+def form_values(fields: Mapping[str, list[Any]]) -> dict[str, Any]:
+    """What is filled in, with its proper types. Raises an `InputError` that names bad values."""
+    names = (field["setting"] for field in fields["ids"])
+    return _checked(dict(zip(names, fields["values"], strict=True)))
+
+
+def _checked(typed: Mapping[str, Any]) -> dict[str, Any]:
+    given = {name: text.strip() for name, text in typed.items() if text and text.strip()}
+    return Params.checked(given).model_dump(exclude_unset=True)
+
+
+def _row(form: str, setting: Setting, value: Any) -> html.Div:
+    key = {"form": form, "setting": setting.name}
+    text = "" if value is None else shown(value)
+    blank = "automatic" if setting.automatic else shown(setting.default)
+    choices = ("true", "false") if setting.type is bool else setting.choices
+    choices = choices or tuple(METHODS.get(setting.name, ()))
+    control: Any
+    if choices:
+        control = dcc.Dropdown(
+            choices, text or None, id=key, placeholder=blank, clearable=False, searchable=False
+        )
+    else:
+        # Text, not a number field: that would turn a bad value into a blank without a word.
+        control = dcc.Input(text, id=key, placeholder=blank, debounce=False, autoComplete="off")
+    name = html.Span([html.Code(setting.name), html.I(setting.symbol)])
+    problem = html.Small(id={"problem": form, "form": form, "setting": setting.name})
+    return html.Div(
+        [
+            html.Label([name, control]),
+            html.Small(setting.help),
+            html.Div(problem, className="problem", **aria(live="polite")),
+        ],
+        className="parameter",
+    )
+
+
+def shown(value: Any) -> str:
+    """A parameter's value as one would type it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+@callback(
+    Output({"problem": ALL, "form": MATCH, "setting": MATCH}, "children"),
+    Input({"form": MATCH, "setting": MATCH}, "value"),
+    prevent_initial_call=True,
+)
+def _complain(text: str) -> list[str]:
+    try:
+        _checked({ctx.inputs_list[0]["id"]["setting"]: text})
+    except InputError as error:
+        return [str(error)]
+    return [""]

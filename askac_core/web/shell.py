@@ -1,0 +1,52 @@
+"""What is around every page: the document and the top bar."""
+
+import dash
+from dash import Input, Output, callback, dcc, html
+
+from askac_core.web.components import icon_button
+
+# The theme is set before anything is drawn, so that a dark page does not flash white.
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>
+{%metas%}
+<title>{%title%}</title>
+<link rel="icon" href="/assets/icon.svg">
+<script>document.documentElement.dataset.theme = localStorage.theme
+  ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");</script>
+{%css%}
+</head>
+<body>
+{%app_entry%}
+<footer>{%config%}{%scripts%}{%renderer%}</footer>
+</body>
+</html>"""
+
+_PAGES = {
+    "Live": "/",
+    "Explore": "/explore",
+    "Compare": "/compare",
+    "Sessions": "/sessions",
+    "Worlds": "/worlds",
+}
+
+
+def shell() -> html.Div:
+    brand = html.Span([html.Img(src="/assets/icon.svg", alt=""), "ASKAC"], className="brand")
+    bar = [brand, html.Nav(id="nav"), icon_button("theme", "Switch light and dark", id="theme")]
+    return html.Div(
+        [
+            dcc.Location(id="url", refresh="callback-nav"),
+            html.Header(bar, className="top-bar"),
+            html.Main(dash.page_container),
+        ],
+        className="shell",
+    )
+
+
+@callback(Output("nav", "children"), Input("url", "pathname"))
+def _links(current: str) -> list[dcc.Link]:
+    return [
+        dcc.Link(name, href=path, className="current" if path == current else "")
+        for name, path in _PAGES.items()
+    ]
