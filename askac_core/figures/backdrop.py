@@ -43,14 +43,19 @@ class Backdrop:
     is_tiled: bool = True  # each node lies in a tile of its own, one pitch in size
 
 
-def backdrop(world: World, params: Params, nodes: NDArray[Any]) -> Backdrop:
-    """`nodes` matter only in a world with no map, whose bounds follow the placed graph."""
+def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = True) -> Backdrop:
+    """`nodes` matter only in a world with no map, whose bounds follow the placed graph.
+
+    Without `picture`, Taxi has its graph alone.
+    """
     if isinstance(world, GridWorld):
         return Backdrop((-0.5, -0.5, world.width - 0.5, world.height - 0.5), cells=world.cells)
     if isinstance(world, taxi.TaxiWorld):
         right, bottom = np.max(world.positions, axis=0).tolist()  # type: ignore[arg-type]
-        bounds = (_TAXI_LEFT - 0.5, -2.5, right + 1.5, bottom + 1.5)
-        return Backdrop(bounds, shapes=[*_taxi_picture(), *_taxi_blocks(world)])
+        bounds = (_TAXI_LEFT - 0.5 if picture else -3.5, -2.5, right + 1.5, bottom + 1.5)
+        return Backdrop(
+            bounds, shapes=[*(_taxi_picture() if picture else []), *_taxi_blocks(world)]
+        )
     if isinstance(world, ContinuousWorld):
         (left, top), (right, bottom) = world.low[:2].tolist(), world.high[:2].tolist()
         fineness = params.fineness

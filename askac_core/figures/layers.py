@@ -71,7 +71,7 @@ def round_ticks(low: float, high: float, most: int = 5) -> list[float]:
 
 def number(value: float, digits: int = 3) -> str:
     """For reading: thousands set apart, a true minus, and no more digits than matter."""
-    text = f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0:.{digits}g}"
+    text = f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0:,.{digits}g}"
     return text.replace("-", "−")
 
 

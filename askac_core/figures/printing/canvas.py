@@ -1,0 +1,172 @@
+"""Axes that show a world, and the marks on it. Like things make one path, to keep files small."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, Patch, PathPatch, Polygon
+from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+from numpy.typing import NDArray
+
+from askac_core.figures.backdrop import Shape, backdrop
+from askac_core.figures.palette import rgb
+from askac_core.figures.printing.charts import label_numbers
+from askac_core.figures.printing.sheet import COLOURS, SMALL
+from askac_core.params import Params
+from askac_core.worlds.base import World
+from askac_core.worlds.cells import FLOOR, GOAL, HOLE, KINDS, LAVA, START
+
+_TALLEST = 4.6  # inches
+_PLOT_MARGIN = 0.45  # inches that the ticks and labels of a plot take
+_MOST_RECTANGLES = 150_000  # past this, tiles go into the file as a picture, one pixel each
+_EMPTY = -1
+_ENDS = {"start": ("s", 0.8), "goal": ("*", 1.35)}  # a marker, and its size in pitches
+
+
+class Scene:
+    """A backdrop, with its size on paper."""
+
+    def __init__(
+        self, world: World, params: Params, nodes: NDArray[Any], picture: bool = False
+    ) -> None:
+        self.backdrop, self.picture = backdrop(world, params, nodes, picture), picture
+        left, top, right, bottom = self.backdrop.bounds
+        self.origin, self.span = np.array([left, top]), np.array([right - left, bottom - top])
+        self.aspect = 0.8 if self.backdrop.is_plot else self.span[1] / self.span[0]
+
+    def fitted(self, room: float, tallest: float = _TALLEST) -> tuple[float, float]:
+        """How wide the world is drawn in so many inches, and what height that takes."""
+        margin = _PLOT_MARGIN * self.backdrop.is_plot
+        inches = min(room - margin, tallest / self.aspect)
+        return inches, max(inches * self.aspect, 0.5) + margin
+
+
+class Canvas:
+    def __init__(self, axes: Axes, scene: Scene, inches: float) -> None:
+        self.axes, self.scene = axes, scene
+        ground = scene.backdrop
+        self.unit = 72 * inches / scene.span[0]  # points
+        self.pitch = 72 * inches * float(min((1, scene.aspect) * (ground.pitch / scene.span)))
+        left, top, right, bottom = ground.bounds
+        axes.set(xlim=(left, right), ylim=(top, bottom) if ground.is_plot else (bottom, top))
+        axes.set_box_aspect(scene.aspect)
+        if ground.is_plot:
+            axes.set(xlabel="Observation 0", ylabel="Observation 1")
+            label_numbers(axes.xaxis, int(inches * 1.5) + 1)
+            label_numbers(axes.yaxis, int(inches * 1.5) + 1)
+        else:
+            axes.set_axis_off()
+
+    def draw_world(self, moving: Sequence[Shape] = ()) -> dict[str, Artist]:
+        """Returns what a legend should say."""
+        ground, legend = self.scene.backdrop, {}
+        for shape in (*ground.shapes, *moving):
+            self._draw_shape(shape)
+        roles = {shape.role for shape in ground.shapes}
+        if moving and "goal" not in roles:
+            names = {"agent": "taxi", "highlight": "passenger", "goal": "destination"}
+            legend = {name: Patch(color=COLOURS[role]) for role, name in names.items()}
+        if ground.cells is not None:
+            cells = np.where(np.isin(ground.cells, (START, GOAL)), FLOOR, ground.cells)
+            self._draw_tiles(cells.astype(np.int16), [COLOURS[kind] for kind in KINDS], zorder=0)
+            roles = {KINDS[kind] for kind in (LAVA, HOLE) if (cells == kind).any()}
+        legend |= {role: Patch(color=COLOURS[role]) for role in KINDS[START:] if role in roles}
+        return self._draw_ends() | legend
+
+    def fill(self, nodes: NDArray[Any], levels: NDArray[Any], colours: Sequence[str]) -> None:
+        """Colour the tile of each node."""
+        self._draw_tiles(self._tiled(nodes, levels), colours, zorder=1)
+
+    def dots(self, nodes: NDArray[Any], levels: NDArray[Any], colours: Sequence[str]) -> None:
+        size = float(np.clip(self.pitch * 0.6, 0.8, 9))
+        for level in np.unique(levels):
+            x, y = nodes["x"][levels == level], nodes["y"][levels == level]
+            self.axes.plot(x, y, "o", color=colours[level], ms=size, mew=0, zorder=3)
+
+    def marks(self, nodes: NDArray[Any], size: float, fill: Any, ring: str) -> None:
+        width = min(0.17 * size, 1.0)
+        self.axes.scatter(
+            nodes["x"], nodes["y"], size**2, fill, edgecolors=ring, linewidths=width, zorder=5
+        )
+
+    def segments(self, ends: NDArray[Any], colour: str, width: float, zorder: float) -> PathPatch:
+        """`ends` has two points for each."""
+        codes = np.tile([Path.MOVETO, Path.LINETO], len(ends))
+        lines = PathPatch(Path(ends.reshape(-1, 2), codes), fill=False, color=colour, lw=width)
+        lines.set(zorder=zorder, capstyle="round")
+        self.axes.add_artist(lines)
+        return lines
+
+    def borders(self, nodes: NDArray[Any]) -> Artist | None:
+        """Lines between tiles of different communities. Returns their key, if there are any."""
+        labels, sides = self._tiled(nodes, nodes["community"]), []
+        for tiles, order in ((labels, [0, 1]), (labels.T, [1, 0])):
+            left, right = tiles[:, :-1], tiles[:, 1:]
+            row, column = np.nonzero((left != right) & (left >= 0) & (right >= 0))
+            ends = np.array([(column + 1, row), (column + 1, row + 1)]).transpose(2, 0, 1)
+            sides.append(ends[..., order])
+        ends = self.scene.origin + np.concatenate(sides) * self.scene.backdrop.pitch
+        if not len(ends):
+            return None
+        width = float(np.clip(self.pitch * 0.1, 0.15, 0.9))
+        lines = self.segments(ends, COLOURS["ink"], width, zorder=2)
+        lines.set_path_effects([withStroke(linewidth=2.2 * width, foreground=COLOURS["paper"])])
+        return Line2D([], [], color=COLOURS["ink"], linewidth=0.9)
+
+    def _tiled(self, nodes: NDArray[Any], values: NDArray[Any]) -> NDArray[np.int32]:
+        pitch = self.scene.backdrop.pitch
+        shape = np.round(self.scene.span / pitch).astype(int)
+        places = (np.column_stack([nodes["x"], nodes["y"]]) - self.scene.origin) // pitch
+        column, row = np.clip(places.astype(int), 0, shape - 1).T
+        tiles = np.full(shape[::-1], _EMPTY, np.int32)
+        tiles[row, column] = values
+        return tiles
+
+    def _draw_tiles(self, tiles: NDArray[Any], colours: Sequence[str], zorder: float) -> None:
+        """Each run of like tiles in a row is one rectangle."""
+        row, column = np.nonzero(np.diff(tiles, prepend=_EMPTY - 1, append=_EMPTY - 1))
+        runs = np.flatnonzero(column < tiles.shape[1])
+        if len(runs) > _MOST_RECTANGLES:
+            left, top, right, bottom = self.scene.backdrop.bounds
+            pixels = np.dstack([rgb(list(colours))[tiles], np.uint8(255) * (tiles != _EMPTY)])
+            style: Any = {"interpolation": "none", "aspect": "auto", "zorder": zorder}
+            self.axes.imshow(pixels, extent=(left, right, bottom, top), **style)
+            return
+        y, left, right = row[runs], column[runs], column[runs + 1]
+        corners = np.array([(left, y), (right, y), (right, y + 1), (left, y + 1)])
+        corners = self.scene.origin + corners.transpose(2, 0, 1) * self.scene.backdrop.pitch
+        levels = tiles[y, left]
+        # A hairline of the same colour hides the seams that viewers leave between shapes.
+        hairline = min(0.2, 0.05 * self.pitch)
+        for level in np.unique(levels[levels != _EMPTY]):
+            outline = Path.make_compound_path_from_polys(corners[levels == level])
+            patch = PathPatch(outline, color=colours[level], linewidth=hairline, zorder=zorder)
+            self.axes.add_artist(patch).set_snap(False)
+
+    def _draw_ends(self) -> dict[str, Artist]:
+        cells, legend = self.scene.backdrop.cells, {}
+        for role, (marker, pitches) in _ENDS.items() if cells is not None else ():
+            y, x = np.nonzero(cells == KINDS.index(role))
+            size = pitches * float(np.clip(self.pitch, 4 if len(x) < 10 else 0, 12))
+            style: Any = {"marker": marker, "mfc": COLOURS[role], "mec": COLOURS["ink"], "ls": ""}
+            self.axes.plot(x, y, ms=size, mew=size / 16, zorder=6, clip_on=False, **style)
+            legend[role] = Line2D([], [], ms=5.5 * pitches, mew=0.5, **style)
+        return legend  # type: ignore[return-value]
+
+    def _draw_shape(self, shape: Shape) -> None:
+        colour, (x, y) = COLOURS[shape.role], shape.points[0]
+        # Obstacles cover the tiles that reach into them, but not the graph.
+        zorder = 0 if shape.role == "floor" else 1.5 if shape.kind == "polygon" else 4
+        if shape.kind == "polygon":
+            self.axes.add_artist(Polygon(shape.points, color=colour, lw=0.2, zorder=zorder))
+        elif shape.kind == "circle":
+            self.axes.add_artist(Circle((x, y), shape.size, color=colour, lw=0, zorder=zorder))
+        elif shape.kind == "line":
+            width = shape.size * self.unit
+            self.axes.plot(*np.transpose(shape.points), color=colour, lw=width, zorder=1.2)
+        elif (size := min(shape.size * self.unit, SMALL + 2)) >= 4:
+            self.axes.text(x, y, shape.text, size=size, color=colour, ha="center", va="center")

@@ -1,0 +1,156 @@
+"""The graph on its world: communities and subgoals, or a layer such as entropy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap
+from matplotlib.lines import Line2D
+from matplotlib.markers import CARETRIGHT
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from askac_core.figures.backdrop import actors
+from askac_core.figures.communities import community_colours, edge_rows, rows_of
+from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer
+from askac_core.figures.palette import COMMUNITY_COLOURS, ramp
+from askac_core.figures.placement import placed
+from askac_core.figures.printing.canvas import Canvas, Scene
+from askac_core.figures.printing.sheet import (
+    COLOURS,
+    LINE_HEIGHT,
+    SMALL,
+    WIDTHS,
+    Sheet,
+    house_style,
+    new_sheet,
+    wrapped,
+)
+from askac_core.params import Params
+from askac_core.record.snapshot import Snapshot
+from askac_core.worlds.base import World
+
+_LEAST_PITCH = 2.6  # points between nodes, below which tiles stand in for dots and edges
+_BAR_INCHES = 0.55
+
+
+@dataclass(frozen=True)
+class MapPanel:
+    world: World
+    params: Params
+    snapshot: Snapshot
+    title: str = ""
+
+
+@house_style()
+def map_sheet(
+    panels: Sequence[MapPanel], shown: str = "communities", width: str = "one", caption: str = ""
+) -> Sheet:
+    """One map or a strip of them. `shown` is "communities" or one of LAYERS, on one scale."""
+    panels = [replace(panel, snapshot=placed(panel.snapshot)) for panel in panels]
+    every_node = np.concatenate([panel.snapshot.nodes for panel in panels])
+    scenes = [Scene(p.world, p.params, every_node, picture=len(panels) == 1) for p in panels]
+    rows = -(-len(panels) // (2 if width == "one" else 4))
+    columns = -(-len(panels) // rows)
+    room = (WIDTHS[width] - 0.02 - _BAR_INCHES * (shown != "communities")) / columns - 0.09
+    titles = [wrapped(panel.title, room, SMALL) for panel in panels]
+    title_lines = max(len(title.splitlines()) for title in titles)
+    inches, tall = scenes[0].fitted(room)
+    sheet = new_sheet(width, rows * (tall + LINE_HEIGHT * title_lines + 0.1))
+
+    if shown != "communities":
+        levels, scale = layer(shown, every_node, panels[-1].params.entropy_threshold)
+    legend: dict[str, Artist] = {}
+    for place, (panel, scene) in enumerate(zip(panels, scenes, strict=True)):
+        canvas = Canvas(sheet.add_subplot(rows, columns, place + 1), scene, inches)
+        canvas.axes.set_title(titles[place], size=SMALL)
+        if shown == "communities":
+            legend |= draw_graph(canvas, panel.snapshot)
+        else:
+            ours, levels = np.split(levels, [len(panel.snapshot.nodes)])
+            legend |= _draw_layer(canvas, panel.snapshot, ours, shown)
+        legend |= canvas.draw_world(actors(panel.world, panel.snapshot) if scene.picture else [])
+    if shown != "communities":
+        _add_colour_bar(sheet, shown, scale, rows * tall)
+    sheet.add_legend([(handle, label) for label, handle in legend.items()])
+    sheet.add_caption(caption)
+    return sheet
+
+
+def draw_graph(canvas: Canvas, snapshot: Snapshot) -> dict[str, Artist]:
+    """Returns what a legend should say."""
+    nodes, colours = snapshot.nodes, community_colours(snapshot)
+    if canvas.pitch < _LEAST_PITCH and canvas.scene.backdrop.is_tiled:
+        canvas.fill(nodes, colours, COMMUNITY_COLOURS)
+    else:
+        _draw_edges(canvas, snapshot)
+        canvas.dots(nodes, colours, COMMUNITY_COLOURS)
+    subgoals = nodes["subgoal"]
+    fills = np.array(COMMUNITY_COLOURS)[colours[subgoals]]
+    return _draw_subgoals(canvas, nodes[subgoals], fills, 0.8)
+
+
+def draw_agent(canvas: Canvas, snapshot: Snapshot) -> None:
+    here = rows_of(snapshot.nodes, [snapshot.state])
+    size = max(canvas.pitch * 0.9, 5)
+    canvas.marks(snapshot.nodes[here[here >= 0]], size, COLOURS["agent"], COLOURS["paper"])
+
+
+def _draw_layer(
+    canvas: Canvas, snapshot: Snapshot, levels: NDArray[np.uint8], name: str
+) -> dict[str, Artist]:
+    nodes, colours = snapshot.nodes, [*ramp(name, LEVELS), COLOURS["no_value"]]
+    legend: dict[str, Artist] = {}
+    if name == "entropy" and (levels == NO_VALUE).any():
+        legend["no skill"] = Patch(color=COLOURS["no_value"])
+    if not canvas.scene.backdrop.is_tiled:
+        _draw_edges(canvas, snapshot)
+        canvas.dots(nodes, levels, colours)
+    else:
+        canvas.fill(nodes, levels, colours)
+        if border := canvas.borders(nodes):
+            legend["community border"] = border
+    return legend | _draw_subgoals(canvas, nodes[nodes["subgoal"]], COLOURS["paper"], 0.4)
+
+
+def _draw_edges(canvas: Canvas, snapshot: Snapshot) -> None:
+    points = np.column_stack([snapshot.nodes["x"], snapshot.nodes["y"]])
+    width = float(np.clip(canvas.pitch * 0.09, 0.25, 0.9))
+    canvas.segments(points[edge_rows(snapshot)], COLOURS["edge"], width, zorder=2)
+
+
+def _draw_subgoals(
+    canvas: Canvas, subgoals: NDArray[Any], fills: Any, share: float
+) -> dict[str, Artist]:
+    size = float(np.clip(canvas.pitch * share, 0.3, 11))
+    if len(subgoals) < 200:  # few enough to be larger than their cells
+        size = max(size, 3 * share)
+    canvas.marks(subgoals, size, fills, COLOURS["subgoal"])
+    key = Line2D([], [], linestyle="", marker="o", ms=4.5, mfc="none", mec=COLOURS["subgoal"])
+    return {"subgoal": key} if len(subgoals) else {}
+
+
+def _add_colour_bar(sheet: Sheet, name: str, scale: Scale, inches: float) -> None:
+    colours = ScalarMappable(cmap=ListedColormap(ramp(name, LEVELS)))
+    shrink = min(1, 2.4 / inches)
+    bar = sheet.colorbar(
+        colours, ax=sheet.axes, shrink=shrink, aspect=shrink * inches / 0.1, pad=0.02
+    )
+    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
+    ticks = scale.ticks if inches > 0.8 else [scale.ticks[0], scale.ticks[-1]]
+    bar.set_ticks([place for place, _ in ticks], labels=[word for _, word in ticks])
+    label = scale.label
+    if scale.mark:
+        _mark_threshold(bar.ax, scale.mark[0])
+        label += f"  (▸ {scale.mark[1]})" if inches > 1.5 else "\n▸ threshold"
+    bar.set_label(label, size=SMALL + 0.5)
+
+
+def _mark_threshold(bar: Axes, place: float) -> None:
+    bar.axhline(place, color=COLOURS["paper"], linewidth=1.4)
+    bar.add_artist(Line2D([0], [place], marker=CARETRIGHT, ms=4, c=COLOURS["ink"], clip_on=False))

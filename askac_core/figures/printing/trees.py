@@ -1,0 +1,148 @@
+"""The coupling tree on paper, as a structure (Fig. 7) or a dendrogram (Fig. 16)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+
+from askac_core.figures.communities import option_colours
+from askac_core.figures.palette import COMMUNITY_COLOURS, DROPPED_OPACITY
+from askac_core.figures.printing.sheet import (
+    COLOURS,
+    SMALL,
+    WIDTHS,
+    Sheet,
+    house_style,
+    new_sheet,
+    text_width,
+    wrapped,
+)
+from askac_core.figures.trees import Tree, dendrogram, structure
+from askac_core.record.snapshot import Snapshot, option_name
+
+_LABEL = SMALL - 1
+_LEAF_INCHES = 0.15
+_AXIS_INCHES = 0.55
+
+
+@house_style()
+def tree_sheet(
+    snapshots: Mapping[str, Snapshot],
+    form: str = "structure",
+    width: str = "one",
+    caption: str = "",
+) -> Sheet:
+    """A panel for each title, one above another. `form` is "structure" or "dendrogram"."""
+    inches = WIDTHS[width] - _AXIS_INCHES
+    trees = [printed_tree(snapshot, form, inches) for snapshot in snapshots.values()]
+    levels = max(tree.nodes["y"].max(initial=0) for tree in trees)
+    tall = float(np.clip(0.2 * levels, 1.1, 2.8)) if form == "structure" else 1.6 + inches / 6
+    sheet = new_sheet(width, len(trees) * (tall + 0.7))
+    for place, ((title, snapshot), tree) in enumerate(zip(snapshots.items(), trees, strict=True)):
+        axes = sheet.add_subplot(len(trees), 1, place + 1)
+        draw_tree(axes, tree, snapshot, form, (inches, tall))
+        axes.set_title(wrapped(f"{title}: {tree.note}" if title else tree.note, inches))
+    keys = [("s", 1, "skill"), ("o", 1, "complex")]
+    if not all(tree.nodes["alive"].all() for tree in trees):
+        keys.append(("o", DROPPED_OPACITY, "dropped"))
+    sheet.add_legend(
+        [
+            (
+                Line2D([], [], ls="", marker=marker, ms=4, mew=0, c=COLOURS["muted"], alpha=alpha),
+                name,
+            )
+            for marker, alpha, name in keys
+        ]
+    )
+    sheet.add_caption(caption)
+    return sheet
+
+
+def printed_tree(snapshot: Snapshot, form: str, inches: float) -> Tree:
+    """A structure always has the complex that was chosen most often."""
+    options = snapshot.options
+    if form == "dendrogram":
+        return dendrogram(options)
+    uses = options["uses"] * (options["alive"] & (options["size"] > 1))
+    return structure(
+        options, int(inches / _LEAF_INCHES), [int(uses.argmax())] if uses.any() else []
+    )
+
+
+def draw_tree(
+    axes: Axes, tree: Tree, snapshot: Snapshot, form: str, inches: tuple[float, float]
+) -> None:
+    """An option has the colour of the community that it ends in."""
+    nodes, (wholes, parts) = tree.nodes, tree.links.T
+    axes.set_yticks([y for y, _ in tree.ticks], [word for _, word in tree.ticks])
+    axes.set(ylabel=tree.axis, xticks=[])
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    if not len(nodes):
+        axes.set_axis_off()
+        axes.text(0.5, 0.5, "Nothing is coupled.", ha="center", transform=axes.transAxes)
+        return
+    axes.grid(axis="y")
+    low, high = nodes["y"].min(), max(nodes["y"].max(), 2 if form == "structure" else 0)
+    margin = (high - low) * 0.07 / inches[1]
+    axes.set(xlim=(-0.7, nodes["x"].max() + 0.7), ylim=(low - margin, high + 2 * margin))
+
+    colours = to_rgba_array(COMMUNITY_COLOURS)[option_colours(snapshot)[nodes["option"]]]
+    colours[:, 3] = np.where(nodes["alive"], 1, DROPPED_OPACITY)
+    points = np.column_stack([nodes["x"], nodes["y"]])
+    crowded = len(wholes) > 120
+    if form == "dendrogram":
+        elbows = np.column_stack([nodes["x"][parts], nodes["y"][wholes]])
+        paths, inks = np.stack([points[wholes], elbows, points[parts]], axis=1), colours[wholes]
+    else:
+        paths, inks = points[tree.links], to_rgba_array(COLOURS["muted"], colours[wholes, 3])
+    axes.add_collection(LineCollection(list(paths), colors=inks, lw=0.45 if crowded else 0.8))
+
+    is_skill = nodes["first"] < 0
+    apart = inches[0] / (nodes["x"].max() + 1.4)
+    size = min(5.0, 0.8 * 72 * apart)
+    for rows, marker, wide in ((is_skill, "s", size), (~is_skill, "o", 2.4 if crowded else 4.6)):
+        axes.scatter(*points[rows].T, wide**2, colours[rows], marker=marker, lw=0, zorder=3)
+    _name_skills(axes, nodes[is_skill], apart)
+    if form == "structure" or len(wholes) <= 40:
+        scale = np.divide(inches, (np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())))
+        _name_complexes(axes, tree, points * scale)
+
+
+def _name_skills(axes: Axes, skills: np.ndarray, apart: float) -> None:
+    names = list(map(option_name, skills["option"]))
+    if apart > _LABEL / 72:
+        upright = text_width(max(names, key=len), _LABEL) + 0.04 > apart
+        axes.set_xticks(skills["x"], names, size=_LABEL, rotation=90 * upright)
+    axes.set_xlabel("Skills" if apart > _LABEL / 72 else f"{len(names):,} skills")
+
+
+def _name_complexes(axes: Axes, tree: Tree, inches: np.ndarray) -> None:
+    """From the top down, each on the side away from its parent, if it covers no other or node."""
+    nodes, (wholes, parts) = tree.nodes, tree.links.T
+    side = np.ones(len(nodes))
+    side[parts] = np.where(nodes["x"][parts] < nodes["x"][wholes], -1, 1)
+    taken = [(x, y, 0.03) for x, y in inches.tolist()]  # a centre and half a width
+    right = inches[:, 0].max() + 0.1
+    for row in sorted(set(wholes.tolist()), key=lambda row: -nodes["y"][row]):
+        name = option_name(nodes["option"][row])
+        half = text_width(name, _LABEL) / 2 + 0.01
+        for sign in (side[row], -side[row]):
+            x, y = inches[row] + (sign * (half + 0.045), 0.035)
+            clear = all(abs(x - at) > half + wide or abs(y - up) > 0.085 for at, up, wide in taken)
+            if clear and half - 0.1 < x < right - half:
+                taken.append((x, y, half))
+                axes.annotate(
+                    name,
+                    nodes[["x", "y"]][row].tolist(),
+                    (72 * (x - inches[row, 0]), 2.5),
+                    textcoords="offset points",
+                    size=_LABEL,
+                    ha="center",
+                    va="center",
+                    alpha=1 if nodes["alive"][row] else 2 * DROPPED_OPACITY,
+                )
+                break
