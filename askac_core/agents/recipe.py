@@ -13,7 +13,7 @@ from askac_core.params import SETTINGS, Params, Setting
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
 
-_TEMPERATURE_PER_REWARD = 0.1
+_TEMPERATURE_PER_REWARD = 0.085  # see docs/method.md
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ class CouplingParams(Group):
         0.8, "Skills couple at a state whose entropy is at most this. Higher values couple more.",
         group="coupling", symbol="H", ge=0, le=20)
     temperature: float = setting(
-        0.1, "How evenly Eq. 6 spreads probability over skills. By default 0.1 × reward_scale.",
+        0.085, "How evenly Eq. 6 spreads its probability. By default 0.085 × reward_scale.",
         group="coupling", symbol="τ", automatic=True, gt=0, le=1_000_000_000)
     normalised_entropy: bool = setting(
         False, "Divide each entropy by its largest possible value, so that it lies in [0, 1].",
