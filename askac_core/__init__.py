@@ -9,9 +9,13 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "DynaMo": "graphs.dynamo",
     "InputError": "errors",
+    "Verdict": "record.reports",
+    "criterion": "agents.plugins",
+    "detector": "agents.plugins",
     "load": "experiments.folders",
     "make_env": "worlds.env",
     "run": "experiments.runs",
+    "subgoal_rule": "agents.plugins",
     "sweep": "experiments.sweeps",
 }
 __all__ = list(_PUBLIC)

@@ -8,6 +8,7 @@ from askac_core.agents.base import AgentKind
 from askac_core.agents.catalog import agent_kind
 from askac_core.agents.learner import Learner
 from askac_core.agents.methods import check_methods
+from askac_core.agents.plugins import named
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS, Params, Setting
 from askac_core.worlds.base import World
@@ -27,7 +28,7 @@ class Recipe:
 
         `world` is anything that `load_world` takes. A choice of None is no choice.
         """
-        choices = {name: value for name, value in choices.items() if value is not None}
+        choices = {name: value for name, value in named(choices).items() if value is not None}
         chosen = Params.checked(choices)
         world = load_world(world)
         values = {**world.defaults, **agent_kind(chosen.agent, world).defaults}

@@ -1,6 +1,6 @@
 """The current communities, and the small graph in which some of them are opened up again."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,7 +102,7 @@ def _link_loose(
     links: Links,
     volume: Floats,
 ) -> int:
-    used = np.int64(0)
+    used = 0
     for index in range(len(nodes)):
         arc = network.first_arc[nodes[index]]
         while arc != NONE:
@@ -111,10 +111,10 @@ def _link_loose(
                 volume[index] += weight
                 whole = place[label[other]]
                 if whole == NONE:
-                    used = _append(links, used, np.int32(index), vertex[other], weight)
+                    used = _append(links, used, index, vertex[other], weight)
                 else:
-                    used = _append(links, used, np.int32(index), whole, weight)
-                    used = _append(links, used, whole, np.int32(index), weight)
+                    used = _append(links, used, index, whole, weight)
+                    used = _append(links, used, whole, index, weight)
             arc = network.next_arc[arc]
     return used
 
@@ -148,7 +148,7 @@ def settled(communities: Communities, region: Region, labels: Ints) -> Communiti
     graph = contract(region.graph.links, region.graph.volume, ids)
     first_member = np.full(len(graph.volume), NONE, np.int32)
     _enrol(communities, region.nodes, region.former, ids, first_member)
-    size = np.bincount(ids, region.size)
+    size: Any = np.bincount(ids, region.size)
     return Communities(communities.label, communities.next_member, first_member, size, graph)
 
 

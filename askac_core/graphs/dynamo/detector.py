@@ -73,10 +73,10 @@ class DynaMo:
     def __init__(self, resolution: float = 1.0, seed: int = 0) -> None:
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
-        self._status = new_record(_STATUS)
-        self._generator = new_generator(int(seed), "dynamo")
-        self._network = Network(_ints(), _ints(), _ints(), np.empty(0))
-        self._communities = _no_communities(_ints(), _ints())
+        self._status: Record = new_record(_STATUS)
+        self._generator: Ints = new_generator(int(seed), "dynamo")
+        self._network: Network = Network(_ints(), _ints(), _ints(), np.empty(0))
+        self._communities: Communities = _no_communities(_ints(), _ints())
         self._vertex = _ints()  # scratch: each loose node's vertex in the region
         self.resolution = resolution
 
@@ -178,7 +178,7 @@ class DynaMo:
     def _review(self, batch: Batch) -> None:
         self._status["unreviewed"] = 0.0
         self._status["arcs"] = drop_removed(self._network, self._status["arcs"])
-        region = self._open(batch, np.ones(len(self._communities.size), bool))
+        region = self._open(batch, np.ones(len(self._communities.size), np.bool_))
         if len(region.nodes):
             labels = Search(region, self.resolution, self._generator).review()
             self._communities = settled(self._communities, region, labels)

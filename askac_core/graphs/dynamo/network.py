@@ -115,7 +115,7 @@ def _find_arc(network: Network, low: int, high: int) -> int:
 def apply_batch(network: Network, arcs: int, batch: Batch) -> int:
     """Change the weights, given room for new arcs after the first `arcs`. Gives their number."""
     for edge in range(len(batch.arc)):
-        arc = np.int64(batch.arc[edge])
+        arc = batch.arc[edge]
         if arc == NONE:
             arc, arcs = arcs, arcs + 2
             _attach(network, arc, batch.low[edge], batch.high[edge])

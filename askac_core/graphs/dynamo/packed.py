@@ -59,7 +59,7 @@ def contract(links: Links, volume: Floats, group: Ints) -> Packed:
     for vertex in range(count):
         start[vertex + 1] += start[vertex]
 
-    size = np.int64(start[count])
+    size = start[count]
     tail, head, weight = unset(size), unset(size), zeros(size)
     for link in range(len(links.tail)):
         source, target = group[links.tail[link]], group[links.head[link]]

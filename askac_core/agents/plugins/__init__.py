@@ -1,0 +1,26 @@
+"""A user's own detector, subgoal rule or coupling criterion, in plain Python.
+
+Code comes only from the user's own process or command line. Recipes, results and sessions hold
+nothing but its name.
+"""
+
+from askac_core.agents.plugins.registry import (
+    criterion,
+    detector,
+    fingerprints,
+    load,
+    named,
+    subgoal_rule,
+)
+from askac_core.agents.plugins.transport import bundle, install
+
+__all__ = [
+    "bundle",
+    "criterion",
+    "detector",
+    "fingerprints",
+    "install",
+    "load",
+    "named",
+    "subgoal_rule",
+]

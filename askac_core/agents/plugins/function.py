@@ -1,0 +1,61 @@
+"""Calling a user's function, and telling its author what is wrong with the answer."""
+
+import inspect
+import random
+import reprlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from askac_core.errors import InputError
+from askac_core.params import Params
+
+# A function gets those of these that it names. `resolution` and `seed` are networkx's words.
+_OFFERED: dict[str, Callable[[Params], Any]] = {
+    "params": lambda params: params,
+    "rho": lambda params: params.rho,
+    "resolution": lambda params: params.rho,
+    "seed": lambda params: params.seed,
+}
+
+
+class UserFunction:
+    def __init__(self, kind: str, name: str, function: Callable[..., Any]) -> None:
+        self.kind, self.name, self.function = kind, name, function
+        signature = inspect.signature(function)
+        settled = getattr(function, "keywords", {})  # by functools.partial
+        self._wanted = [
+            name for name in list(signature.parameters)[1:] if name in _OFFERED.keys() - settled
+        ]
+        try:
+            signature.bind(None, **dict.fromkeys(self._wanted))
+        except TypeError as error:
+            given = "situation" if kind == "criterion" else "graph"
+            raise self.fault(
+                f"must take the {given}, and may also take {', '.join(_OFFERED)}: {error}"
+            ) from None
+
+    def __call__(self, subject: Any, params: Params) -> Any:
+        answer = self.function(subject, **{name: _OFFERED[name](params) for name in self._wanted})
+        return list(answer) if isinstance(answer, Iterator) else answer
+
+    def fault(self, problem: str) -> InputError:
+        return InputError(f"The {self.kind.replace('_', ' ')} {self.name!r} {problem}.")
+
+    def misread(self, answer: Any, expected: str) -> InputError:
+        return self.fault(f"returned {reprlib.repr(answer)}. It must return {expected}")
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Make a run repeat although a function draws from Python's or numpy's global generator."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002

@@ -1,0 +1,48 @@
+"""Carrying plug-ins to worker processes, which may be on machines without the user's files."""
+
+import inspect
+import pickle
+import uuid
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import lru_cache
+from typing import Any
+
+import cloudpickle
+
+from askac_core.agents.plugins.function import UserFunction
+from askac_core.agents.plugins.registry import REGISTERED, register
+
+_THIS_PROCESS = uuid.uuid4().bytes
+
+
+def bundle(names: Iterable[Any] | None = None) -> bytes:
+    """The plug-ins among `names`, or all of them. This is code: pass it on, and never store it."""
+    wanted = None if names is None else set(names)
+    packed = [
+        (plugin.kind, plugin.name, _packed(plugin))
+        for plugin in REGISTERED.values()
+        if wanted is None or plugin.name in wanted
+    ]
+    return _THIS_PROCESS + pickle.dumps(packed) if packed else b""
+
+
+def _packed(plugin: UserFunction) -> bytes:
+    module = inspect.getmodule(getattr(plugin.function, "func", plugin.function))
+    file = getattr(module, "__file__", None)
+    with ExitStack() as afterwards:
+        if file and "-packages" not in file:  # the user's own module, which a worker may lack
+            cloudpickle.register_pickle_by_value(module)
+            afterwards.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return cloudpickle.dumps(plugin.function)
+        except (TypeError, pickle.PicklingError) as error:
+            raise plugin.fault(f"cannot be sent to a worker process: {error}") from error
+
+
+@lru_cache(maxsize=1)
+def install(bundled: bytes) -> None:
+    """Register what `bundle` gave in another process. Repeating this costs nothing."""
+    if bundled and not bundled.startswith(_THIS_PROCESS):
+        for kind, name, packed in pickle.loads(bundled[len(_THIS_PROCESS) :]):
+            register(kind, name, pickle.loads(packed))
