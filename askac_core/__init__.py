@@ -13,6 +13,8 @@ _PUBLIC = {
     "criterion": "agents.plugins",
     "detector": "agents.plugins",
     "load": "experiments.folders",
+    "load_world": "worlds.catalog",
+    "read_map": "worlds.maps",
     "make_env": "worlds.env",
     "run": "experiments.runs",
     "subgoal_rule": "agents.plugins",

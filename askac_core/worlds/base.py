@@ -78,6 +78,8 @@ class World(ABC):
     optimal_steps: float | None  # the shortest safe path, averaged over the starts
     defaults: Mapping[str, Any]  # parameters that suit it: gamma, reward_scale, max_steps, …
     paper_defaults: Mapping[str, Any]  # what the paper prints for it
+    repeats = True  # whether the same seed and actions give the same episode, as rewinding needs
+    notes: tuple[str, ...] = ()  # what was assumed in reading it, in sentences for the user
 
     @property
     def name(self) -> str:

@@ -1,5 +1,8 @@
 """The kinds of cell on a map, and what can be told from their layout alone."""
 
+import re
+from collections.abc import Mapping
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,17 +17,22 @@ Cell: TypeAlias = tuple[int, int]  # (row, column), from 0
 FLOOR, WALL, START, GOAL, LAVA, HOLE = range(6)
 KINDS = ("floor", "wall", "start", "goal", "lava", "hole")
 SYMBOLS = ".#SGLH"  # in the native dialect
+_KIND_OF = {symbol: kind for kind, symbol in enumerate(SYMBOLS)}
 
 MAX_CELLS = 4_000_000
 WIDEST_DOOR = 5
 UNREACHED = -1
 
 
-def check_size(height: int, width: int) -> None:
-    if height * width > MAX_CELLS:
-        raise InputError(
-            f"The map has {height:,} rows of {width:,} cells; the limit is {MAX_CELLS:,} cells."
-        )
+def check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"The map has more than the limit of {MAX_CELLS:,} cells.")
+
+
+def kinds_of(symbols: str, kinds: Mapping[str, int]) -> Cells:
+    """The kind for each symbol, all of which must be known."""
+    table = bytes.maketrans("".join(kinds).encode(), bytes(kinds.values()))
+    return np.frombuffer(bytearray(symbols, "ascii").translate(table), np.uint8)
 
 
 def native_text(cells: Cells, rewards: dict[int, float]) -> str:
@@ -36,6 +44,24 @@ def native_text(cells: Cells, rewards: dict[int, float]) -> str:
     for state, reward in rewards.items():
         words.flat[state] = np.format_float_positional(reward, trim="-")
     return "".join(" ".join(row) + "\n" for row in words)
+
+
+def parse_native(text: str) -> tuple[Cells, dict[int, float]]:
+    """The inverse of `native_text`. It guesses nothing, so a stored map always reads the same."""
+    lines, rewards = text.strip().splitlines(), {}
+    rows = [line.split() for line in lines] if re.search(r"[ \d]", text) else lines
+    symbols = "".join(lines)
+    try:
+        if rows is not lines:
+            words = list(chain.from_iterable(rows))
+            rewards = {at: float(word) for at, word in enumerate(words) if word not in _KIND_OF}
+            symbols = "".join(word if word in _KIND_OF else SYMBOLS[FLOOR] for word in words)
+        (width,) = set(map(len, rows))
+        if symbols.strip(SYMBOLS) or not np.isfinite(list(rewards.values())).all():
+            raise ValueError("not a symbol or a reward")
+    except ValueError as error:
+        raise InputError("The stored map is damaged.") from error
+    return kinds_of(symbols, _KIND_OF).reshape(-1, width), rewards
 
 
 def distances_from(

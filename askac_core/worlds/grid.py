@@ -53,7 +53,7 @@ class GridWorld(DiscreteWorld):
         rewards: Mapping[int, float] | None = None,
         collisions: bool = False,
     ) -> None:
-        check_size(*cells.shape)
+        check_size(cells.size)
         self.cells = np.array(cells, np.uint8, order="C")
         self.cells.flags.writeable = False
         self.height, self.width = cells.shape

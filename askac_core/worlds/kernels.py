@@ -1,10 +1,18 @@
 """Compiled entry points for Python: driving any world by hand, and searching a grid."""
 
+from collections.abc import Callable
 from typing import Any
+
+from numba import typeof
 
 from askac_core.compiled import NONE, Flags, Ints, kernel
 from askac_core.compiled.random import below
 from askac_core.worlds.base import GOING, reset, step
+
+
+def specialised(function: Any, *examples: Any) -> Callable[..., Any]:
+    """A kernel for arguments of just these types. Looking them up takes far longer than a step."""
+    return function.compile(tuple(map(typeof, examples)))
 
 
 @kernel

@@ -27,7 +27,7 @@ def _reset(world: Table) -> None:
 
 
 @step.register(Table)
-def _step(world: Table, action: int) -> tuple[float, int]:
+def _step(world: Table, action: int) -> tuple[float, np.int64]:
     taken = np.int64(action)
     if world.slip > 0 and taken < DIRECTIONS and uniform(world.generator) < world.slip:
         taken = (taken + 1 + below(world.generator, DIRECTIONS - 1)) % DIRECTIONS

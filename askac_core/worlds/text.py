@@ -1,13 +1,18 @@
 """Turning what a user gave into lines of text."""
 
 import json
+import re
 import unicodedata
+from pathlib import Path
 from typing import NamedTuple
 
 from askac_core.errors import InputError
 
 MAX_BYTES = 40_000_000  # a map of the largest size fits, with separators and in UTF-16
+MAX_LINES = 100_000
+NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 # Invisible marks that editors leave behind, and the dashes that they put for a hyphen.
 _TYPOGRAPHY = str.maketrans("−–", "--", "\ufeff\u200b\x1a")
 
@@ -17,18 +22,26 @@ class Line(NamedTuple):
     text: str
 
 
-def check_length(length: int) -> None:
-    if length > MAX_BYTES:
-        raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
+def content_of(path: Path) -> bytes:
+    """The bytes of a file; of a file past the limit, just enough of them to be refused."""
+    try:
+        with path.expanduser().open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {str(path)[:200]}: {error.strerror}.") from None
 
 
 def lines_of(content: str | bytes) -> list[Line]:
-    check_length(len(content))
+    if len(content) > MAX_BYTES:
+        raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
     if isinstance(content, bytes):
         content = content.decode(json.detect_encoding(content), errors="replace")
-    if "\0" in content:
+    if _CONTROL.search(content[:4096]) or "\0" in content:
         raise InputError("The file is binary, not text. Save it as plain text or CSV.")
     text = unicodedata.normalize("NFKC", content).translate(_TYPOGRAPHY)
     if not text.strip():
         raise InputError("The file is empty.")
-    return [Line(*numbered) for numbered in enumerate(text.splitlines(), 1)]
+    lines = text.splitlines()
+    if len(lines) > MAX_LINES:
+        raise InputError(f"The file has more than the limit of {MAX_LINES:,} lines.")
+    return [Line(*numbered) for numbered in enumerate(lines, 1)]

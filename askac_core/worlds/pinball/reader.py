@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from askac_core.errors import InputError
 from askac_core.worlds.pinball.world import PinballWorld
-from askac_core.worlds.text import Line, lines_of
+from askac_core.worlds.text import NUMBER, Line, lines_of
 
 FORMS = {
     "ball": "ball RADIUS",
@@ -21,7 +21,6 @@ MAX_CORNERS = 2_000
 MAX_BALL_RADIUS = 0.25
 
 _COMMENT = re.compile(r"#|//")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _STATEMENT = re.compile(rf"""[\s,;"']*({"|".join(FORMS)})[\s,;:="'(]+[-+.\d]""", re.IGNORECASE)
 
 
@@ -78,7 +77,7 @@ def _words(text: str) -> list[str]:
 
 
 def _is_title(words: list[str]) -> bool:
-    has_numbers_only = len(words) > 1 and all(map(_NUMBER.fullmatch, words[1:]))
+    has_numbers_only = len(words) > 1 and all(map(NUMBER.fullmatch, words[1:]))
     return not (has_numbers_only and get_close_matches(words[0], FORMS, cutoff=0.7))
 
 
@@ -87,7 +86,7 @@ def _statement(line: int, words: list[str]) -> _Statement:
     if keyword not in FORMS:
         raise InputError(f"Line {line}: {keyword[:30]!r} is not one of {', '.join(FORMS)}.")
     for word in numbers:
-        if not _NUMBER.fullmatch(word):
+        if not NUMBER.fullmatch(word):
             raise InputError(f"Line {line}: {word[:30]!r} is not a number.")
     statement, count = _Statement(line, keyword, np.array(numbers, float)), len(numbers)
     if keyword in ("start", "polygon") and count % 2:

@@ -59,7 +59,8 @@ class PinballWorld(ContinuousWorld):
         return BuiltInSimulation(arrays)
 
     def _text(self) -> str:
-        lines = [("ball", self.ball_radius), ("target", self.target), ("start", self.starts)]
+        lines: list[tuple[str, ArrayLike]] = [("ball", self.ball_radius), ("target", self.target)]
+        lines += [("start", self.starts)]
         lines += [("polygon", polygon) for polygon in self.polygons]
         return "".join(
             " ".join([keyword, *map(str, np.ravel(numbers))]) + "\n" for keyword, numbers in lines
