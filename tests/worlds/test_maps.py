@@ -30,6 +30,7 @@ DIALECTS = [
     ("MovingAI", "type octile\nheight 7\nwidth 9\nmap\n" + spelled("@.GS").replace("@@", "TO")),
     ("occupancy", spelled("10SG", " ")),
     ("spreadsheet", spelled("#.SG", ",")),
+    ("spreadsheet", spelled("10SG", ", ")),
     ("spreadsheet", spelled(["X", "", "S", "G"], ";")),
     ("spreadsheet", spelled(["wall", "", "start", "goal"], "\t")),
     ("spreadsheet", spelled(['"1"', '"0"', '"S"', '"G"'], ",")),

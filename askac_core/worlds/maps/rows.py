@@ -48,7 +48,7 @@ def place_of(row: Row, cell: int, separator: str) -> tuple[int, str]:
 
 
 def number_in(word: str) -> float | None:
-    text = word.strip(_QUOTES).lower().replace(",", ".")
+    text = re.sub(r",(?=\d)", ".", word.strip(_QUOTES).lower())  # a decimal comma
     return float(text) if NUMBER.fullmatch(text) else None
 
 
