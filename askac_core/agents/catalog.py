@@ -1,11 +1,14 @@
 """The agents, by name."""
 
-from askac_core.agents import tabular
+from askac_core.agents import baselines, tabular
 from askac_core.agents.base import AgentKind
 from askac_core.errors import InputError
 from askac_core.worlds.base import DiscreteWorld, World
 
-KINDS: tuple[AgentKind, ...] = (*tabular.KINDS,)
+KINDS: tuple[AgentKind, ...] = (
+    *tabular.KINDS,
+    *baselines.KINDS,
+)
 LABELS = {kind.name: kind.label for kind in KINDS}
 
 

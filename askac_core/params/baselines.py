@@ -1,7 +1,26 @@
 """Parameters of the baselines in discrete worlds."""
 
-from askac_core.params.setting import Group
+from askac_core.params.setting import Group, setting
+
+# fmt: off
 
 
 class BaselineParams(Group):
-    pass
+    discovery_episode: int = setting(
+        10, "Subgoals are found once, when this many episodes have ended.",
+        group="discovery", live=False, automatic=True, ge=1, le=1_000_000)
+    skill_reach: int = setting(
+        150, "A skill can start in this many of the states nearest to its subgoal.",
+        group="betweenness", live=False, ge=1, le=1_000_000)
+    rare_edges: float = setting(
+        0.5, "The share of edges, the least used ones, that is dropped to split the graph.",
+        group="components", live=False, ge=0, le=1)
+    smallest_component: int = setting(
+        4, "A component with fewer states joins its neighbours.",
+        group="components", live=False, ge=2, le=1_000_000)
+    block_size: int = setting(
+        4, "The longest side of a block, in cells.",
+        group="macrostates", live=False, ge=1, le=1_000)
+    block_review: int = setting(
+        20, "The best state of each block is looked for again after this many episodes.",
+        group="macrostates", ge=1, le=1_000_000)

@@ -1,0 +1,58 @@
+"""The methods that the paper compares with, built from its descriptions of them.
+
+Each is ASKA with another source of skills: it learns values and subpolicies in just the same way.
+"""
+
+from askac_core.agents.base import AgentKind
+from askac_core.agents.baselines.betweenness import BetweennessPeaks, peak_subgoals
+from askac_core.agents.baselines.components import StrongComponents
+from askac_core.agents.baselines.hallways import Rooms, hallway_subgoals
+from askac_core.agents.baselines.macrostates import Blocks, best_state_subgoals
+from askac_core.agents.methods import DETECTORS, SUBGOAL_RULES
+from askac_core.agents.tabular.askac import AskaAgent
+
+DETECTORS.update(
+    rooms=Rooms, betweenness=BetweennessPeaks, components=StrongComponents, blocks=Blocks
+)
+SUBGOAL_RULES.update(hallways=hallway_subgoals, peaks=peak_subgoals, best=best_state_subgoals)
+
+_SKILLS = ("learning", "skills")
+
+KINDS = (
+    AgentKind(
+        "options",
+        "Options",
+        "Is told the rooms and doorways of the map, and has a skill to each doorway.",
+        "discrete",
+        _SKILLS,
+        AskaAgent,
+        {"detector": "rooms", "subgoal_rule": "hallways"},
+    ),
+    AgentKind(
+        "bc",
+        "BC",
+        "Skills to the states that the most shortest paths pass through, found once.",
+        "discrete",
+        (*_SKILLS, "discovery", "betweenness"),
+        AskaAgent,
+        {"detector": "betweenness", "subgoal_rule": "peaks"},
+    ),
+    AgentKind(
+        "scc",
+        "SCC",
+        "Skills to the borders of the strongly connected parts of its graph, found once.",
+        "discrete",
+        (*_SKILLS, "discovery", "components"),
+        AskaAgent,
+        {"detector": "components"},
+    ),
+    AgentKind(
+        "mmsc",
+        "MMSC",
+        "Is told the obstacle-free blocks of the map, and has a skill to the best state of each.",
+        "discrete",
+        (*_SKILLS, "macrostates"),
+        AskaAgent,
+        {"detector": "blocks", "subgoal_rule": "best"},
+    ),
+)

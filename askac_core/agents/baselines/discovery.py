@@ -1,0 +1,49 @@
+"""What BC and SCC share: one look at the directed graph, at a set episode."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from askac_core.params import Params
+from askac_core.skills.interfaces import Detector, Experience
+from askac_core.worlds.base import World
+
+NONE = -1
+
+
+def traffic(seen: Experience) -> csr_array:
+    """How often the agent has gone from each state to each other one."""
+    moves = seen.transitions()
+    moves = moves[moves["state"] != moves["next_state"]]
+    return csr_array((moves["count"], (moves["state"], moves["next_state"])), (seen.size,) * 2)
+
+
+class StaticDetector(Detector):
+    def __init__(self, world: World, params: Params) -> None:
+        self._found = np.zeros(0, np.int32)  # a label for each state, once it has looked
+
+    @abstractmethod
+    def discover(self, seen: Experience, params: Params) -> NDArray[Any]: ...
+
+    @abstractmethod
+    def extend(self, found: NDArray[Any], seen: Experience) -> NDArray[Any]:
+        """The labels, given what was found and all that has been seen since."""
+
+    def detect(self, changes: NDArray[Any], seen: Experience, params: Params) -> NDArray[Any]:
+        if seen.episodes_ended < params.discovery_episode:
+            return np.full(seen.size, NONE)
+        if not len(self._found):
+            self._found = self.discover(seen, params).astype(np.int32)
+        return self.extend(self._found, seen)
+
+    def next_appointment(self, episodes_ended: int, params: Params) -> int:
+        return params.discovery_episode if episodes_ended < params.discovery_episode else NONE
+
+    def save(self) -> dict[str, NDArray[Any]]:
+        return {"found": self._found.copy()}
+
+    def load(self, arrays: dict[str, NDArray[Any]]) -> None:
+        self._found = arrays["found"].copy()
