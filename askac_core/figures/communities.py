@@ -50,9 +50,16 @@ def community_colours(snapshot: Snapshot) -> NDArray[np.uint8]:
 
 
 def option_colours(snapshot: Snapshot) -> NDArray[np.uint8]:
-    """For each option, the colour of the community that it ends in."""
+    """For each option, the colour of the community that its first skill leads to.
+
+    Where it ends would tell less: most complexes end at the goal.
+    """
+    firsts = snapshot.options["first"]
+    opening = np.where(firsts < 0, np.arange(len(firsts)), firsts)
+    while (firsts[opening] >= 0).any():
+        opening = opening[opening]
     colours = np.append(community_colours(snapshot), np.uint8(NO_COMMUNITY))
-    return colours[rows_of(snapshot.nodes, snapshot.options["subgoal"])]
+    return colours[rows_of(snapshot.nodes, snapshot.options["subgoal"][opening])]
 
 
 def partition_counts(snapshot: Snapshot, world: World) -> dict[str, float]:

@@ -63,7 +63,7 @@ DROPPED_OPACITY = 0.25
 
 # No yellow and no pale green: a thin line of either is lost on white.
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#9c78fc", "#56b4e9", "#9c3c24")
-_DASHES = ("solid", "dash", "dot", "dashdot")
+DASHES = ("solid", "dash", "dot", "dashdot")
 # Agents that share a place in SERIES never run in the same kind of world.
 _AGENT_PLACES = {
     **{"askac": 0, "aska": 1, "askac-plus": 2, "q-learning": 3, "prioritized-sweeping": 4},
@@ -80,7 +80,7 @@ class Stroke(NamedTuple):
 def stroke(place: int) -> Stroke:
     """For the lines of a chart, in order. Dashes begin when the colours run out."""
     lap, colour = divmod(place, len(SERIES))
-    return Stroke(SERIES[colour], _DASHES[lap % len(_DASHES)])
+    return Stroke(SERIES[colour], DASHES[lap % len(DASHES)])
 
 
 def agent_stroke(agent: str) -> Stroke:

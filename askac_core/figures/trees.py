@@ -45,13 +45,14 @@ def structure(options: NDArray[Any], leaves: int = 32, focus: Sequence[int] = ()
 
     Hundreds of complexes that share parts would make a tangle, so a shared part is drawn in each
     tree that has it, and only as many trees as have about `leaves` skills in all: those of `focus`,
-    then the largest living ones, dropped ones and skills that are in none of these.
+    then the largest living ones, then dropped ones. Until a coupling, the skills stand alone.
     """
     alive, size = options["alive"], options["size"]
-    ranked = np.lexsort((-size, ~alive, size == 1))
+    ranked = np.lexsort((-size, ~alive))
+    wanted = size > 1 if (size > 1).any() else alive
     roots: list[int] = []
     shown: set[int] = set()
-    for option in [*focus, *ranked[(alive | (size > 1))[ranked]].tolist()]:
+    for option in [*focus, *ranked[wanted[ranked]].tolist()]:
         if option not in shown and (size[option] <= leaves or option in focus or not roots):
             roots.append(option)
             shown.update(_parts_first(options, option))
@@ -143,4 +144,6 @@ def _parts_first(options: NDArray[Any], root: int, seen: set[int] | None = None)
 def _census(options: NDArray[Any]) -> str:
     alive = options["alive"][options["size"] > 1]
     dropped = f", {np.count_nonzero(~alive):,} dropped" if not alive.all() else ""
+    if not len(alive):
+        return f"{counted(int(options['alive'].sum()), 'skill')}, none coupled"
     return counted(int(alive.sum()), "complex", "complexes") + dropped

@@ -87,10 +87,12 @@ class Canvas:
             x, y = nodes["x"][levels == level], nodes["y"][levels == level]
             self.axes.plot(x, y, "o", color=colours[level], ms=size, mew=0, zorder=3)
 
-    def marks(self, nodes: NDArray[Any], size: float, fill: Any, ring: str) -> None:
+    def marks(
+        self, nodes: NDArray[Any], size: float, fill: Any, ring: str, zorder: float = 7
+    ) -> None:
         width = min(0.17 * size, 1.0)
         self.axes.scatter(
-            nodes["x"], nodes["y"], size**2, fill, edgecolors=ring, linewidths=width, zorder=5
+            nodes["x"], nodes["y"], size**2, fill, edgecolors=ring, linewidths=width, zorder=zorder
         )
 
     def segments(self, ends: NDArray[Any], colour: str, width: float, zorder: float) -> PathPatch:

@@ -129,7 +129,7 @@ def _draw_subgoals(
     size = float(np.clip(canvas.pitch * share, 0.3, 11))
     if len(subgoals) < 200:  # few enough to be larger than their cells
         size = max(size, 3 * share)
-    canvas.marks(subgoals, size, fills, COLOURS["subgoal"])
+    canvas.marks(subgoals, size, fills, COLOURS["subgoal"], zorder=5)
     key = Line2D([], [], linestyle="", marker="o", ms=4.5, mfc="none", mec=COLOURS["subgoal"])
     return {"subgoal": key} if len(subgoals) else {}
 

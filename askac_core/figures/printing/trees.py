@@ -75,7 +75,6 @@ def printed_tree(snapshot: Snapshot, form: str, inches: float) -> Tree:
 def draw_tree(
     axes: Axes, tree: Tree, snapshot: Snapshot, form: str, inches: tuple[float, float]
 ) -> None:
-    """An option has the colour of the community that it ends in."""
     nodes, (wholes, parts) = tree.nodes, tree.links.T
     axes.set_yticks([y for y, _ in tree.ticks], [word for _, word in tree.ticks])
     axes.set(ylabel=tree.axis, xticks=[])

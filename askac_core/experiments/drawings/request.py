@@ -1,0 +1,153 @@
+"""What can be exported, and the choices that each export takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from askac_core.errors import InputError
+
+MOST_PANELS = 12
+PICTURES = ("pdf", "svg", "png")
+
+_MOMENT = ("episode", "step")
+_ONE_RUN = ("where", "seed")  # pick it out of a sweep
+_SHEET = ("width", "caption")
+_OF_RUNS = (*_SHEET, *_MOMENT, *_ONE_RUN, "label")
+
+
+@dataclass(frozen=True)
+class Kind:
+    label: str
+    formats: tuple[str, ...]
+    options: tuple[str, ...]
+    compares: bool = True  # it can show several runs
+    needs_sweep: bool = False
+
+
+_MAP = (*PICTURES, "csv"), (*_OF_RUNS, "episodes")
+KINDS = {
+    "graph": Kind(
+        "Graph with communities", (*_MAP[0], "graphml"), (*_OF_RUNS, "episodes", "rhos")
+    ),
+    "entropy": Kind("Entropy map", *_MAP),
+    "value": Kind("Value map", *_MAP),
+    "visits": Kind("Visits map", *_MAP),
+    "tree": Kind("Coupling tree", (*PICTURES, "csv"), _OF_RUNS),
+    "dendrogram": Kind("Dendrogram", (*PICTURES, "csv"), _OF_RUNS),
+    "curves": Kind(
+        "Learning curves",
+        (*PICTURES, "csv"),
+        (*_SHEET, "where", "label", "columns", "by", "smooth"),
+    ),
+    "why": Kind("Why this coupling?", PICTURES, (*_SHEET, *_ONE_RUN, "coupling"), compares=False),
+    "robustness": Kind(
+        "Robustness curves", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x"), False, True
+    ),
+    "heatmap": Kind(
+        "Heat map", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x", "y"), False, True
+    ),
+    "table": Kind("Table", ("csv", "tex"), ("caption", "where", "label", "metrics", "baseline")),
+    "animation": Kind("Animation", ("gif",), (*_ONE_RUN, "width", "frames"), compares=False),
+    "events": Kind("Event log", ("jsonl",), _ONE_RUN, compares=False),
+}
+
+
+def _split(values: Any) -> Any:
+    if isinstance(values, str):
+        # Beside semicolons a comma may be a decimal mark, so there it separates nothing.
+        parts = values.split(";") if ";" in values else values.replace(",", " ").split()
+        return [part.strip() for part in parts if part.strip()]
+    return [values] if isinstance(values, int | float) else list(values)
+
+
+def _assignments(values: Any) -> Any:
+    if isinstance(values, Mapping):
+        return values
+    pairs = [text.split("=", 1) for text in ([values] if isinstance(values, str) else values)]
+    return {name.strip().lower().replace("-", "_"): value.strip() for name, value in pairs}
+
+
+def _option(default: Any, takes: str, **limits: Any) -> Any:
+    return Field(default, description=takes, **limits)
+
+
+_Listed = BeforeValidator(_split)
+_Lower = BeforeValidator(lambda value: str(value).strip().lower())
+_Count = Annotated[int, Field(ge=1)]
+_Rho = Annotated[float, Field(gt=0, le=100)]
+
+
+class Options(BaseModel):
+    """Each description ends the sentence "… must be"."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    width: Annotated[Literal["one", "two"] | None, _Lower] = _option(None, "one or two (columns)")
+    caption: bool = _option(True, "true or false")
+    episode: _Count | None = _option(None, "an episode, counted from 1")
+    step: int | None = _option(None, "a number of actions since the run began", ge=0)
+    episodes: Annotated[list[_Count], _Listed] = _option(
+        [], f"up to {MOST_PANELS} episodes, such as 1,5,200", max_length=MOST_PANELS
+    )
+    rhos: Annotated[list[_Rho], _Listed] = _option(
+        [], f"up to {MOST_PANELS} numbers above 0 and at most 100", max_length=MOST_PANELS
+    )
+    coupling: Annotated[
+        int | None, BeforeValidator(lambda name: str(name).strip().lower().removeprefix("o"))
+    ] = _option(None, "the name of a complex, such as o12")
+    columns: Annotated[list[str], _Listed] = _option([], "names, such as steps,decisions")
+    by: Annotated[Literal["episode", "steps"], _Lower] = _option("episode", "episode or steps")
+    smooth: _Count | None = _option(None, "a number of episodes, at least 1")
+    metrics: Annotated[list[str], _Listed] = _option([], "names, such as final_decisions")
+    x: str | None = _option(None, "a varied parameter")
+    y: str | None = _option(None, "a varied parameter")
+    where: Annotated[dict[str, Any], BeforeValidator(_assignments)] = _option({}, "like rho=0.5")
+    seed: int | None = _option(None, "one of the sweep's seeds")
+    baseline: str | None = _option(None, "one of the sweep's agents")
+    label: list[str] = _option([], "a list with a name for each run")
+    frames: int = _option(60, "a whole number from 2 to 300", ge=2, le=300)
+
+    @classmethod
+    def checked(cls, figure: str, values: Mapping[str, Any]) -> "Options":
+        """Values may be text. None is no choice."""
+        kind = KINDS[one_of("figure", figure, KINDS)]
+        given = {name: value for name, value in values.items() if value is not None}
+        for name in given.keys() - set(kind.options):
+            raise InputError(f"{figure} has no option {name}. It has {', '.join(kind.options)}.")
+        try:
+            options = cls.model_validate(given)
+        except ValidationError as error:
+            name = str(error.errors()[0]["loc"][0])
+            takes = cls.model_fields[name].description
+            raise InputError(f"{name} must be {takes}, not {given[name]!r}.") from None
+        for rivals in (("episode", "step", "episodes"), ("episodes", "rhos")):
+            if len(chosen := [name for name in rivals if name in options.choices]) > 1:
+                raise InputError(f"Give {' or '.join(chosen)}, not both.")
+        return options
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    @property
+    def flags(self) -> list[str]:
+        """The same choices on the command line."""
+        words = []
+        for name, value in self.choices.items():
+            if name == "caption":
+                words.append("--no-caption")
+            elif name == "where":
+                words += [f"--where={key}={at}" for key, at in value.items()]
+            elif name == "label":
+                words += [f"--label={label}" for label in value]
+            else:
+                words.append(f"--{name}={','.join(map(str, _split(value)))}")
+        return words
+
+
+def one_of(name: str, value: Any, known: Any) -> Any:
+    if value not in known:
+        raise InputError(f"{name} must be one of {', '.join(map(str, known))}, not {value!r}.")
+    return value
