@@ -1,7 +1,7 @@
 """What happened, in words for someone who has not read the paper."""
 
 from askac_core.figures.communities import counted
-from askac_core.params import SETTINGS, Params
+from askac_core.params import SETTINGS
 from askac_core.record.events import (
     CommunitiesChanged,
     Coupled,
@@ -51,8 +51,8 @@ def assignment(name: str, value: object) -> str:
     return f"{parameter_label(name)} = {shown}"
 
 
-def preset_name(params: Params) -> str:
-    return "the paper's parameters" if params.preset == "paper" else "default parameters"
+def preset_name(preset: str) -> str:
+    return "the paper's parameters" if preset == "paper" else "default parameters"
 
 
 def _skills_caption(event: SkillsChanged) -> str:

@@ -1,0 +1,49 @@
+"""Exports that are neither figures nor tables: GraphML, the event log and the animation."""
+
+import io
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any
+
+import orjson
+
+from askac_core.experiments.drawings import moments
+from askac_core.experiments.drawings.drawing import described
+from askac_core.experiments.drawings.request import Options
+from askac_core.experiments.results import RunResult
+from askac_core.figures.captions import caption
+from askac_core.figures.placement import placed
+from askac_core.figures.printing.animation import gif, telling_steps
+
+
+def graphml(run: RunResult, options: Options) -> bytes:
+    """GraphML has no pairs and its readers differ on NaN, so: x and y, and no entropy."""
+    import networkx as nx
+
+    graph = replace(run, snapshot=placed(moments.chosen(run, options).snapshot)).graph()
+    for _, node in graph.nodes(data=True):
+        node["x"], node["y"] = node.pop("pos")
+        for name in [name for name, value in node.items() if value != value]:
+            del node[name]
+    file = io.BytesIO()
+    nx.write_graphml(graph, file, named_key_ids=True, prettyprint=False)
+    return file.getvalue()
+
+
+def event_log(run: RunResult, options: Options) -> bytes:
+    """A line for each edge, ended episode and event, in order."""
+    lines: list[dict[str, Any]] = []
+    for kind, rows in (("edge", run.history.edges), ("episode", run.history.episodes)):
+        names = rows.dtype.names or ()
+        lines += [{"kind": kind, **dict(zip(names, row, strict=True))} for row in rows.tolist()]
+    for event in run.events:
+        lines.append({"kind": event.kind, "caption": caption(event, run.world), **dict(event)})
+    lines.sort(key=itemgetter("step"))
+    return b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
+
+
+def animation(run: RunResult, options: Options) -> bytes:
+    steps = telling_steps(run.history, run.snapshot.moment.step, options.frames)
+    title = f"{described({'agent': run.params.agent})} in {run.world.name}"
+    panels = [replace(panel, title=title) for panel in moments.at_steps(run, steps)]
+    return gif(panels, options.width or "two")
