@@ -78,7 +78,7 @@ def _frame(panel: MapPanel, scene: Scene, with_tree: bool) -> Image.Image:
     canvas.draw_world(moving)
     draw_graph(canvas, snapshot)
     draw_agent(canvas, snapshot)
-    title = f"{panel.title} · episode {snapshot.moment.episode:,}"
+    title = f"{panel.title} · episode {min(snapshot.moment.episode, panel.params.episodes):,}"
     counts = " · ".join(partition_summary(snapshot, panel.world))
     x = _MARGIN / size[0]
     sheet.text(x, 1 - 0.17 / size[1], wrapped(title, size[0]).split("\n")[0], weight="bold")
