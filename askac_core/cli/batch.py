@@ -42,6 +42,8 @@ def run(
         from askac_core.experiments.runs import run
 
         summary = run(world, out=out, progress=partial(show, "Episodes"), **choices).summary
+    for note in summary["notes"]:
+        print(note)
     print(
         "{agent} in {world}: {final_steps:.1f} steps and {final_decisions:.1f} decisions an "
         "episode at the end; {communities} communities, {skills} skills, {complexes} "

@@ -1,17 +1,15 @@
 """Writing results without losing earlier ones."""
 
-import csv
-import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 
 from askac_core.errors import InputError
+from askac_core.figures.tables import csv_text
 
 SESSION_FILE = "session.askac"
 PLAN_FILE = "sweep.json"
@@ -47,16 +45,7 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(zip(*map(_cells, columns.values()), strict=True))
-    _write_whole(path, text.getvalue().encode())
-
-
-def _cells(column: Any) -> list[Any]:
-    array = np.asarray(column)
-    return (array.astype(int) if array.dtype == bool else array).tolist()
+    _write_whole(path, csv_text(columns).encode())
 
 
 def _write_whole(path: Path, content: bytes) -> None:

@@ -5,17 +5,21 @@ import shlex
 from collections.abc import Iterable, Mapping, Sized
 from functools import cached_property
 from itertools import islice, product
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from askac_core import __version__
+from askac_core.agents import plugins
+from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS, Params
-from askac_core.worlds.base import World, WorldSource
+from askac_core.worlds.base import WorldSource
+from askac_core.worlds.catalog import load_world
 
 FORMAT = 1
 MAX_RUNS = 100_000
@@ -35,19 +39,27 @@ class Plan(BaseModel):
     format: int = FORMAT
     version: str = __version__
     world: WorldSource
+    world_argument: str  # as it was given, for `command`
     optimal_steps: float | None
     axes: dict[str, list[Any]]  # "agent", then each varied parameter
-    seeds: list[int]
+    seeds: list[int] = Field(min_length=1)
     fixed: dict[str, Any]  # the other parameters that were chosen
     windows: list[tuple[int, int]]
-    bin_ends: list[int]  # the last episode of each bin
+    bin_ends: list[int] = Field(min_length=1)  # the last episode of each bin
     params: dict[str, Any]  # every parameter but the seed, in the first condition
     differences: list[dict[str, Any]]  # from those, in each condition
+    plugins: dict[str, str]  # a digest of each one that it uses
+
+    @model_validator(mode="after")
+    def _whole(self) -> "Plan":
+        if "agent" not in self.axes or not 0 < len(self.differences) == math.prod(self.shape):
+            raise ValueError("the conditions do not match the axes")
+        return self
 
     @classmethod
     def make(
         cls,
-        world: World,
+        world_spec: Any,
         agent: Any,
         seeds: Any,
         vary: Mapping[str, Any],
@@ -63,6 +75,7 @@ class Plan(BaseModel):
         if "seed" in fixed or "seed" in axes:
             raise InputError("A sweep takes seeds, a number of them or a list, in place of seed.")
 
+        world = load_world(world_spec)
         resolved = [
             Recipe.make(world, **fixed, **dict(zip(axes, values, strict=True))).params.model_dump()
             for values in product(*axes.values())
@@ -73,6 +86,7 @@ class Plan(BaseModel):
         window_list = _windows(windows, max(lengths))
         return cls(
             world=world.source,
+            world_argument=_argument(world_spec, world.source),
             optimal_steps=world.optimal_steps,
             axes=_as_resolved(axes, resolved),
             seeds=seed_list,
@@ -84,6 +98,7 @@ class Plan(BaseModel):
                 {name: params[name] for name in first if params[name] != first[name]}
                 for params in resolved
             ],
+            plugins=plugins.fingerprints(_methods(resolved)),
         )
 
     @property
@@ -93,6 +108,11 @@ class Plan(BaseModel):
     @property
     def size(self) -> int:
         return len(self.differences) * len(self.seeds)
+
+    @property
+    def methods(self) -> set[str]:
+        """The names of the detectors, subgoal rules and criteria that it uses."""
+        return _methods([self.params, *self.differences])
 
     @cached_property
     def bin_starts(self) -> list[int]:
@@ -106,9 +126,20 @@ class Plan(BaseModel):
         seed, condition = divmod(run, len(self.differences))
         return self.params | self.differences[condition] | {"seed": self.seeds[seed]}
 
+    def recipe_of(self, run: int) -> Recipe:
+        return Recipe.make(self.world, **self.params_of(run))
+
+    def check_repeatable(self) -> None:
+        """Refuse to add runs that other code than the first ones' would make."""
+        self.recipe_of(0)
+        if self.version != __version__ or self.plugins != plugins.fingerprints(self.methods):
+            needs = ", ".join([f"version {self.version}", *self.plugins])
+            raise InputError(f"This sweep goes on only with the code that began it: {needs}.")
+
     def continues(self, earlier: "Plan") -> bool:
         """Whether this is the same sweep, or the same with more seeds."""
-        ours, theirs = (plan.model_dump(exclude={"seeds", "fixed"}) for plan in (self, earlier))
+        wording = {"seeds", "fixed", "world_argument"}
+        ours, theirs = (plan.model_dump(exclude=wording) for plan in (self, earlier))
         return (
             ours == theirs
             and list(self.axes) == list(earlier.axes)
@@ -119,7 +150,7 @@ class Plan(BaseModel):
     def command(self) -> str:
         """The command line that runs this sweep, but for --out."""
         agents, *varied = self.axes.items()
-        words = ["askac", "sweep", self.world.name, "--agent", _commas(agents[1]), "--seeds"]
+        words = ["askac", "sweep", self.world_argument, "--agent", _commas(agents[1]), "--seeds"]
         counted = self.seeds == list(range(len(self.seeds)))
         words.append(str(len(self.seeds)) if counted else f"{_commas(self.seeds)},")
         for name, values in varied:
@@ -128,6 +159,16 @@ class Plan(BaseModel):
         for first, last in self.windows:
             words += ["--window", f"{first}-{last}"]
         return shlex.join(words)
+
+
+def _argument(spec: Any, source: WorldSource) -> str:
+    if isinstance(spec, str | PathLike) and "\n" not in str(spec):
+        return str(spec)
+    return f"gym:{source.text}" if source.kind == "gym" else source.name
+
+
+def _methods(conditions: list[dict[str, Any]]) -> set[str]:
+    return {params[kind] for params in conditions for kind in METHODS if kind in params}
 
 
 def _commas(values: Iterable[Any]) -> str:

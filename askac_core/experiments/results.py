@@ -53,6 +53,7 @@ class RunResult:
             "version": __version__,
             "world": self.world.name,
             "agent": self.params.agent,
+            "notes": list(self.world.notes),
             "states": self.world.states,
             "optimal_steps": self.world.optimal_steps,
             **measure(self.history.episodes, self.snapshot, self.world.optimal_steps),
@@ -87,3 +88,8 @@ class RunResult:
     def __repr__(self) -> str:
         episodes = len(self.history.episodes)
         return f"<RunResult of {self.params.agent} in {self.world.name}, {episodes:,} episodes>"
+
+    def _repr_html_(self) -> str:
+        from askac_core.experiments.notebook import run_html
+
+        return run_html(self)

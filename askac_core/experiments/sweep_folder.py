@@ -71,7 +71,8 @@ class SweepFolder:
         elif not plan.continues(earlier := self.plan()):
             raise InputError(
                 f"out: {self.path} holds another sweep, made by version {earlier.version} with "
-                f"`{earlier.command}`. Repeat that to resume it, or choose another folder."
+                f"`{earlier.command}`. To resume it, repeat that with the same map and plug-ins; "
+                "otherwise choose another folder."
             )
         with self._locked():
             files.write_json(self.path / files.PLAN_FILE, plan.model_dump())

@@ -104,6 +104,18 @@ class SweepResult:
         ours, theirs = (self.values(metric, agent=name, **where) for name in (agent, baseline))
         return estimate(ours - theirs)
 
+    def table(self, metric: str, baseline: str | None = None) -> dict[str, NDArray[Any]]:
+        """Columns with a row for each condition, and its difference from a baseline agent."""
+        values = self.values(metric)
+        grids = np.meshgrid(*map(np.array, self.axes.values()), indexing="ij")
+        mean, low, high, seeds = estimate(values)
+        columns = dict(zip(self.axes, grids, strict=True))
+        columns |= {"seeds": seeds, "mean": mean, "low": low, "high": high}
+        if baseline is not None:
+            mean, low, high, _ = estimate(values - self.values(metric, agent=baseline))
+            columns |= {"difference": mean, "difference_low": low, "difference_high": high}
+        return {name: column.ravel() for name, column in columns.items()}
+
     def curve(
         self, column: str, by: Literal["episode", "steps"] = "episode", **where: Any
     ) -> Curve:
@@ -126,10 +138,13 @@ class SweepResult:
 
     def recipe(self, seed: int | None = None, **where: Any) -> Recipe:
         """All that decides one run. The seed is the first, unless given."""
-        index = self._index(self._condition(where))
         seed = _one_of("seed", self.seeds[0] if seed is None else seed, self.seeds)
-        run = self.plan.run_numbers()[index][self.seeds.index(seed)]
-        return Recipe.make(self.world, **self.plan.params_of(int(run)))
+        run = self.run_numbers(**self._condition(where))[self.seeds.index(seed)]
+        return self.plan.recipe_of(int(run))
+
+    def run_numbers(self, **where: Any) -> NDArray[np.int64]:
+        """What `plan.recipe_of` takes."""
+        return self.plan.run_numbers()[self._index(where)]
 
     def run(self, seed: int | None = None, **where: Any) -> RunResult:
         """Make one run again, with every episode, its graph and its events."""
@@ -151,6 +166,11 @@ class SweepResult:
 
     def __repr__(self) -> str:
         return f"<SweepResult in {self.world.name}, {self.done:,} of {self.plan.size:,} runs>"
+
+    def _repr_html_(self) -> str:
+        from askac_core.experiments.notebook import sweep_html
+
+        return sweep_html(self)
 
     def _sums(self, column: str) -> Floats:
         return self._records["sums"][_one_of("column", column, COLUMNS)]

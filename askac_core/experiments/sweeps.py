@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from askac_core.agents import plugins
 from askac_core.errors import InputError
 from askac_core.experiments import files, workers
 from askac_core.experiments.plans import Plan
@@ -47,12 +48,11 @@ def sweep(
     """
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
         raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}.")
-    world = load_world(world)
     plan = Plan.make(world, agent, seeds, vary or {}, windows, fixed)
     with TemporaryDirectory(prefix="askac-sweep-") as scratch:
         folder = SweepFolder(Path(scratch if out is None else out).expanduser())
         folder.prepare(plan)
-        carry_out(folder, world, jobs, scheduler, progress)
+        carry_out(folder, load_world(world), jobs, scheduler, progress)
         records = folder.records(plan)
         result = SweepResult(plan, records.copy() if out is None else records)
         del records  # a mapped file cannot be deleted on Windows
@@ -69,7 +69,12 @@ def carry_out(
     """Do the runs that a prepared folder lacks, until all are done or the sweep is cancelled."""
     plan = folder.plan()
     cancel_file = None if scheduler else folder.cancel_file.absolute()
-    task = workers.Task(workers.portable_world(world), np.array(plan.bin_ends), cancel_file)
+    task = workers.Task(
+        workers.portable_world(world),
+        np.array(plan.bin_ends),
+        cancel_file,
+        plugins.bundle(plan.methods),
+    )
     report = progress or (lambda done, total: None)
 
     def so_far() -> SweepResult:

@@ -18,6 +18,7 @@ import orjson
 from numpy.typing import NDArray
 
 from askac_core import __version__
+from askac_core.agents import plugins
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.runs import run_recipe
@@ -41,6 +42,7 @@ class Task:
     world: World | bytes  # a WorldSource as JSON, unless it is an environment given in Python
     bin_ends: NDArray[np.int64]
     cancel_file: Path | None
+    plugins: bytes
     version: str = __version__
 
     def __call__(self, run: int, params: dict[str, Any]) -> bytes | None:
@@ -49,6 +51,7 @@ class Task:
             raise InputError(
                 f"A worker has version {__version__}; this sweep needs {self.version}."
             )
+        plugins.install(self.plugins)
         world = self.world if isinstance(self.world, World) else _world(self.world)
         try:
             self._check_cancelled()

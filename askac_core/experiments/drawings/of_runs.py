@@ -113,7 +113,9 @@ def why(runs: Runs, options: Options) -> Drawing:
             f"{option_name(max(couplings))}, not {option_name(options.coupling or 0)}."
         )
     where = moments.panel(run, run.snapshot, as_of=event.step)
-    sheet = why_sheet(event, where, options.width or "two", sentences(options, _setting(runs, options)))
+    sheet = why_sheet(
+        event, where, options.width or "two", sentences(options, _setting(runs, options))
+    )
     facts = event.model_dump(include={"step", "episode", "state", "first", "second", "complex"})
     facts |= {"value": event.value, "criterion": event.criterion, "reason": event.reason}
     facts |= {name: at for name, at in event.evidence.items() if not isinstance(at, dict)}

@@ -190,7 +190,9 @@ def _across(sweep: SweepResult, options: Options, *chosen: str | None) -> list[s
     free.insert(len(set(varied) - set(options.where)) or 1, "agent")
     rest = (name for name in free if name not in chosen)
     known = sweep.axes if len(chosen) > 1 else varied
-    names = [one_of(axis, name or next(rest), known) for axis, name in zip("xy", chosen, strict=False)]
+    names = [
+        one_of(axis, name or next(rest), known) for axis, name in zip("xy", chosen, strict=False)
+    ]
     if len(set(names)) < len(names):
         raise InputError("x and y must be different parameters.")
     return names

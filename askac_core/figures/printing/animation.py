@@ -41,7 +41,9 @@ def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
     last = panels[-1]
     with_tree = width == "two" and last.snapshot.counts["complexes"] > 0
     nodes = [panel.snapshot.nodes for panel in panels]
-    corners = np.concatenate([part[[*_extremes(part["x"]), *_extremes(part["y"])]] for part in nodes])
+    corners = np.concatenate(
+        [part[[*_extremes(part["x"]), *_extremes(part["y"])]] for part in nodes]
+    )
     frames = [
         _frame(panel, Scene(panel.world, panel.params, corners, picture=True), with_tree)
         for panel in panels
