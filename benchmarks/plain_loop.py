@@ -11,12 +11,23 @@ from benchmarks.harness import seconds_each
 ALPHA, GAMMA, EPSILON, EPSILON_DECAY = 0.05, 0.99, 0.2, 0.9995
 
 
-def learn(world: GridWorld, episodes: int, seed: int = 0) -> list[int]:
-    """The steps of each episode. The world is a look-up, and ties go to the first action."""
-    moves = [
+def six_rooms() -> GridWorld:
+    world = load_world("six-rooms")
+    assert isinstance(world, GridWorld)
+    return world
+
+
+def move_table(world: GridWorld) -> list[list[tuple[int, float, bool]]]:
+    """(next state, reward, done) by state and action."""
+    return [
         [(to, reward, ending != GOING) for to, reward, ending in row]
         for row in world.moves[["to", "reward", "ending"]].tolist()
     ]
+
+
+def learn(world: GridWorld, episodes: int, seed: int = 0) -> list[int]:
+    """The steps of each episode. The world is a look-up, and ties go to the first action."""
+    moves = move_table(world)
     q = [[0.0] * 4 for _ in moves]
     chance, start = random.Random(seed).random, int(world.starts[0])
     alpha, gamma, epsilon = ALPHA, GAMMA, EPSILON
@@ -39,6 +50,4 @@ def learn(world: GridWorld, episodes: int, seed: int = 0) -> list[int]:
 @cache
 def seconds_a_step() -> float:
     """On six rooms, over 3,200 episodes."""
-    world = load_world("six-rooms")
-    assert isinstance(world, GridWorld)
-    return seconds_each(lambda: sum(learn(world, 3200)), warm_up=False)
+    return seconds_each(lambda: sum(learn(six_rooms(), 3200)), warm_up=False)

@@ -1,0 +1,41 @@
+"""Real steps a second of the tabular agents, on six rooms.
+
+Ours is whole calls of `askac.run` with default parameters, on three seeds: set-up, communities,
+subpolicies, planning and the result all count as time, and only steps in the world count as steps.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import askac_core as askac
+from benchmarks import plain_loop
+from benchmarks.harness import Row, seconds_each, speedup
+from benchmarks.tabular_peers import simple_rl_seconds, simpleoptions_seconds
+
+AGAINST_PLAIN_LOOP = {"q-learning": 10, "askac": 1.5, "askac-plus": 2}
+PAPER_EPISODES, DEFAULT_EPISODES = 3200, 200
+
+
+def seconds_a_step(agent: str, episodes: int) -> float:
+    def steps() -> int:
+        runs = (askac.run("six-rooms", agent, episodes=episodes, seed=seed) for seed in range(3))
+        return sum(run.episodes["steps"].sum() for run in runs)
+
+    return seconds_each(steps)
+
+
+def measure() -> Iterator[Row]:
+    loop, ours = ("plain CPython loop", plain_loop.seconds_a_step), {}
+    for agent, target in AGAINST_PLAIN_LOOP.items():
+        for episodes, wanted in ((PAPER_EPISODES, target), (DEFAULT_EPISODES, None)):
+            ours[agent, episodes] = seconds = seconds_a_step(agent, episodes)
+            yield speedup(f"{agent} step, {episodes:,} episodes", loop[0], seconds, loop[1], wanted)
+
+    world = plain_loop.six_rooms()
+    for agent, peer, theirs in (
+        ("q-learning", "simple_rl", simple_rl_seconds),
+        ("q-learning", "simpleoptions", simpleoptions_seconds),
+        ("askac", "simpleoptions with options", partial(simpleoptions_seconds, with_options=True)),
+    ):
+        work = f"{agent} step, {PAPER_EPISODES:,} episodes"
+        yield speedup(work, peer, ours[agent, PAPER_EPISODES], partial(theirs, world), 200)
