@@ -31,6 +31,11 @@ def use_cpu_time() -> None:
     _clock = time.process_time
 
 
+def clock() -> Callable[[], float]:
+    """What `now` reads, to hand to another process."""
+    return _clock
+
+
 def now() -> float:
     return _clock()
 
