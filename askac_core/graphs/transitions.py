@@ -46,7 +46,7 @@ PLACE = fields(
     visits=np.int64,
     first_arrival=np.int32,
     goal=np.bool_,
-    changed=np.bool_,  # what is known of its actions, since this was last cleared
+    changed=np.bool_,  # one of its actions has gained or lost an outcome since this was cleared
 )
 TOTALS = fields(
     outcomes=np.int64,
@@ -130,10 +130,6 @@ def record(graph: TransitionGraph, seen: Transition, step: int) -> int:
         outcome.reward += (seen.reward - outcome.reward) / outcome.count
     pair.tries += 1
     graph.places[seen.next_state].visits += 1
-
-    # Estimated probabilities are worth another look each time that the evidence doubles.
-    if news or (graph.totals.random and pair.tries & (pair.tries - 1) == 0):
-        graph.places[seen.state].changed = graph.totals.changed = True
     return news
 
 
@@ -164,6 +160,7 @@ def _revise(graph: TransitionGraph, seen: Transition, index: int, step: int) -> 
     elif earlier != END:
         totals.random = True
     graph.places[v].goal |= seen.success
+    graph.places[u].changed = totals.changed = True
 
     spare = min(len(graph.outcomes) - totals.outcomes, len(graph.edge_log) - totals.edge_changes)
     return index, news | (FULL if spare < _SPARE_ROWS else 0)

@@ -31,7 +31,7 @@ _TASK = fields(
     episodes=np.int64,
 )
 _MAX_SWEEPS = 200
-_SETTLED = 1e-6  # relative change in a sweep
+_SETTLED = 1e-5  # relative change in a sweep
 _LEAST_COST, _COST_OF_DYING = 1e-6, 1e3  # times the reward scale
 _TRAINING_STEPS_PER_STATE = 10
 _MAX_HOPS = 2**15 - 1
@@ -248,10 +248,11 @@ def _forecast_skill(teacher: Any, graph: TransitionGraph, subgoal: int, states: 
             while index != END:
                 outcome = graph.outcomes[index]
                 share, after = outcome.count / pair.tries, cells[outcome.next_state]
+                after = after if after.hops > 0 else cell
                 reward += share * outcome.reward
                 if not outcome.terminal and outcome.next_state == subgoal:
                     discount += share * gamma
-                elif not outcome.terminal and after.hops > 0:
+                elif not outcome.terminal:
                     reward += share * gamma * after.reward
                     discount += share * gamma * after.discount
                 index = outcome.next_of_pair

@@ -48,6 +48,7 @@ from askac_core.worlds.base import GOING, DiscreteWorld
 
 # Values this close, times the optimism, are equal. Forecasts are kept in single precision.
 _SAME_ACTION_VALUE, _SAME_OPTION_VALUE = 1e-7, 1e-5
+_SAME_ESTIMATE = 2e-3  # the same, where moves are random and values are only estimates
 _LAST_CHOICE = fields(state=np.int64, option=np.int64)  # NONE unless it was a greedy option
 
 
@@ -72,15 +73,21 @@ def option_value(agent: AskacPlus, entry: Record) -> float:
 
 
 @helper
+def _good_enough(agent: AskacPlus, tolerance: float) -> float:
+    """The least value that counts as equal to the best one here."""
+    tolerance = _SAME_ESTIMATE if agent.flat.graph.totals.random else tolerance
+    return agent.plan.values[agent.flat.status.state].now - tolerance * agent.plan.outlook.optimism
+
+
+@helper
 def _is_greedy(agent: AskacPlus, action: int) -> bool:
-    state, slack = agent.flat.status.state, _SAME_ACTION_VALUE * agent.plan.outlook.optimism
-    return agent.flat.q[state, action] >= agent.plan.values[state].now - slack
+    return agent.flat.q[agent.flat.status.state, action] >= _good_enough(agent, _SAME_ACTION_VALUE)
 
 
 @helper
 def _longest_greedy_entry(agent: AskacPlus) -> int:
     table, state = agent.skills.table, agent.flat.status.state
-    enough = agent.plan.values[state].now - _SAME_OPTION_VALUE * agent.plan.outlook.optimism
+    enough = _good_enough(agent, _SAME_OPTION_VALUE)
     best, most_hops, index = END, 0, table.first_entry[state]
     while index != END:
         entry = table.entries[index]

@@ -16,6 +16,7 @@ from askac_core.worlds.base import GOING
 
 AGENDA = fields(
     appointment=np.int64,  # the detector wants to be asked when this many episodes have ended
+    revision_step=np.int64,  # where moves are random, subpolicies are solved again after this
     training_steps=np.int64,
     training_logged=np.int64,  # how many of those belong to episodes that have ended
     decision_gamma=float,  # 1 where the discount is applied at each step
@@ -96,7 +97,8 @@ def close_choice(flat: Flat, skills: Hierarchy, clock: Record) -> int:
     if clock.ending != GOING:
         clock.training_steps = agenda.training_steps - agenda.training_logged
         agenda.training_logged = agenda.training_steps
-    due = flat.graph.totals.changed or agenda.appointment == clock.episodes_ended + 1
+    drifted = flat.graph.totals.random and clock.step >= agenda.revision_step
+    due = flat.graph.totals.changed or drifted or agenda.appointment == clock.episodes_ended + 1
     agenda.reorganise = (due and clock.ending != GOING) or flat.status.news & REFUTED != 0
     return base.NEEDS_ATTENTION if agenda.reorganise else 0
 

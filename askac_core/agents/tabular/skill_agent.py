@@ -36,6 +36,9 @@ from askac_core.skills.repertoire import Repertoire
 from askac_core.skills.subpolicy import forecast_from, new_teacher, prepare, route
 from askac_core.worlds.base import DiscreteWorld
 
+# Estimated probabilities drift all the time. They are acted on when experience has grown this much.
+_REVISION_GROWTH = 1.25
+
 
 class SkillAgent(QLearningAgent):
     own_criterion: ClassVar[str]  # the one that its compiled half screens for
@@ -100,9 +103,7 @@ class SkillAgent(QLearningAgent):
         graph = self.graph
         changed = np.flatnonzero(graph.places["changed"])
         graph.places["changed"][changed] = graph.totals["changed"] = False
-        # The paper trains a subpolicy once. Solving one again costs next to nothing.
-        if self.skill_params.subpolicy == "solved" or graph.totals["era"]:
-            outdate_changed(self.repertoire.table, changed)
+        self._outdate_subpolicies(changed, now)
         if not (thoroughly or self.organiser.is_behind(graph, changed)):
             return []
         self.run["entry"] = END
@@ -110,6 +111,16 @@ class SkillAgent(QLearningAgent):
         events = self.organiser.reorganise(self.repertoire, seen, self.params, now)
         self._make_appointment(episodes_ended)
         return events
+
+    def _outdate_subpolicies(self, changed: Ints, now: Moment) -> None:
+        totals, table = self.graph.totals, self.repertoire.table
+        # The paper trains a subpolicy once, but a world that has changed leaves no choice.
+        revisable = self.skill_params.subpolicy == "solved" or totals["era"]
+        if totals["random"] and now.step >= self.agenda["revision_step"]:
+            self.agenda["revision_step"] = _REVISION_GROWTH * now.step
+            table.options["ready"] &= not revisable
+        elif revisable and not totals["random"]:
+            outdate_changed(table, changed)
 
     def situation(self, state: int) -> coupling.TableSituation:
         return coupling.TableSituation(state, self.params, self.repertoire, self.rule, self.choices)
