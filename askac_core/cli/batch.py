@@ -6,15 +6,18 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from askac_core.cli.export_flags import ExportFlags
 from askac_core.cli.flags import chosen, parameter_flags
 from askac_core.cli.plugins import Plugins, load_plugins
 from askac_core.cli.progress import progress_bar
 from askac_core.errors import InputError
+from askac_core.experiments.drawings.request import Options
 from askac_core.params import Params
 
 RunFlags: Any = parameter_flags()
 SweepFlags: Any = parameter_flags("agent", "seed")
 _NO_RUN_FLAGS, _NO_SWEEP_FLAGS = RunFlags(), SweepFlags()
+_NO_EXPORT_FLAGS = ExportFlags()
 
 WorldName = Annotated[
     str, Parameter(help="A built-in name, a map or Pinball .cfg file, or gym:ID.", metavar="WORLD")
@@ -129,24 +132,36 @@ def reproduce(
     print(f"Wrote {report}")
 
 
-def export(folder: Path, /, *, figure: str, to: Path, plugin: Plugins = ()) -> None:
-    """Draw a figure of a saved run or sweep.
+def export(
+    *folders: Path,
+    figure: str,
+    to: Path,
+    overwrite: bool = False,
+    plugin: Plugins = (),
+    options: ExportFlags = _NO_EXPORT_FLAGS,
+) -> None:
+    """Draw a figure of a saved run or sweep. Its data and this command are written beside it.
 
     Parameters
     ----------
-    folder
-        What `askac run` or `askac sweep` wrote.
+    folders
+        What `askac run` or `askac sweep` wrote. Several runs go side by side.
     figure
-        graph, entropy, tree, curves, robustness or heatmap.
+        graph, entropy, value, visits, tree, dendrogram, curves, why, robustness, heatmap, table,
+        animation or events.
     to
-        A file whose name ends in .pdf, .svg or .png.
+        A file whose name ends in .pdf, .svg, .png or .csv; .graphml for graph, .tex for table,
+        .gif for animation, .jsonl for events.
+    overwrite
+        Replace files that exist.
     """
-    from askac_core.experiments.export import export
-    from askac_core.experiments.folders import load
-
+    choices = chosen(options)
+    Options.checked(figure, choices)
     load_plugins(plugin)
-    export(load(folder), figure, to)
-    print(f"Wrote {to}")
+    from askac_core.experiments.export import export
+
+    written = export(folders, figure, to, overwrite=overwrite, plugins=plugin, **choices)
+    print("Wrote", ", ".join(map(str, written)))
 
 
 def _checked(flags: Any) -> dict[str, Any]:

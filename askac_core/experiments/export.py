@@ -71,7 +71,7 @@ def export(
     """
     target = Path(to).expanduser()
     contents = bundle(source, figure, target, options, plugins)
-    with files.writing_to(target.parent, "to"):
+    with files.writing_to(target.parent):
         changed = [path for path, content in contents.items() if not _holds(path, content)]
         if not overwrite and (taken := [str(path) for path in changed if path.exists()]):
             raise InputError(
@@ -79,7 +79,7 @@ def export(
             )
         for path in changed:
             path.parent.mkdir(parents=True, exist_ok=True)
-            files.write_whole(path, contents[path])
+            files._write_whole(path, contents[path])
     return list(contents)
 
 
@@ -96,7 +96,9 @@ def bundle(
         endings = ", ".join(f".{ending}" for ending in KINDS[name].formats)
         raise InputError(f"The file for {name} must end in {endings}; {to.name!r} does not.")
     results = _results(source)
-    contents = {Path(f"{to}{end}"): part for end, part in _parts(results, name, form, chosen).items()}
+    contents = {
+        Path(f"{to}{end}"): part for end, part in _parts(results, name, form, chosen).items()
+    }
     folders = folders_of(source, to)
     for given, folder in zip(_listed(source), folders, strict=True):
         if isinstance(given, Result):
@@ -130,7 +132,11 @@ def folders_of(source: Source | Sequence[Source], to: Path) -> list[Path]:
     """Where each result is, or will be saved."""
     sources = _listed(source)
     return [
-        Path(f"{to}.source{place if len(sources) > 1 else ''}" if isinstance(given, Result) else given)
+        Path(
+            f"{to}.source{place if len(sources) > 1 else ''}"
+            if isinstance(given, Result)
+            else given
+        )
         for place, given in enumerate(sources, 1)
     ]
 

@@ -18,7 +18,6 @@ _PLAIN_NUMBER = re.compile(r"[+\-]?[\d.]+(e[+\-]?\d+)?")
 _LATEX = str.maketrans(
     {
         **{letter: "\\" + letter for letter in "&%$#_{}"},
-        **{letter: f"{{{letter}}}" for letter in "[*"},  # or they would be read as part of \\
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
         **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "},
         **{"ρ": r"$\rho$", "α": r"$\alpha$", "γ": r"$\gamma$", "ε": r"$\varepsilon$"},
@@ -86,4 +85,6 @@ def _reads_as_number(value: Any) -> bool:
 def _latex_cell(value: Any) -> str:
     if value is None or value != value:
         return "--"
-    return (number(value, 4) if isinstance(value, float) else str(value)).translate(_LATEX)
+    text = (number(value, 4) if isinstance(value, float) else str(value)).translate(_LATEX)
+    # At the start of a row, these would be read as an argument of the line break before.
+    return "{}" + text if text.lstrip().startswith(("[", "*")) else text

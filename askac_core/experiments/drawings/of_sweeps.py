@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from askac_core.agents.catalog import KINDS
 from askac_core.errors import InputError
 from askac_core.experiments.drawings.drawing import (
     TABLE_METRICS,
@@ -29,7 +30,7 @@ from askac_core.figures.printing.charts import Panel, Series, heat_map, line_cha
 from askac_core.figures.tables import latex_text, with_interval
 from askac_core.params import SETTINGS, Params
 
-_MOST_LINES = 12
+_MOST_CURVES, _MOST_LINES = 6, 12  # learning curves are noisy, so fewer can be told apart
 _BANDS = "bands are bootstrap 95% intervals"
 
 Condition = dict[str, Any]
@@ -55,21 +56,34 @@ class _Slice:
         for name, values in sweep.axes.items():
             if name in self.held or name in across:
                 continue
-            if 1 < len(values) <= most:
+            if len(values) > 1 and (len(values) <= most or (name == "agent" and most > 1)):
                 spread[name], most = values, most // len(values)
             else:
                 self.held[name] = _usual(name, values)
         self.conditions = [dict(zip(spread, at, strict=True)) for at in product(*spread.values())]
 
+    def distinct(self) -> dict[str, Condition]:
+        """The conditions by label. A parameter that an agent ignores does not set its lines apart."""
+        labelled: dict[str, Condition] = {}
+        for condition in self.conditions:
+            agent = (self.held | condition)["agent"]
+            kinds = [kind for kind in KINDS if kind.name == agent]
+            ignored = {group for kind in KINDS for group in kind.groups}
+            ignored -= {group for kind in kinds for group in kind.groups}
+            named = {n: at for n, at in condition.items() if SETTINGS[n].group not in ignored}
+            labelled.setdefault(described(named), condition)
+        return labelled
+
     def stroke(self, condition: Condition) -> Stroke:
         """Colour tells agents apart, and dashes their conditions, if there are dashes enough."""
         agent = (self.held | condition)["agent"]
-        alike = [other for other in self.conditions if (self.held | other)["agent"] == agent]
+        drawn = list(self.distinct().values())
+        alike = [other for other in drawn if (self.held | other)["agent"] == agent]
         if len(alike) == 1:
             return agent_stroke(agent)
         if "agent" in condition and len(alike) <= 4:
             return agent_stroke(agent)._replace(dash=DASHES[alike.index(condition)])
-        return stroke(self.conditions.index(condition))
+        return stroke(drawn.index(condition))
 
     def caption(self, estimates: list[Estimate], *notes: str) -> str:
         sweep = self.sweep
@@ -88,15 +102,15 @@ def one_run(sweep: SweepResult, options: Options) -> RunResult:
 
 
 def curves(sweep: SweepResult, options: Options) -> Drawing:
-    shown = _Slice(sweep, options, _MOST_LINES)
+    shown = _Slice(sweep, options, _MOST_CURVES)
     window = options.smooth or 1
     panels, data, estimates = [], [], []
     for column in chosen_columns(options):
         lines = []
-        for condition in shown.conditions:
+        for label, condition in shown.distinct().items():
             x, y = sweep.curve(column, options.by, **shown.held, **condition)
             edges = (smoothed(values, window) for values in (y.mean, y.low, y.high))
-            lines.append(Series(described(condition), x, *edges, stroke=shown.stroke(condition)))  # type: ignore[misc]
+            lines.append(Series(label, x, *edges, stroke=shown.stroke(condition)))  # type: ignore[misc]
             data.append({**shown.held, **condition, "column": column, options.by: x, **y._asdict()})
             estimates.append(y)
         optimum = sweep.optimal_steps if column == "steps" else None
@@ -115,10 +129,10 @@ def robustness(sweep: SweepResult, options: Options) -> Drawing:
     panels, data, estimates = [], [], []
     for metric in chosen_metrics(options, ("final_steps", "final_decisions")):
         lines = []
-        for condition in shown.conditions:
+        for label, condition in shown.distinct().items():
             y = sweep.estimate(metric, **shown.held, **condition)
             mean, low, high, _ = (part[order] for part in y)
-            lines.append(Series(described(condition), x, mean, low, high, shown.stroke(condition)))
+            lines.append(Series(label, x, mean, low, high, shown.stroke(condition)))
             data.append({**shown.held, **condition, name: values, "metric": metric, **y._asdict()})
             estimates.append(y)
         optimum = sweep.optimal_steps if metric == "final_steps" else None
@@ -159,7 +173,9 @@ def table(sweep: SweepResult, options: Options) -> Drawing:
     shown, baseline = _Slice(sweep, options, MAX_RUNS), options.baseline
     where = {name: value for name, value in shown.held.items() if name != "agent"}
     agents = [shown.held["agent"]] if "agent" in shown.held else sweep.axes["agent"]
+    agents = [agent for agent in agents if agent != baseline] or agents
     conditions = [shown.held | condition for condition in shown.conditions]
+    conditions = [condition for condition in conditions if condition["agent"] in agents]
     data: dict[str, Any] = {name: [row[name] for row in conditions] for name in sweep.axes}
     printed = {_axis_label(name): data[name] for name in ("agent", *shown.conditions[0])}
     printed["Agent"] = [described({"agent": agent}) for agent in data["agent"]]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from askac_core.figures.backdrop import actors
 from askac_core.figures.communities import community_colours, edge_rows, rows_of
-from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer
+from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer, number
 from askac_core.figures.palette import COMMUNITY_COLOURS, ramp
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.canvas import Canvas, Scene
@@ -28,6 +28,7 @@ from askac_core.figures.printing.sheet import (
     Sheet,
     house_style,
     new_sheet,
+    text_width,
     wrapped,
 )
 from askac_core.params import Params
@@ -63,7 +64,8 @@ def map_sheet(
     sheet = new_sheet(width, rows * (tall + LINE_HEIGHT * title_lines + 0.1))
 
     if shown != "communities":
-        levels, scale = layer(shown, every_node, panels[-1].params.entropy_threshold)
+        thresholds = sorted({panel.params.entropy_threshold for panel in panels})
+        levels, scale = layer(shown, every_node, thresholds[-1])
     legend: dict[str, Artist] = {}
     for place, (panel, scene) in enumerate(zip(panels, scenes, strict=True)):
         canvas = Canvas(sheet.add_subplot(rows, columns, place + 1), scene, inches)
@@ -75,7 +77,7 @@ def map_sheet(
             legend |= _draw_layer(canvas, panel.snapshot, ours, shown)
         legend |= canvas.draw_world(actors(panel.world, panel.snapshot) if scene.picture else [])
     if shown != "communities":
-        _add_colour_bar(sheet, shown, scale, rows * tall)
+        _add_colour_bar(sheet, shown, scale, thresholds, rows * tall)
     sheet.add_legend([(handle, label) for label, handle in legend.items()])
     sheet.add_caption(caption)
     return sheet
@@ -134,7 +136,9 @@ def _draw_subgoals(
     return {"subgoal": key} if len(subgoals) else {}
 
 
-def _add_colour_bar(sheet: Sheet, name: str, scale: Scale, inches: float) -> None:
+def _add_colour_bar(
+    sheet: Sheet, name: str, scale: Scale, thresholds: list[float], inches: float
+) -> None:
     colours = ScalarMappable(cmap=ListedColormap(ramp(name, LEVELS)))
     shrink = min(1, 2.4 / inches)
     bar = sheet.colorbar(
@@ -146,8 +150,11 @@ def _add_colour_bar(sheet: Sheet, name: str, scale: Scale, inches: float) -> Non
     bar.set_ticks([place for place, _ in ticks], labels=[word for _, word in ticks])
     label = scale.label
     if scale.mark:
-        _mark_threshold(bar.ax, scale.mark[0])
-        label += f"  (▸ {scale.mark[1]})" if inches > 1.5 else "\n▸ threshold"
+        for threshold in thresholds:
+            _mark_threshold(bar.ax, threshold and scale.mark[0] * threshold / thresholds[-1])
+        marked = f"▸ threshold {', '.join(map(number, thresholds))}"
+        fits = text_width(f"{label}  ({marked})") < shrink * inches
+        label += f"  ({marked})" if fits else "\n▸ threshold"
     bar.set_label(label, size=SMALL + 0.5)
 
 
