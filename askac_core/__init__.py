@@ -8,7 +8,9 @@ __version__ = "0.1.0"
 # Imported on first use, so that `askac --help` does not wait for numba.
 _PUBLIC = {
     "DynaMo": "graphs.dynamo",
+    "Breakpoint": "session.breakpoints",
     "InputError": "errors",
+    "Session": "session.session",
     "Verdict": "record.reports",
     "criterion": "agents.plugins",
     "detector": "agents.plugins",

@@ -1,1 +1,1 @@
-"""Sessions: the store, the worker and the timeline."""
+"""Runs that can be paused, rewound, changed and kept: in Python, on disk and behind the server."""

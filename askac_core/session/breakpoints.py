@@ -1,0 +1,97 @@
+"""Where a run should pause."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from askac_core.agents.learner import Learner, Until
+from askac_core.errors import InputError
+from askac_core.record.events import Coupled, Event
+from askac_core.record.history import History
+from askac_core.record.snapshot import option_name
+
+Kind = Literal["coupling", "communities", "state", "episode"]
+
+
+@dataclass(frozen=True)
+class Breakpoint:
+    """One of: a coupling, a community change, an arrival at `state`, the start of `episode`.
+
+    A coupling can be narrowed to those at `state`, or to those with `option` in them.
+    """
+
+    kind: Kind
+    state: int | None = None
+    option: int | None = None
+    episode: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            kinds = ", ".join(get_args(Kind))
+            raise InputError(f"A breakpoint's kind must be one of {kinds}, not {self.kind!r}.")
+        for name, least in (("state", 0), ("option", 0), ("episode", 1)):
+            if (value := getattr(self, name)) is not None or name == self.kind:
+                object.__setattr__(self, name, whole_number(name, value, least))
+
+    @property
+    def label(self) -> str:
+        match self.kind:
+            case "communities":
+                return "a community change"
+            case "state":
+                return f"entering state {self.state}"
+            case "episode":
+                return f"episode {self.episode:,}"
+        where = "" if self.state is None else f" at state {self.state}"
+        part = "" if self.option is None else f" with {option_name(self.option)}"
+        return f"a coupling{where}{part}"
+
+    def accepts(self, event: Event) -> bool:
+        if isinstance(event, Coupled) and self.kind == "coupling":
+            parts = (None, event.first, event.second, *event.skills)
+            return self.state in (None, event.state) and self.option in parts
+        return event.kind == self.kind
+
+    def is_hit(self, stretch: History, learner: Learner, watched: int | None) -> bool:
+        """By the stretch just run, in which the learner watched for an arrival at one state."""
+        match self.kind:
+            case "state":
+                return (
+                    learner.arrived if self.state == watched else self.state == learner.agent.state
+                )
+            case "episode":
+                return len(stretch.episodes) > 0 and learner.moment.episode == self.episode
+        return any(map(self.accepts, stretch.events))
+
+
+def stopping_at(breakpoints: Sequence[Breakpoint], until: Until, learner: Learner) -> Until:
+    """`until`, made to stop wherever one of the breakpoints could be hit."""
+    if not breakpoints:
+        return until
+    now, wanted = learner.moment, until.event
+    ahead = [
+        point.episode - 1
+        for point in breakpoints
+        if point.kind == "episode" and point.episode and point.episode > now.episode
+    ]
+    states = [point.state for point in breakpoints if point.kind == "state"]
+
+    def is_wanted(event: Event) -> bool:
+        return bool(wanted and wanted(event)) or any(point.accepts(event) for point in breakpoints)
+
+    return replace(
+        until,
+        # The learner watches for one state. With more, each action is looked at from here.
+        step=min(until.step, now.step + 1) if len(states) > 1 else until.step,
+        state=states[0] if states else None,
+        episodes=min([until.episodes, *ahead]),
+        event=is_wanted,
+    )
+
+
+def whole_number(name: str, value: object, least: int | None = None) -> int:
+    number = getattr(value, "__index__", lambda: None)()
+    if number is None or abs(number) >= 2**62 or (least is not None and number < least):
+        bound = "" if least is None else f" of at least {least}"
+        raise InputError(f"{name} must be a whole number{bound}, not {value!r}.")
+    return number

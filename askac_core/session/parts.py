@@ -1,0 +1,101 @@
+"""Histories and snapshots as named parts, each an array or a JSON value, and parts as bytes.
+
+The one-file form keeps each part as a member of a zip. The store keeps a group of them in a row.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import orjson
+import zstandard
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from askac_core.record.events import EVENTS
+from askac_core.record.history import EDGE_CHANGE, EPISODE, History
+from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, Snapshot
+
+Parts = dict[str, Any]
+
+_SNAPSHOT_TABLES = {"nodes": NODE, "edges": EDGE, "options": OPTION}
+
+
+class _Agent(BaseModel):
+    """The fields of a snapshot that are not tables."""
+
+    moment: Moment
+    state: int
+    observation: list[float]
+    stack: list[int]
+    action: int
+    facts: dict[str, float | None]  # JSON has no NaN
+
+
+def as_json(value: Any, option: int = 0) -> bytes:
+    # A plug-in's evidence may hold anything.
+    option |= orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+    return orjson.dumps(value, default=str, option=option)
+
+
+def history_parts(history: History) -> Parts:
+    events = [dict(event) for event in history.events]
+    return {"episodes": history.episodes, "edges": history.edges, "events": events}
+
+
+def history_from(parts: Parts) -> History:
+    episodes, edges = _table(parts["episodes"], EPISODE), _table(parts["edges"], EDGE_CHANGE)
+    return History(episodes, edges, EVENTS.validate_python(parts["events"]))
+
+
+def snapshot_parts(snapshot: Snapshot) -> Parts:
+    agent = {name: getattr(snapshot, name) for name in _Agent.model_fields}
+    tables = {name: getattr(snapshot, name) for name in _SNAPSHOT_TABLES}
+    return {"agent": agent | {"moment": asdict(snapshot.moment)}, **tables}
+
+
+def snapshot_from(parts: Parts) -> Snapshot:
+    agent = _Agent.model_validate(parts["agent"])
+    facts = {name: np.nan if value is None else value for name, value in agent.facts.items()}
+    tables = {name: _table(parts[name], dtype) for name, dtype in _SNAPSHOT_TABLES.items()}
+    return Snapshot(**dict(agent) | tables | {"facts": facts})
+
+
+def _table(rows: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:
+    """Columns go by name, so that a release can add one: in older tables it reads as zeros."""
+    if rows.ndim != 1 or not rows.dtype.names:
+        raise ValueError("an array is not a table")
+    if rows.dtype == dtype:
+        return rows
+    table = np.zeros(len(rows), dtype)
+    for name in set(rows.dtype.names) & set(dtype.names or ()):
+        table[name] = rows[name]
+    return table
+
+
+def pack(parts: Parts) -> bytes:
+    """One Zstandard frame with a checksum: a line of JSON, then the bytes of each array."""
+    arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+    header = {
+        "values": {name: part for name, part in parts.items() if name not in arrays},
+        "arrays": [(name, dtype_to_descr(part.dtype), part.shape) for name, part in arrays.items()],
+    }
+    contents = [np.ascontiguousarray(part).reshape(-1).view(np.uint8) for part in arrays.values()]
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return compressor.compress(b"".join([as_json(header), b"\n", *contents]))
+
+
+def unpack(packed: bytes) -> Parts:
+    """The arrays are read-only."""
+    content = zstandard.decompress(packed)
+    offset = content.index(b"\n") + 1
+    header = orjson.loads(content[:offset])
+    parts = header["values"]
+    for name, description, shape in header["arrays"]:
+        dtype = descr_to_dtype(description)
+        if dtype.hasobject:
+            raise ValueError("an array holds Python objects")
+        parts[name] = np.ndarray(shape, dtype, content, offset)
+        offset += parts[name].nbytes
+    return parts

@@ -1,0 +1,242 @@
+"""Brings a learner to any step of a recording, and records what it does past the end."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from askac_core.agents.learner import Learner, Until
+from askac_core.agents.methods import check_methods
+from askac_core.errors import InputError
+from askac_core.record.history import History
+from askac_core.session.checkpoints import Checkpoints
+from askac_core.session.consistency import same_history, same_snapshot
+from askac_core.session.parts import unpack
+from askac_core.session.recording import Recording
+
+_SLICE_SECONDS = 0.005
+_FIRST_STRIDE = 500
+_RUNWAY = 100  # after a long replay, this many steps back are quick
+
+
+def _milestones() -> Iterator[int]:
+    episodes = 1
+    while episodes < 10**7:
+        yield episodes
+        episodes = math.ceil(episodes * 1.25)
+
+
+# A snapshot is recorded when this many episodes have ended.
+_MILESTONES = list(_milestones())
+
+
+class ReplayError(InputError):
+    """The recorded run cannot be made again. Its curves, events and snapshots can be seen."""
+
+
+class Player:
+    """Every stretch that is replayed is compared with the record before anyone sees it."""
+
+    def __init__(
+        self, recording: Recording, checkpoints: Checkpoints | None = None, checked: bool = False
+    ) -> None:
+        self.recording = recording
+        self.checkpoints = checkpoints or Checkpoints()
+        self.checked = checked  # this learner is known to make the whole record
+        self.refusal = ""  # why it cannot, once that is known
+        self.pulse: Callable[[], object] = lambda: None  # between slices; it may raise to stop
+        self._learner: Learner | None = None
+        self._foremost: Learner | None = None  # waits at the end while the past is replayed
+        self._stride = _FIRST_STRIDE
+        self._unsaved_seconds = 0.0  # of work since the last checkpoint was passed
+        self._failed_at = 0
+        self._passing: set[int] = set()  # steps whose snapshots later ones may replace
+
+    def copy(self, until: int) -> "Player":
+        return Player(self.recording.until(until), self.checkpoints.until(until), self.checked)
+
+    def at(self, step: int) -> Learner | None:
+        """A learner that is there already."""
+        waiting = (self._foremost, self._learner)
+        return next((one for one in waiting if one and one.moment.step == step), None)
+
+    def reach(self, step: int) -> Learner:
+        """The learner at a recorded step."""
+        if not self.checked:
+            # A learner that parts from the record later may already differ here, unseen.
+            self._replay_to(self.recording.end)
+            self.checked = True
+        return self._replay_to(step)
+
+    def _replay_to(self, step: int) -> Learner:
+        learner = self.at(step) or self._learner
+        saved = self.checkpoints.before(step)
+        if not learner or not saved <= learner.moment.step <= step:
+            learner = self._restore(saved)
+        self._learner = learner
+        for stop in (step - _RUNWAY, step):
+            if learner.moment.step < stop:
+                while learner.moment.step < stop:
+                    self.pulse()
+                    self.advance(learner, Until(step=stop))
+                if stop < step and self.checkpoints.would_save(self._unsaved_seconds):
+                    self._save(learner)
+        if step == self.recording.end:
+            self._foremost = learner
+        return learner
+
+    def _restore(self, step: int) -> Learner:
+        recording, recipe = self.recording, self.recording.recipe
+        if recording.end and not getattr(recipe.world, "repeats", True):
+            self.refusal = (
+                f"{recipe.world.name} does not repeat: the same seed and actions lead somewhere "
+                "else, so it cannot be rewound."
+            )
+        if self.refusal:
+            raise ReplayError(self.refusal)
+        self._learner, self._unsaved_seconds = None, 0.0
+        try:
+            check_methods(recipe.params)
+            packed = self.checkpoints.packed.get(step)
+            learner = Learner(recipe.world, recipe.params, unpack(packed) if packed else None)
+        except InputError as error:
+            raise ReplayError(str(error)) from error
+        if not packed:
+            if recording.end or recording.history.events:
+                self._compare(learner, after=-1)
+            else:
+                recording.extend(learner.take_history(), 0)
+        return learner
+
+    def advance(
+        self, learner: Learner, until: Until, trace: list[dict[str, Any]] | None = None
+    ) -> History:
+        """Run for a few milliseconds at most, and return what happened."""
+        recording, start = self.recording, learner.moment.step
+        milestone = next(count for count in _MILESTONES if count >= learner.moment.episode)
+        limit = min(until.step, start + self._stride, *self._stops_after(start))
+        until = replace(until, step=limit, episodes=min(until.episodes, milestone))
+        started = time.thread_time()
+        with self.dropping_on_error(learner):
+            if trace is None:
+                learner.advance(until)
+            else:
+                _trace(learner, until, trace)
+            seconds, now = time.thread_time() - started, learner.moment
+            if start < recording.end:
+                stretch = self._compare(learner, after=start)
+            else:
+                stretch = learner.take_history()
+                recording.extend(stretch, now.step)
+        if now.step == recording.end:
+            self._foremost = learner
+        if now.episode > milestone and now.step not in recording.snapshots:
+            recording.snapshots.add(learner.snapshot())
+        self._account(learner, start, seconds)
+        return stretch
+
+    def _stops_after(self, step: int) -> list[int]:
+        recording = self.recording
+        stops = [recording.end, *(change.step for change in recording.interventions)]
+        if not self.checked:
+            stops += recording.snapshots
+        return [stop for stop in stops if stop > step] or [step + self._stride]
+
+    def _compare(self, learner: Learner, after: int) -> History:
+        """Do what the user did at this step, and hold the stretch up to here to the record."""
+        recording, now = self.recording, learner.moment
+        for change in recording.interventions:
+            if after < change.step == now.step:
+                learner.apply(change)
+        recorded = recording.history.between(after, now.step)
+        agrees = now.step > after and same_history(learner.take_history(), recorded)
+        if agrees and not self.checked and now.step in recording.snapshots:
+            agrees = same_snapshot(learner.snapshot(), recording.snapshots[now.step])
+        if not agrees:
+            foreign = recording.recipe.world.source.kind in ("gym", "object")
+            self.refusal = (
+                f"A replay differs from the stored run by episode {now.episode:,}: "
+                + ("the environment does not repeat, or " if foreign else "")
+                + "the learner or a plug-in has changed since the run was made."
+            )
+            raise ReplayError(self.refusal)
+        return recorded
+
+    def _account(self, learner: Learner, start: int, seconds: float) -> None:
+        step = learner.moment.step
+        if seconds > 2 * _SLICE_SECONDS:
+            self._stride = max(1, self._stride // 2)
+        elif seconds < _SLICE_SECONDS / 2 and step - start == self._stride:
+            self._stride *= 2
+        self._unsaved_seconds += seconds
+        if self.checkpoints.before(step) > start:
+            self._unsaved_seconds = 0.0
+        elif self.checkpoints.are_due(self._unsaved_seconds):
+            self._save(learner)
+
+    def _save(self, learner: Learner) -> None:
+        self.checkpoints.take(learner)
+        self._unsaved_seconds = 0.0
+
+    def keep_snapshot(self, learner: Learner) -> None:
+        """Record where a session rests. Of such snapshots, the last and the end's are kept."""
+        recording, step = self.recording, learner.moment.step
+        if step in recording.snapshots:
+            return
+        kept = self._passing & {recording.end, *(mark.step for mark in recording.bookmarks)}
+        for passed in self._passing - kept:
+            recording.snapshots.packed.pop(passed, None)
+        recording.snapshots.add(learner.snapshot())
+        self._passing = kept | {step}
+
+    def rest(self, step: int) -> None:
+        """Spare whoever opens the session next a wait for its picture, and a long replay."""
+        if learner := self.at(step):
+            self.keep_snapshot(learner)
+            if self.checkpoints.would_save(self._unsaved_seconds):
+                self._save(learner)
+
+    @contextmanager
+    def dropping_on_error(self, learner: Learner) -> Iterator[None]:
+        """A learner that was stopped in the middle of a step is of no more use."""
+        try:
+            yield
+        except BaseException:
+            self._failed_at = learner.moment.step
+            self._learner = None
+            if self._foremost is learner:
+                self._foremost = None
+            raise
+
+    def approach_failure(self, position: int) -> int:
+        """Go from a position to just before the action that raised, and return the step reached."""
+        target = self._failed_at - 1
+        with suppress(Exception):  # the caller is about to raise the first one
+            learner = self.reach(position)
+            while position < target and not learner.finished:
+                self.advance(learner, Until(step=target))
+                position = learner.moment.step
+        return position
+
+    def intervene(self, step: int, change: Callable[[Learner], object]) -> None:
+        """Change the run at a recorded step, and forget what followed it."""
+        learner = self.reach(step)
+        with self.dropping_on_error(learner):
+            change(learner)
+        if step < self.recording.end:
+            self.recording = self.recording.until(step)
+            self._passing = {passed for passed in self._passing if passed <= step}
+        recording = self.recording
+        recording.extend(learner.take_history(), step)
+        self.checkpoints, self._foremost = self.checkpoints.until(step - 1), learner
+        if step in recording.snapshots:
+            recording.snapshots.add(learner.snapshot())
+
+
+def _trace(learner: Learner, until: Until, trace: list[dict[str, Any]]) -> None:
+    while not learner.finished and (now := learner.moment).step < until.step:
+        if now.episode > until.episodes:
+            break
+        trace.append(learner.traced_step())

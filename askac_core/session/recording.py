@@ -1,0 +1,177 @@
+"""All that is kept of a session. It can be read and drawn without a learner."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.agents.recipe import Recipe
+from askac_core.params import SETTINGS, Params
+from askac_core.record.events import Intervention, ParamsChanged
+from askac_core.record.history import History
+from askac_core.record.snapshot import Moment, Snapshot
+from askac_core.session.parts import Parts, pack, snapshot_from, snapshot_parts, unpack
+from askac_core.worlds.base import WorldSource
+from askac_core.worlds.catalog import load_world
+
+FORMAT = 1  # of the file and of the store
+
+
+@dataclass(frozen=True, order=True)
+class Bookmark:
+    step: int
+    episode: int
+    name: str
+
+
+class Lengths(NamedTuple):
+    """How much of a history has been seen."""
+
+    episodes: int = 0
+    edges: int = 0
+    events: int = 0
+
+    @classmethod
+    def of(cls, history: History) -> "Lengths":
+        return cls(len(history.episodes), len(history.edges), len(history.events))
+
+    def rest_of(self, history: History) -> History:
+        return History(
+            history.episodes[self.episodes :],
+            history.edges[self.edges :],
+            history.events[self.events :],
+        )
+
+
+class Snapshots(Mapping[int, Snapshot]):
+    """By step, in order. They are held compressed."""
+
+    def __init__(self, packed: Mapping[int, bytes] | None = None) -> None:
+        self.packed = dict(packed or {})
+
+    def add(self, snapshot: Snapshot) -> None:
+        self.packed[snapshot.moment.step] = pack(snapshot_parts(snapshot))
+
+    def __getitem__(self, step: int) -> Snapshot:
+        return snapshot_from(unpack(self.packed[step]))
+
+    def __contains__(self, step: object) -> bool:
+        return step in self.packed
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(sorted(self.packed))
+
+    def __len__(self) -> int:
+        return len(self.packed)
+
+
+@dataclass(eq=False, repr=False)
+class Recording:
+    """A step names the moment after that many actions and after any change made there."""
+
+    recipe: Recipe  # as the run began
+    history: History = field(default_factory=History)
+    snapshots: Snapshots = field(default_factory=Snapshots)
+    end: int = 0  # the furthest step reached
+    position: int = 0  # the step that is being looked at
+    name: str = ""
+    bookmarks: tuple[Bookmark, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.interventions = _interventions(self.history.events)
+        self._recipes = [self.recipe]  # after each of those, worked out on demand
+        self._episodes, self._edges = self.history.episodes, self.history.edges  # with spare rows
+
+    @classmethod
+    def of_run(cls, recipe: Recipe, history: History, last: Snapshot) -> "Recording":
+        recording = cls(recipe, history, end=last.moment.step, position=last.moment.step)
+        recording.snapshots.add(last)
+        return recording
+
+    @property
+    def last_snapshot(self) -> Snapshot:
+        return self.snapshots[max(self.snapshots)]
+
+    @property
+    def planned_episodes(self) -> int:
+        return self.recipe_at(self.end).params.episodes
+
+    def recipe_at(self, step: int) -> Recipe:
+        """The world and the parameters in force."""
+        count = bisect_right(self.interventions, step, key=lambda change: change.step)
+        for change in self.interventions[len(self._recipes) - 1 : count]:
+            world, params = self._recipes[-1].world, self._recipes[-1].params
+            if isinstance(change, ParamsChanged):
+                params = _known_params(params.model_dump() | change.changes)
+            else:
+                world = load_world(WorldSource(**change.source))
+            self._recipes.append(Recipe(world, params))
+        return self._recipes[count]
+
+    def episode_at(self, step: int) -> int:
+        return bisect_right(self.history.episodes["step"], step) + 1
+
+    def start_of(self, episode: int) -> int:
+        """The step at which an episode began. The one before it must have ended."""
+        return int(self.history.episodes["step"][episode - 2]) if episode > 1 else 0
+
+    def moment_at(self, step: int) -> Moment:
+        """The record does not say how many decisions and how much reward there were by then."""
+        episode = self.episode_at(step)
+        return Moment(step, episode, step - self.start_of(episode), 0, 0.0)
+
+    def extend(self, stretch: History, end: int) -> None:
+        """Add what came next. A `history` that was handed out earlier stays as it was."""
+        had, added, self.end = Lengths.of(self.history), Lengths.of(stretch), end
+        if any(added):
+            self._episodes = _appended(self._episodes, had.episodes, stretch.episodes)
+            self._edges = _appended(self._edges, had.edges, stretch.edges)
+            self.history = History(
+                self._episodes[: had.episodes + added.episodes],
+                self._edges[: had.edges + added.edges],
+                self.history.events + stretch.events if added.events else self.history.events,
+            )
+            self.interventions += _interventions(stretch.events)
+
+    def until(self, step: int) -> "Recording":
+        """A copy that knows nothing after a step."""
+        packed = {at: snapshot for at, snapshot in self.snapshots.packed.items() if at <= step}
+        return replace(
+            self,
+            history=self.history.between(-1, step),
+            snapshots=Snapshots(packed),
+            end=step,
+            position=min(self.position, step),
+            bookmarks=tuple(mark for mark in self.bookmarks if mark.step <= step),
+        )
+
+
+def recipe_parts(recipe: Recipe) -> Parts:
+    return {"world": recipe.world.source.model_dump(), "params": recipe.params.model_dump()}
+
+
+def recipe_from(parts: Parts) -> Recipe:
+    """A world is built from its stored text alone, never from a path."""
+    return Recipe(load_world(WorldSource(**parts["world"])), _known_params(parts["params"]))
+
+
+def _known_params(values: Mapping[str, Any]) -> Params:
+    """Another release may have had others. If they mattered, a replay finds that out."""
+    return Params.checked({name: value for name, value in values.items() if name in SETTINGS})
+
+
+def _interventions(events: Iterable[Any]) -> list[Intervention]:
+    return [event for event in events if isinstance(event, Intervention)]
+
+
+def _appended(table: NDArray[Any], filled: int, rows: NDArray[Any]) -> NDArray[Any]:
+    if not len(rows):
+        return table
+    if filled + len(rows) > len(table):
+        table, full = np.empty(2 * (filled + len(rows)), table.dtype), table
+        table[:filled] = full[:filled]
+    table[filled : filled + len(rows)] = rows
+    return table

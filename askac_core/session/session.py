@@ -1,0 +1,327 @@
+"""A run that can be stepped either way, changed, forked and saved."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any, Literal, get_args
+
+import orjson
+
+from askac_core.agents.learner import Learner, Until
+from askac_core.agents.recipe import Recipe
+from askac_core.errors import InputError
+from askac_core.record.events import Coupled, Event
+from askac_core.record.history import History
+from askac_core.record.reports import OptionReport, StateReport
+from askac_core.record.snapshot import Moment, Snapshot
+from askac_core.session import archive
+from askac_core.session.breakpoints import Breakpoint, stopping_at, whole_number
+from askac_core.session.parts import as_json
+from askac_core.session.player import Player, ReplayError
+from askac_core.session.recording import Bookmark, Recording
+from askac_core.worlds.catalog import load_world
+
+Unit = Literal["action", "decision", "episode", "communities", "coupling"]
+UNITS = get_args(Unit)
+
+MAX_BOOKMARKS = 200
+MAX_NAME_LENGTH = 200
+
+
+class Session:
+    """`Session("four-rooms", rho=0.5)` takes what `askac.run` takes, and waits at step 0.
+
+    Going back shows the recorded run, and going forward again repeats it exactly, with any
+    changes that were made on the way. Past the recorded end, the run goes on.
+    """
+
+    def __init__(self, source: Any, /, **choices: Any) -> None:
+        if not isinstance(source, Player | Recording | Recipe):
+            source = Recipe.make(source, **choices)
+        elif choices:
+            raise InputError("This run has its parameters already: use `change` or `fork`.")
+        if isinstance(source, Recipe):
+            source = Recording(source)
+        self.player = source if isinstance(source, Player) else Player(source)
+        self.shelved: list[Session] = []  # each future that a change in the past has replaced
+
+    @property
+    def recording(self) -> Recording:
+        return self.player.recording
+
+    @property
+    def position(self) -> int:
+        """Actions since the run began."""
+        return self.recording.position
+
+    @property
+    def learner(self) -> Learner:
+        """At the present step, to look at. Moving it is the session's job."""
+        return self.player.reach(self.position)
+
+    @property
+    def recipe(self) -> Recipe:
+        """The world and the parameters in force now."""
+        return self.recording.recipe_at(self.position)
+
+    @property
+    def history(self) -> History:
+        """All that is recorded, before the present step and after it."""
+        return self.recording.history
+
+    @property
+    def events(self) -> list[Event]:
+        return self.history.events
+
+    @property
+    def couplings(self) -> list[Coupled]:
+        return [event for event in self.events if isinstance(event, Coupled)]
+
+    @property
+    def bookmarks(self) -> tuple[Bookmark, ...]:
+        return self.recording.bookmarks
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The present state. Where one is stored, nothing is replayed."""
+        if self.position in self.recording.snapshots and not self.player.at(self.position):
+            return self.recording.snapshots[self.position]
+        return self.learner.snapshot()
+
+    @property
+    def moment(self) -> Moment:
+        return (self.player.at(self.position) or self.snapshot).moment
+
+    @property
+    def finished(self) -> bool:
+        return self.recording.episode_at(self.position) > self.recording.planned_episodes
+
+    def describe_state(self, state: int) -> StateReport:
+        """The values at a state, and why skills would or would not couple there now."""
+        return self.learner.describe_state(whole_number("state", state, 0))
+
+    def describe_option(self, option: int, start: int | None = None) -> OptionReport:
+        return self.learner.agent.describe_option(whole_number("option", option, 0), start)
+
+    def advance(self, until: Until, breakpoints: Sequence[Breakpoint] = ()) -> Breakpoint | None:
+        """Go forward to a limit, or to a breakpoint, which is then returned."""
+        learner, recording = self.learner, self.recording
+        while not (
+            learner.finished
+            or recording.position >= until.step
+            or learner.moment.episode > until.episodes
+        ):
+            limits = stopping_at(breakpoints, until, learner)
+            try:
+                stretch = self.player.advance(learner, limits)
+            except Exception:
+                recording.position = self.player.approach_failure(recording.position)
+                raise
+            recording.position = learner.moment.step
+            for point in breakpoints:
+                if point.is_hit(stretch, learner, limits.state):
+                    return point
+            if (
+                (until.decision and learner.deciding)
+                or (until.discovery and len(stretch.edges))
+                or (until.event and any(map(until.event, stretch.events)))
+            ):
+                break
+            self.player.pulse()
+        return None
+
+    def run(self, *breakpoints: Breakpoint) -> Breakpoint | None:
+        """Go forward to the first breakpoint that is hit and return it, or else to the end."""
+        return self.advance(Until(), breakpoints)
+
+    def seek(self, step: int | None = None, *, episode: int | None = None) -> Moment:
+        """Go to a step or to the start of an episode, or to the end if the run is shorter."""
+        recording = self.recording
+        if (step is None) == (episode is None):
+            raise InputError("Give either a step or an episode to go to.")
+        if step is not None:
+            until = Until(step=whole_number("step", step, 0))
+        elif (episode := whole_number("episode", episode, 1)) <= len(self.history.episodes) + 1:
+            until = Until(step=recording.start_of(episode))
+        else:
+            until = Until(episodes=episode - 1)
+        self._go_to_recorded(min(until.step, recording.end))
+        if until.step > recording.end and not self.finished:
+            self.advance(until)
+        return self.moment
+
+    def _go_to_recorded(self, step: int) -> None:
+        if self.position == self.recording.end != step and (last := self.player.at(self.position)):
+            self.player.keep_snapshot(last)
+        try:
+            self.player.reach(step)
+        except ReplayError:
+            if step not in self.recording.snapshots:
+                raise
+        self.recording.position = step
+
+    def step(self, by: Unit = "action", count: int = 1) -> Moment:
+        """Go forward, or back if `count` is negative. With no more of them, go to that end."""
+        check_unit(by)
+        count, episode = whole_number("count", count), self.recording.episode_at(self.position)
+        if by == "action" or not count:
+            return self.seek(max(0, self.position + count))
+        if by == "episode":
+            under_way = count < 0 and self.position > self.recording.start_of(episode)
+            return self.seek(episode=max(1, episode + count + under_way))
+        for _ in range(abs(count)):
+            before = self.position
+            if count < 0:
+                self.seek(self._last_decision() if by == "decision" else self._last_event(by))
+            elif by == "decision":
+                self.advance(Until(decision=True))
+            else:
+                self._go_to_next_event(by)
+            if self.position == before:
+                break
+        return self.moment
+
+    def _steps_of(self, kind: str) -> list[int]:
+        return [event.step for event in self.events if event.kind == kind]
+
+    def _last_event(self, kind: str) -> int:
+        return max((step for step in self._steps_of(kind) if step < self.position), default=0)
+
+    def _go_to_next_event(self, kind: str) -> None:
+        recorded = [step for step in self._steps_of(kind) if step > self.position]
+        self.seek(recorded[0] if recorded else self.recording.end)
+        if not recorded:
+            self.advance(Until(event=lambda event: event.kind == kind))
+
+    def _last_decision(self) -> int:
+        """Decisions are not recorded, so ever longer stretches are replayed until one has any."""
+        last, span = self.position - 1, 64
+        while last > 0:
+            first = max(0, last - span)
+            learner = self.player.reach(first)
+            found = first if learner.deciding else None
+            while learner.moment.step < last:
+                self.player.advance(learner, Until(step=last, decision=True))
+                found = learner.moment.step if learner.deciding else found
+            if found is not None:
+                return found
+            last, span = first, span * 4
+        return 0
+
+    def change(self, **changes: Any) -> None:
+        """Go on from here with other parameters. More `episodes` are added to the recorded end."""
+        recording, after = self.recording, self.recipe.params.changed(changes)
+        planned = recording.planned_episodes
+        before = self.recipe.params.model_copy(update={"episodes": planned})
+        changes = {
+            name: getattr(after, name)
+            for name in changes
+            if getattr(after, name) != getattr(before, name)
+        }
+        if changes.keys() == {"episodes"} and after.episodes >= recording.episode_at(recording.end):
+            self.player.intervene(recording.end, lambda learner: learner.change_params(changes))
+        elif changes:
+            if planned != self.recipe.params.episodes:
+                changes = {"episodes": planned} | changes
+            self._intervene(lambda learner: learner.change_params(changes))
+
+    def edit_world(self, world: Any) -> None:
+        """Go on from here in an edited copy of the grid."""
+        edited = load_world(world)
+        if edited.source != self.recipe.world.source:
+            self._intervene(lambda learner: learner.change_world(edited))
+
+    def _intervene(self, change: Any) -> None:
+        future = self.copy() if self.position < self.recording.end else None
+        self.player.intervene(self.position, change)
+        if future:
+            self.shelved.append(future)
+
+    def copy(self) -> "Session":
+        """Another session with the same past, present and future."""
+        return Session(self.player.copy(self.recording.end))
+
+    def fork(self, **changes: Any) -> "Session":
+        """Another session with the same past, which goes on from here with these changes."""
+        fork = Session(self.player.copy(self.position))
+        fork.change(**{"episodes": self.recording.planned_episodes} | changes)
+        return fork
+
+    def bookmark(self, name: str = "") -> Bookmark:
+        """Mark the present step, or rename its mark. Go back with `seek(bookmark.step)`."""
+        recording, snapshot = self.recording, self.snapshot
+        others = [mark for mark in self.bookmarks if mark.step != self.position]
+        if len(others) >= MAX_BOOKMARKS:
+            raise InputError(f"A session can have up to {MAX_BOOKMARKS} bookmarks.")
+        now = snapshot.moment
+        name = checked_name(name.strip() or f"Episode {now.episode:,}, step {now.episode_step:,}")
+        mark = Bookmark(now.step, now.episode, name)
+        recording.snapshots.add(snapshot)
+        recording.bookmarks = tuple(sorted([*others, mark]))
+        return mark
+
+    def remove_bookmark(self, step: int) -> None:
+        self.recording.bookmarks = tuple(mark for mark in self.bookmarks if mark.step != step)
+
+    def trace(self, first: int = 1, last: int | None = None) -> Iterator[dict[str, Any]]:
+        """Each action of these episodes, with its active skills, its reward and the Q values.
+
+        The session does not move. Without `last`, the trace ends with the run.
+        """
+        double = self.copy()
+        first = whole_number("first", first, 1)
+        until = Until() if last is None else Until(episodes=whole_number("last", last, first))
+        double.seek(episode=first)
+        return _traced(double, until)
+
+    def write_trace(self, to: archive.File, first: int = 1, last: int | None = None) -> None:
+        """`trace` as JSON Lines, in a new file or an open binary one."""
+        lines = (as_json(line, orjson.OPT_APPEND_NEWLINE) for line in self.trace(first, last))
+        if isinstance(to, str | PathLike):
+            with _unused(to).open("wb") as file:
+                file.writelines(lines)
+        else:
+            to.writelines(lines)
+
+    def save(self, to: str | PathLike[str] | IO[bytes], *, overwrite: bool = False) -> None:
+        """Write one file, which `askac.open_session` and the Sessions page open."""
+        if isinstance(to, str | PathLike):
+            to = Path(to).expanduser() if overwrite else _unused(to)
+        recording = self.recording.until(self.recording.end)
+        if self.position not in recording.snapshots:
+            recording.snapshots.add(self.snapshot)
+        archive.write(to, recording)
+
+    def __repr__(self) -> str:
+        now, recipe = self.recording.moment_at(self.position), self.recipe
+        where = (
+            "its end" if self.finished else f"episode {now.episode:,}, step {now.episode_step:,}"
+        )
+        return f"<Session of {recipe.params.agent} in {recipe.world.name} at {where}>"
+
+
+def _traced(session: Session, until: Until) -> Iterator[dict[str, Any]]:
+    learner = session.learner
+    while not learner.finished and learner.moment.episode <= until.episodes:
+        lines: list[dict[str, Any]] = []
+        session.player.advance(learner, until, lines)
+        yield from lines
+
+
+def _unused(to: str | PathLike[str]) -> Path:
+    path = Path(to).expanduser()
+    if path.exists():
+        raise InputError(f"{path} exists already. Choose another name, or delete it first.")
+    return path
+
+
+def check_unit(by: str) -> None:
+    if by not in UNITS:
+        raise InputError(f"by must be one of {', '.join(UNITS)}, not {by!r}.")
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise InputError(f"A name must have from 1 to {MAX_NAME_LENGTH} characters.")
+    return name
