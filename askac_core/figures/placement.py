@@ -2,13 +2,13 @@
 
 They follow from the edges in the order of their discovery, so a rewind and an export agree with
 what was seen live. A new node starts beside its neighbour. Each time that the graph has grown by
-a share, networkx relaxes it, and the nodes glide to their new places over the next few edges.
+a share, it is relaxed, and the nodes glide to their new places over the next few edges.
 """
 
 import math
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,9 @@ from askac_core.figures.communities import edge_rows
 from askac_core.record.snapshot import Snapshot
 
 _GROWTH = 1.15
-_MOST_FOR_STRESS = 120  # nodes; Kamada-Kawai untangles best, but its cost grows fastest
-_MOST_RELAXED = 1000
+_MOST_AFRESH, _MOST_RELAXED = 100, 800  # nodes; the cost of both grows with their square
+_WORTH_MOVING = 0.7  # the share of the stress that a fresh layout must get below
+_ROUNDS = 40
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 Points = NDArray[np.complex128]  # x + iy
@@ -81,22 +82,41 @@ def _apart(points: Points) -> complex:
 
 
 def _relaxed(points: Points, edges: NDArray[np.int32]) -> Points:
+    """Places whose distances match the hops between nodes: Kamada and Kawai's aim."""
     import networkx as nx
 
     graph = nx.empty_graph(len(points))
     graph.add_edges_from(edges.tolist())
-    start = dict(enumerate(np.column_stack([points.real, points.imag])))
-    layout: dict[int, Any]
-    if len(points) <= _MOST_FOR_STRESS:
-        hops = dict(nx.all_pairs_shortest_path_length(graph))
-        unconnected = dict.fromkeys(graph, 1 + max(max(row.values()) for row in hops.values()))
-        distances = {node: unconnected | row for node, row in hops.items()}
-        layout = nx.kamada_kawai_layout(graph, distances, start)
-    else:
-        layout = nx.spring_layout(graph, 0.5, start, iterations=30, seed=0, method="force")
-    relaxed = np.array(list(layout.values())) @ [1, 1j]
-    relaxed -= relaxed.mean()
-    relaxed /= np.median(np.abs(relaxed[edges[:, 0]] - relaxed[edges[:, 1]]))
-    # Turn and shift it to lie as nearly as it can over the picture before.
-    turn = np.exp(1j * np.angle(np.vdot(relaxed, points - points.mean())))
-    return relaxed * turn + points.mean()
+    hops = np.full((len(points), len(points)), -1.0)
+    for node, row in nx.all_pairs_shortest_path_length(graph):
+        hops[node, list(row)] = list(row.values())
+    hops[hops < 0] = hops.max() + 1
+    relaxed, stress = _majorised(points, hops)
+    if len(points) <= _MOST_AFRESH:
+        # Growing from the old picture can leave a fold in it, which only a fresh start undoes.
+        distances = {node: dict(enumerate(row)) for node, row in enumerate(hops.tolist())}
+        fresh = np.array(list(nx.kamada_kawai_layout(graph, distances).values())) @ [1, 1j]
+        fresh, fresh_stress = _majorised(fresh, hops)
+        if fresh_stress < _WORTH_MOVING * stress - 1e-3:
+            relaxed = fresh
+    return min(
+        (_laid_over(side, points) for side in (relaxed, relaxed.conj())),
+        key=lambda side: float(np.abs(side - points).sum()),
+    )
+
+
+def _majorised(points: Points, hops: NDArray[np.float64]) -> tuple[Points, float]:
+    """A few rounds of stress majorisation, which never jumps far, and the stress that is left."""
+    weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
+    solver = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / len(hops))
+    for _ in range(_ROUNDS):
+        gaps = np.abs(points[:, None] - points)
+        pulls = weights * hops / np.maximum(gaps, 1e-6)
+        points = solver @ (pulls.sum(axis=1) * points - pulls @ points)
+    return points, float((weights * (gaps - hops) ** 2).sum())
+
+
+def _laid_over(points: Points, earlier: Points) -> Points:
+    """Turned and shifted to lie as nearly as they can over the earlier ones."""
+    points = points - points.mean()
+    return points * np.exp(1j * np.angle(np.vdot(points, earlier))) + earlier.mean()

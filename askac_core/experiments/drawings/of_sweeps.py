@@ -63,7 +63,7 @@ class _Slice:
         self.conditions = [dict(zip(spread, at, strict=True)) for at in product(*spread.values())]
 
     def distinct(self) -> dict[str, Condition]:
-        """The conditions by label. A parameter that an agent ignores does not set its lines apart."""
+        """The conditions by label. A parameter that an agent ignores gives it no more lines."""
         labelled: dict[str, Condition] = {}
         for condition in self.conditions:
             agent = (self.held | condition)["agent"]

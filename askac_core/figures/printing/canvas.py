@@ -20,7 +20,6 @@ from askac_core.params import Params
 from askac_core.worlds.base import World
 from askac_core.worlds.cells import FLOOR, GOAL, HOLE, KINDS, LAVA, START
 
-_TALLEST = 4.6  # inches
 _PLOT_MARGIN = 0.45  # inches that the ticks and labels of a plot take
 _MOST_RECTANGLES = 150_000  # past this, tiles go into the file as a picture, one pixel each
 _EMPTY = -1
@@ -38,7 +37,7 @@ class Scene:
         self.origin, self.span = np.array([left, top]), np.array([right - left, bottom - top])
         self.aspect = 0.8 if self.backdrop.is_plot else self.span[1] / self.span[0]
 
-    def fitted(self, room: float, tallest: float = _TALLEST) -> tuple[float, float]:
+    def fitted(self, room: float, tallest: float) -> tuple[float, float]:
         """How wide the world is drawn in so many inches, and what height that takes."""
         margin = _PLOT_MARGIN * self.backdrop.is_plot
         inches = min(room - margin, tallest / self.aspect)
@@ -88,17 +87,26 @@ class Canvas:
             self.axes.plot(x, y, "o", color=colours[level], ms=size, mew=0, zorder=3)
 
     def marks(
-        self, nodes: NDArray[Any], size: float, fill: Any, ring: str, zorder: float = 7
+        self, nodes: NDArray[Any], size: float, fill: str, ring: str, zorder: float = 7
     ) -> None:
-        width = min(0.17 * size, 1.0)
-        self.axes.scatter(
-            nodes["x"], nodes["y"], size**2, fill, edgecolors=ring, linewidths=width, zorder=zorder
-        )
+        style: Any = {"mfc": fill, "mec": ring, "mew": min(0.17 * size, 1.0), "zorder": zorder}
+        self.axes.plot(nodes["x"], nodes["y"], "o", ms=size, **style)
 
     def segments(self, ends: NDArray[Any], colour: str, width: float, zorder: float) -> PathPatch:
         """`ends` has two points for each."""
-        codes = np.tile([Path.MOVETO, Path.LINETO], len(ends))
-        lines = PathPatch(Path(ends.reshape(-1, 2), codes), fill=False, color=colour, lw=width)
+        return self._stroke(ends, [Path.MOVETO, Path.LINETO], colour, width, zorder)
+
+    def arcs(self, ends: NDArray[Any], colour: str, width: float) -> None:
+        start, end = ends[:, 0], ends[:, 1]
+        bend = (start + end) / 2 + np.abs(end - start)[:, ::-1] * (0.15, -0.15)
+        codes = [Path.MOVETO, Path.CURVE3, Path.CURVE3]
+        self._stroke(np.stack([start, bend, end], axis=1), codes, colour, width, zorder=2)
+
+    def _stroke(
+        self, points: NDArray[Any], codes: list[Any], colour: str, width: float, zorder: float
+    ) -> PathPatch:
+        path = Path(points.reshape(-1, 2), np.tile(codes, len(points)))
+        lines = PathPatch(path, fill=False, color=colour, linewidth=width)
         lines.set(zorder=zorder, capstyle="round")
         self.axes.add_artist(lines)
         return lines

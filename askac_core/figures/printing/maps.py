@@ -54,13 +54,14 @@ def map_sheet(
     """One map or a strip of them. `shown` is "communities" or one of LAYERS, on one scale."""
     panels = [replace(panel, snapshot=placed(panel.snapshot)) for panel in panels]
     every_node = np.concatenate([panel.snapshot.nodes for panel in panels])
-    scenes = [Scene(p.world, p.params, every_node, picture=len(panels) == 1) for p in panels]
+    picture = len(panels) == 1 and shown == "communities"
+    scenes = [Scene(p.world, p.params, every_node, picture) for p in panels]
     rows = -(-len(panels) // (2 if width == "one" else 4))
     columns = -(-len(panels) // rows)
     room = (WIDTHS[width] - 0.02 - _BAR_INCHES * (shown != "communities")) / columns - 0.09
     titles = [wrapped(panel.title, room, SMALL) for panel in panels]
     title_lines = max(len(title.splitlines()) for title in titles)
-    inches, tall = scenes[0].fitted(room)
+    inches, tall = scenes[0].fitted(room, tallest=min(1.1 * WIDTHS[width], 4.6))
     sheet = new_sheet(width, rows * (tall + LINE_HEIGHT * title_lines + 0.1))
 
     if shown != "communities":
@@ -91,9 +92,7 @@ def draw_graph(canvas: Canvas, snapshot: Snapshot) -> dict[str, Artist]:
     else:
         _draw_edges(canvas, snapshot)
         canvas.dots(nodes, colours, COMMUNITY_COLOURS)
-    subgoals = nodes["subgoal"]
-    fills = np.array(COMMUNITY_COLOURS)[colours[subgoals]]
-    return _draw_subgoals(canvas, nodes[subgoals], fills, 0.8)
+    return _draw_subgoals(canvas, nodes, np.array(COMMUNITY_COLOURS)[colours], 0.8)
 
 
 def draw_agent(canvas: Canvas, snapshot: Snapshot) -> None:
@@ -112,26 +111,32 @@ def _draw_layer(
     if not canvas.scene.backdrop.is_tiled:
         _draw_edges(canvas, snapshot)
         canvas.dots(nodes, levels, colours)
-    else:
-        canvas.fill(nodes, levels, colours)
-        if border := canvas.borders(nodes):
-            legend["community border"] = border
-    return legend | _draw_subgoals(canvas, nodes[nodes["subgoal"]], COLOURS["paper"], 0.4)
+        return legend | _draw_subgoals(canvas, nodes, np.array(colours)[levels], 0.8)
+    canvas.fill(nodes, levels, colours)
+    if border := canvas.borders(nodes):
+        legend["community border"] = border
+    return legend | _draw_subgoals(canvas, nodes, np.full(len(nodes), COLOURS["paper"]), 0.4)
 
 
 def _draw_edges(canvas: Canvas, snapshot: Snapshot) -> None:
     points = np.column_stack([snapshot.nodes["x"], snapshot.nodes["y"]])
     width = float(np.clip(canvas.pitch * 0.09, 0.25, 0.9))
-    canvas.segments(points[edge_rows(snapshot)], COLOURS["edge"], width, zorder=2)
+    ends, ground = points[edge_rows(snapshot)], canvas.scene.backdrop
+    # A long edge bends, or it would hide among the short ones along its way.
+    long = ground.is_tiled & (np.abs(ends[:, 1] - ends[:, 0]) > np.multiply(ground.pitch, 4)).any(1)
+    canvas.segments(ends[~long], COLOURS["edge"], width, zorder=2)
+    canvas.arcs(ends[long], COLOURS["edge"], width)
 
 
 def _draw_subgoals(
-    canvas: Canvas, subgoals: NDArray[Any], fills: Any, share: float
+    canvas: Canvas, nodes: NDArray[Any], fills: NDArray[np.str_], share: float
 ) -> dict[str, Artist]:
+    subgoals, fills = nodes[nodes["subgoal"]], fills[nodes["subgoal"]]
     size = float(np.clip(canvas.pitch * share, 0.3, 11))
     if len(subgoals) < 200:  # few enough to be larger than their cells
         size = max(size, 3 * share)
-    canvas.marks(subgoals, size, fills, COLOURS["subgoal"], zorder=5)
+    for fill in np.unique(fills):
+        canvas.marks(subgoals[fills == fill], size, fill, COLOURS["subgoal"], zorder=5)
     key = Line2D([], [], linestyle="", marker="o", ms=4.5, mfc="none", mec=COLOURS["subgoal"])
     return {"subgoal": key} if len(subgoals) else {}
 
