@@ -1,7 +1,78 @@
 """Parameters of agents in continuous worlds."""
 
-from askac_core.params.setting import Group
+from typing import Literal
+
+from askac_core.params.setting import Group, setting
+
+# fmt: off
 
 
 class ContinuousParams(Group):
-    pass
+    fineness: int = setting(
+        25, "Abstract states along each of the first two components of an observation.",
+        group="aggregation", live=False, ge=2, le=100)
+    transition_share: float = setting(
+        0.5, "Eq. 1's α: the transition graph's share of each weight. The rest is distance.",
+        group="aggregation", ge=0, le=1)
+    distance_graph: Literal["power-law", "knn"] = setting(
+        "power-law", "Link close cells by the inverse square of distance, or each to its nearest.",
+        group="aggregation")
+    neighbours: int = setting(
+        8, "How many nearest cells each cell is linked to in the knn distance graph.",
+        group="aggregation", symbol="k", ge=1, le=100)
+
+    features: Literal["tile", "coarse", "fourier", "polynomial"] = setting(
+        "tile", "The features of which values are linear functions.",
+        group="features", live=False)
+    position_tiles: int = setting(
+        18, "Tiles, or coarse fields, across each of the first two components.",
+        group="features", live=False, ge=1, le=200)
+    velocity_tiles: int = setting(
+        4, "Tiles, or coarse fields, across each further component.",
+        group="features", live=False, ge=1, le=200)
+    tilings: int = setting(
+        8, "How many shifted grids of tiles overlap.",
+        group="features", live=False, ge=1, le=64)
+    feature_order: int = setting(
+        4, "The highest frequency of Fourier features, or exponent of polynomial ones.",
+        group="features", live=False, ge=1, le=15)
+
+    trace_decay: float = setting(
+        0.9, "How far back along a trajectory one surprise changes values.",
+        group="approximation", symbol="λ", automatic=True, ge=0, le=1)
+    alpha_decay: float = setting(
+        0.996, "α is multiplied by this after each episode, down to a quarter of its first value.",
+        group="approximation", automatic=True, gt=0, le=1)
+    goal_worth: float = setting(
+        2000.0, "To the learner, reaching the goal is worth this many of the dearest step.",
+        group="approximation", live=False, automatic=True, ge=1, le=1_000_000)
+
+    replay_segments: int = setting(
+        30, "Stretches of 100 remembered steps that are learned from again after each episode.",
+        group="replay", ge=0, le=10_000)
+    replay_capacity: int = setting(
+        100_000, "How many of the latest steps are remembered.",
+        group="replay", live=False, ge=100, le=10_000_000)
+    action_gap: float = setting(
+        0.4, "Lower the target of an action by this share of how far it trails the best one.",
+        group="replay", automatic=True, ge=0, le=0.9)
+
+    subgoal_worth: float = setting(
+        50.0, "To a skill, reaching its subgoal is worth this many of the dearest step.",
+        group="approximate skills", live=False, automatic=True, ge=1, le=1_000_000)
+    skill_gamma: float = setting(
+        0.99, "The discount inside a skill's own task.",
+        group="approximate skills", gt=0, le=1)
+    skill_epsilon: float = setting(
+        0.05, "The chance of a random skill at a decision. It decays as ε does.",
+        group="approximate skills", ge=0, le=1)
+
+    gsl_episodes: int = setting(
+        10, "GSL finds its communities once, after this many episodes and at least one success.",
+        group="gsl", live=False, ge=1, le=1_000_000)
+    gestation: int = setting(
+        10, "Episodes that must reach a new skill's target before its initiation set is learned.",
+        group="chaining", live=False, ge=1, le=10_000)
+    chain_reach: int = setting(
+        100, "A state counts for a new skill if its target was reached within this many steps.",
+        group="chaining", live=False, ge=1, le=100_000)

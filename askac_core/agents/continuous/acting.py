@@ -1,0 +1,173 @@
+"""The compiled half of every agent with replay. One that has no skills is `replay-q`."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from askac_core.agents import base
+from askac_core.agents.continuous import replay as memory
+from askac_core.agents.continuous.features import estimate
+from askac_core.agents.continuous.learning import ACTION_HEAD, Heads, has_arrived, sweep
+from askac_core.agents.continuous.senses import Senses, arrive, encode_here, epsilon_greedy, move
+from askac_core.compiled import NONE, Floats, Record, Records, fields, helper
+from askac_core.compiled.random import uniform
+from askac_core.graphs.transitions import END
+from askac_core.skills.table import OptionTable, find_entry, set_q, skill_of
+from askac_core.worlds.base import GOING, SUCCESS
+
+RUN = fields(
+    option=np.int64,  # that took the last action; NONE if that was chosen by itself
+    position=np.int64,  # in its sequence, of the skill that took it
+    next_position=np.int64,  # of the skill that takes the next; NONE if a decision is due
+    steps_left=np.int64,
+    # When Python is wanted.
+    reviews=np.bool_,  # after each episode
+    couples_after=np.int64,  # at each decision, once this many episodes have ended
+)
+_SKILL_TIMEOUT = 200  # steps
+_GOOD_EPISODES = 3  # replayed after each episode
+_MOST_VOTES = 10
+_CELL_VALUE_RATE = 0.1
+
+
+class Player(NamedTuple):
+    senses: Senses
+    replay: memory.Replay
+    table: OptionTable
+    heads: Heads
+    run: Record
+
+
+@base.begin.register(Player)
+def _begin(agent: Player, clock: Record, observation: Floats) -> int:
+    arrive(agent.senses, clock, observation)
+    _remember_state(agent)
+    agent.replay.marks.episode_start = agent.replay.marks.newest
+    agent.run.next_position = NONE
+    return _decision_signals(agent, clock)
+
+
+@base.act.register(Player)
+def _act(agent: Player, clock: Record) -> tuple[int, int]:
+    senses, run, heads = agent.senses, agent.run, agent.heads
+    active = senses.features.active[: encode_here(senses)]
+    _update_cell_values(agent, active)
+    choice, head = base.CONTINUED, ACTION_HEAD
+    if run.next_position == NONE:
+        run.option = _choose_option(agent, active)
+        choice = base.CHOSE_ACTION
+        if run.option != NONE:
+            agent.table.options[run.option].uses += 1
+            choice, run.next_position, run.steps_left = base.CHOSE_OPTION, 0, _SKILL_TIMEOUT
+    if run.option != NONE:
+        run.position = run.next_position
+        head = heads.roles[skill_of(agent.table, run.option, run.position)].head
+    return epsilon_greedy(senses, active, heads.weights[head]), choice
+
+
+@base.observe.register(Player)
+def _observe(agent: Player, clock: Record, observation: Floats) -> int:
+    signals = move(agent.senses, clock, observation)
+    memory.remember_step(agent.replay, clock)
+    _remember_state(agent)
+    if clock.ending == SUCCESS:
+        memory.remember_success(agent.replay, clock.reward)
+    _learn(agent, clock.ending != GOING)
+    if agent.run.option != NONE:
+        agent.run.next_position = _next_position(agent, clock.ending)
+    if clock.ending != GOING:
+        return signals | (base.NEEDS_ATTENTION if agent.run.reviews else 0)
+    return signals | (_decision_signals(agent, clock) if agent.run.next_position == NONE else 0)
+
+
+@base.whereabouts.register(Player)
+def _whereabouts(agent: Player) -> int:
+    return agent.senses.status.cell
+
+
+@helper
+def _remember_state(agent: Player) -> None:
+    cell = agent.senses.status.cell
+    memory.remember_state(agent.replay, cell, agent.senses.grid.latest[cell])
+
+
+@helper
+def _learn(agent: Player, episode_ended: bool) -> None:
+    """From the last step; or from the whole episode, some stretches and some good episodes."""
+    replay, generator = agent.replay, agent.senses.generator
+    segments = int(agent.heads.tuning.replay_segments)
+    good_episodes = _GOOD_EPISODES if segments else 0
+    last = replay.marks.newest
+    first = replay.marks.episode_start if episode_ended else last - 1
+    for turn in range(1 + segments + good_episodes if episode_ended else 1):
+        if turn > segments:
+            first, last = memory.some_good_episode(replay, generator)
+        elif turn > 0:
+            first, last = memory.some_segment(replay, generator)
+        sweep(agent.senses, replay, agent.table, agent.heads, first, last)
+
+
+@helper
+def _decision_signals(agent: Player, clock: Record) -> int:
+    has_options = agent.table.first_entry[agent.senses.status.cell] != END
+    may_couple = has_options and clock.episodes_ended >= agent.run.couples_after
+    return base.DECISION_DUE | (base.NEEDS_ATTENTION if may_couple else 0)
+
+
+@helper
+def _skill_value(agent: Player, active: Records, option: int) -> float:
+    """A complex has the value of its first skill."""
+    weights = agent.heads.weights[agent.heads.roles[option].head]
+    return estimate(active, weights, weights.shape[1] - 1)
+
+
+@helper
+def _update_cell_values(agent: Player, active: Records) -> None:
+    """Coupling works on abstract states, so keep a running mean of each skill's value in each."""
+    table, cell = agent.table, agent.senses.status.cell
+    index = table.first_entry[cell]
+    while index != END:
+        entry = table.entries[index]
+        q = entry.q + _CELL_VALUE_RATE * (_skill_value(agent, active, entry.option) - entry.q)
+        set_q(table, index, q)
+        set_q(table, find_entry(table, agent.heads.roles[entry.option].skill, cell), q)
+        index = entry.next_here
+
+
+@helper
+def _choose_option(agent: Player, active: Records) -> int:
+    """ε-greedy among the options that can start here; NONE if there are none."""
+    table, status, generator = agent.table, agent.senses.status, agent.senses.generator
+    explores = uniform(generator) < agent.heads.tuning.skill_epsilon * status.epsilon_left
+    best, best_score = NONE, -math.inf
+    index = table.first_entry[status.cell]
+    while index != END:
+        option = table.entries[index].option
+        score = uniform(generator) if explores else _skill_value(agent, active, option)
+        if score > best_score:
+            best, best_score = option, score
+        index = table.entries[index].next_here
+    return best
+
+
+@helper
+def _next_position(agent: Player, ending: int) -> int:
+    """Eq. 10 and 11: an option ends with its last skill, or when a part strays or dawdles."""
+    table, run, cell = agent.table, agent.run, agent.senses.status.cell
+    position = run.position
+    role = agent.heads.roles[skill_of(table, run.option, position)]
+    run.steps_left -= 1
+    if has_arrived(agent.heads, role.head, cell, ending):
+        _vote_for_ending(role, cell)
+        position, run.steps_left = position + 1, _SKILL_TIMEOUT
+    if position == table.options[run.option].size or run.steps_left == 0:
+        return NONE
+    return NONE if find_entry(table, skill_of(table, run.option, position), cell) == END else position
+
+
+@helper
+def _vote_for_ending(role: Record, cell: int) -> None:
+    if role.votes == 0:
+        role.ending = cell
+    role.votes = min(role.votes + 1, _MOST_VOTES) if role.ending == cell else role.votes - 1

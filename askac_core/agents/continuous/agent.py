@@ -1,0 +1,153 @@
+"""The Python half of an agent in a continuous world, as far as it needs no skills."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from askac_core.agents.base import Agent
+from askac_core.agents.continuous.features import Weights, estimate_all, new_features
+from askac_core.agents.continuous.senses import STATUS, TUNED, Senses
+from askac_core.compiled import NONE, Arrays, Floats, Ints, Records, new_record, restored, saved
+from askac_core.compiled.random import new_generator
+from askac_core.errors import InputError
+from askac_core.graphs.aggregation import Aggregation
+from askac_core.graphs.connectivity import connectivity_graph
+from askac_core.graphs.transitions import FULL, TransitionGraph
+from askac_core.params import Params
+from askac_core.record.events import Event
+from askac_core.record.reports import OptionReport, StateReport, Verdict
+from askac_core.record.snapshot import NODE, OPTION, Moment, option_name
+from askac_core.worlds.base import ContinuousWorld
+
+
+class ContinuousAgent(Agent):
+    """What it says of an abstract state is about the last observation that it had there."""
+
+    def __init__(self, world: ContinuousWorld, params: Params) -> None:
+        self.params = params
+        self.actions = len(world.actions)
+        self.cells = params.fineness**2
+        self.senses = Senses(
+            Aggregation.over(world.low, world.high, params.fineness),
+            TransitionGraph.empty(self.cells, 1),
+            new_features(params, len(world.low)),
+            np.zeros(self.actions),
+            new_record(STATUS),
+            new_generator(params.seed, "agent"),
+        )
+        self._tune_senses()
+
+    @property
+    @abstractmethod
+    def action_weights(self) -> Weights:
+        """Those of the policy that uses no skills."""
+
+    @property
+    def graph(self) -> TransitionGraph:
+        return self.senses.graph
+
+    @property
+    def state(self) -> int:
+        return int(self.senses.status["cell"])
+
+    def _tune_senses(self) -> None:
+        for name in TUNED:
+            self.senses.status[name] = getattr(self.params, name)
+
+    def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
+        if self.senses.status["news"] & FULL:
+            self.senses = self.senses._replace(graph=self.graph.with_room())
+        return []
+
+    def retune(self, params: Params, now: Moment) -> list[Event]:
+        self.params = params
+        self._tune_senses()
+        return []
+
+    def notice_change(self) -> None:
+        raise InputError("A continuous world cannot change during a run.")
+
+    def save(self) -> Arrays:
+        return saved(self.senses._replace(features=(), values=()))  # type: ignore[arg-type]
+
+    def load(self, arrays: Arrays) -> None:
+        scratch = {"features": self.senses.features, "values": self.senses.values}
+        template = self.senses._replace(features=None, values=None)  # type: ignore[arg-type]
+        self.senses = restored(template, arrays)._replace(**scratch)  # type: ignore[arg-type]
+
+    def estimates(self, weights: Weights, cells: Ints | list[int]) -> Floats:
+        """A row for each cell, and a column for each of the weights' columns."""
+        result = np.empty((len(cells), weights.shape[1]))
+        estimate_all(self.senses.features, weights, self.senses.grid.latest[cells], result)
+        return result
+
+    def values(self) -> Floats:
+        """The value of the best choice, by cell."""
+        values, cells = np.zeros(self.cells), self.graph.visited()
+        values[cells] = self.estimates(self.action_weights, cells)[:, : self.actions].max(axis=1)
+        return values
+
+    def edge_changes(self) -> Records:
+        return self.graph.edge_changes()
+
+    def nodes(self) -> Records:
+        cells = self.graph.visited()
+        nodes = np.zeros(len(cells), NODE)
+        nodes["state"], nodes["community"], nodes["entropy"] = cells, NONE, np.nan
+        nodes["x"], nodes["y"] = self.senses.grid.centres(cells).T
+        nodes["value"] = self.values()[cells]
+        nodes["visits"] = self.graph.places["visits"][cells]
+        nodes["goal"] = self.graph.places["goal"][cells]
+        return nodes
+
+    def edges(self) -> Records:
+        return connectivity_graph(self.graph.transitions(), self.params)
+
+    def options(self) -> Records:
+        return np.zeros(0, OPTION)
+
+    def stack(self) -> list[int]:
+        return []
+
+    def facts(self) -> dict[str, float]:
+        return {"training_steps": 0, **self.senses.grid.measures()}
+
+    def action_values(self) -> list[float]:
+        return self._action_values_at(self.state)
+
+    def _action_values_at(self, cell: int) -> list[float]:
+        if not self.senses.grid.visited[cell]:
+            return [0.0] * self.actions
+        return self.estimates(self.action_weights, [cell])[0, : self.actions].tolist()
+
+    def option_values(self) -> dict[int, float]:
+        return {}
+
+    def describe_state(self, state: int, now: Moment) -> StateReport:
+        if not 0 <= state < self.cells:
+            raise InputError(f"There is no state {state}: they run from 0 to {self.cells - 1}.")
+        verdict = Verdict(None, "This agent has no skills.")
+        return StateReport(state, self._action_values_at(state), [], [], verdict)
+
+    def describe_option(self, option: int, start: int | None) -> OptionReport:
+        raise InputError(f"There is no option {option_name(option)}.")
+
+    def preview_communities(self, rho: float) -> tuple[Ints, float]:
+        return np.full(len(self.graph.visited()), NONE), 0.0
+
+    def preview_couplings(self, threshold: float) -> Ints:
+        return np.zeros(0, int)
+
+
+def packed(weights: Weights, name: str) -> Arrays:
+    """For a checkpoint. Most weights belong to places that were never reached, and are 0."""
+    used = weights.view(np.int32) != 0
+    shape, bits = np.array(weights.shape), np.packbits(used)
+    return {f"{name}.shape": shape, f"{name}.used": bits, name: weights[used]}
+
+
+def unpacked(arrays: Arrays, name: str) -> Weights:
+    weights = np.zeros(arrays[f"{name}.shape"], np.float32)
+    used = np.unpackbits(arrays[f"{name}.used"], count=weights.size).view(bool)
+    weights.reshape(-1)[used] = arrays[name]
+    return weights

@@ -1,0 +1,148 @@
+"""Off-policy learning along a remembered trajectory, for actions and for every skill at once.
+
+Weights come in heads. Head 0 holds Q of each action in the world's own task. Each other head
+belongs to one target, and to all the skills that aim at it: it holds Q of each action in the task
+of getting there and, in a last column, Q of the skill in the world's task.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from askac_core.agents.continuous.features import Weights, encode, estimate, is_local
+from askac_core.agents.continuous.replay import Replay, oldest
+from askac_core.agents.continuous.senses import Senses, is_terminal, step_worth, worth
+from askac_core.compiled import NONE, Flags, Record, Records, fields, helper, kernel
+from askac_core.graphs.transitions import END
+from askac_core.skills.table import OptionTable
+from askac_core.worlds.base import SUCCESS
+
+ACTION_HEAD, GOAL_HEAD = 0, 1
+
+TUNED = ("action_gap", "subgoal_worth", "skill_gamma", "skill_epsilon", "replay_segments")
+TUNING = fields(**dict.fromkeys(TUNED, float))
+ROLE = fields(
+    skill=np.int32,  # the first one that the option runs
+    head=np.int32,  # of that skill
+    ending=np.int32,  # in a skill: the cell where it mostly arrives, by a running majority vote
+    votes=np.int32,
+)
+# A skill's λ-returns from one state of a sweep, in its own task and in the world's.
+RETURNS = fields(state=np.int64, own=float, overall=float)
+
+_SKILL_TRACE_DECAY = 0.65
+# Each local weight is also drawn towards the value that it is part of. Without that, weights that
+# cancel each other grow, and off-policy learning collapses.
+_ANCHOR = 0.1
+
+
+class Heads(NamedTuple):
+    weights: Weights  # by head, feature and column
+    targets: Flags  # by head and cell
+    roles: Records  # by option
+    returns: Records  # scratch, by option
+    tuning: Record
+
+
+class _Lesson(NamedTuple):
+    """What the updates at one state have in common."""
+
+    active: Records
+    action: int  # NONE if there is no step to learn from, and values are only read
+    alpha: float
+    anchor: float
+    gap: float
+
+
+@kernel
+def sweep(
+    senses: Senses, replay: Replay, table: OptionTable, heads: Heads, first: int, last: int
+) -> None:
+    """Learn from the steps between two states, last one first, with Peng's λ-returns."""
+    status, tuning, features = senses.status, heads.tuning, senses.features
+    alpha, anchor = status.alpha * status.alpha_left, _ANCHOR * is_local(features)
+    ceiling = math.inf if status.steps_pay else status.reward_scale
+    prize = tuning.subgoal_worth * step_worth(status)
+    flat_return = best_return = 0.0
+    next_cell = 0
+    for state in range(last, max(first, oldest(replay)) - 1, -1):
+        row = state % len(replay.steps)
+        step = replay.steps[row]
+        active = features.active[: encode(features, replay.points[row])]
+        action = NONE if state == last else step.action
+        lesson = _Lesson(active, action, alpha, anchor, tuning.action_gap)
+        reward = worth(status, step.reward, step.ending)
+        gamma = 0.0 if is_terminal(step.ending) else status.gamma
+
+        target = reward + gamma * flat_return
+        _, flat_return = _learn_action(lesson, heads.weights[0], target, status.trace_decay)
+        best_here = flat_return = min(flat_return, ceiling)
+
+        entry = table.first_entry[step.cell]
+        while entry != END:
+            role = heads.roles[table.entries[entry].option]
+            ahead, weights = heads.returns[role.skill], heads.weights[role.head]
+            arrived = has_arrived(heads, role.head, next_cell, step.ending)
+            own, overall = 0.0, best_return
+            if arrived:
+                own = prize
+            elif ahead.state == state + 1 and gamma > 0:
+                own, overall = tuning.skill_gamma * ahead.own, ahead.overall
+            own += 0.0 if step.ending == SUCCESS else reward
+            consistent, ahead.own = _learn_action(lesson, weights, own, _SKILL_TRACE_DECAY)
+            target = reward + gamma * overall
+            overall = _learn_skill(lesson, weights, consistent, target, status.trace_decay)
+            ahead.state, ahead.overall = state, min(overall, ceiling)
+            best_here = max(best_here, ahead.overall)
+            entry = table.entries[entry].next_here
+        best_return, next_cell = best_here, step.cell
+
+
+@helper
+def has_arrived(heads: Heads, head: int, cell: int, ending: int) -> bool:
+    return ending == SUCCESS if head == GOAL_HEAD else heads.targets[head, cell]
+
+
+@helper
+def _learn_action(
+    lesson: _Lesson, weights: Weights, target: float, trace_decay: float
+) -> tuple[bool, float]:
+    """Q-learning. Returns whether the action was the greedy one, and the λ-return from here."""
+    taken, best_other = 0.0, -math.inf
+    for action in range(weights.shape[1] - 1):
+        q = estimate(lesson.active, weights, action)
+        if action == lesson.action:
+            taken = q
+        else:
+            best_other = max(best_other, q)
+    if lesson.action == NONE:
+        return False, best_other
+    # Advantage learning: the best action of a moment is otherwise lost in the error of the fit.
+    lowered = target - lesson.gap * max(best_other - taken, 0.0)
+    value = max(_move_towards(lesson, weights, lesson.action, taken, lowered), best_other)
+    return taken >= best_other, value + trace_decay * (target - value)
+
+
+@helper
+def _learn_skill(
+    lesson: _Lesson, weights: Weights, consistent: bool, target: float, trace_decay: float
+) -> float:
+    """Intra-option learning: a skill learns from any step that it would have taken itself."""
+    column = weights.shape[1] - 1
+    q = estimate(lesson.active, weights, column)
+    if consistent:
+        q = _move_towards(lesson, weights, column, q, target)
+        q += trace_decay * (target - q)
+    return q
+
+
+@helper
+def _move_towards(lesson: _Lesson, weights: Weights, column: int, q: float, target: float) -> float:
+    """One gradient step on a value that is now `q`. Returns what it is afterwards."""
+    pull = np.float32(lesson.alpha * (target - q + lesson.anchor * q))
+    decay = np.float32(lesson.alpha * lesson.anchor)
+    for feature in lesson.active:
+        weight = weights[feature.index, np.uint32(column)]
+        weights[feature.index, np.uint32(column)] = weight + feature.gain * (pull - decay * weight)
+    return q + lesson.alpha * (target - q)

@@ -1,0 +1,102 @@
+"""What all agents in continuous worlds share: abstract states, their graph, and rewards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from askac_core.agents import base
+from askac_core.agents.continuous.features import Features, Weights, encode, estimate
+from askac_core.compiled import Floats, Ints, Record, Records, fields, helper
+from askac_core.compiled.random import below, random_argmax, uniform
+from askac_core.graphs import transitions
+from askac_core.graphs.aggregation import Aggregation, aggregate
+from askac_core.graphs.transitions import Transition, TransitionGraph
+from askac_core.worlds.base import FAILURE, SUCCESS
+
+TUNED = (
+    "alpha",
+    "alpha_decay",
+    "epsilon",
+    "epsilon_decay",
+    "gamma",
+    "trace_decay",
+    "reward_scale",
+    "goal_worth",
+)
+STATUS = fields(
+    cell=np.int64,
+    news=np.int64,  # what the graph made of the last transition
+    alpha_left=float,  # the shares of α and ε that are left after their decay
+    epsilon_left=float,
+    dearest=float,  # the largest reward or cost of a step that did not end an episode
+    **dict.fromkeys(TUNED, float),
+    steps_pay=np.bool_,  # some such step had a positive reward
+)
+_LEAST_ALPHA_LEFT = 0.25
+
+
+class Senses(NamedTuple):
+    grid: Aggregation
+    graph: TransitionGraph
+    features: Features
+    values: Floats  # scratch: Q of each action
+    status: Record
+    generator: Ints
+
+
+@helper
+def arrive(senses: Senses, clock: Record, observation: Floats) -> None:
+    """Be placed at the start of an episode."""
+    status, episodes = senses.status, float(clock.episodes_ended)
+    status.cell = aggregate(senses.grid, observation)
+    status.alpha_left = max(status.alpha_decay**episodes, _LEAST_ALPHA_LEFT)
+    status.epsilon_left = status.epsilon_decay**episodes
+    senses.graph.places[status.cell].visits += 1
+
+
+@helper
+def move(senses: Senses, clock: Record, observation: Floats) -> int:
+    """Add the last step to the graph. Returns the signals that it gives."""
+    status, terminal = senses.status, is_terminal(clock.ending)
+    origin, status.cell = status.cell, aggregate(senses.grid, observation)
+    if not terminal:
+        status.dearest = max(status.dearest, abs(clock.last_reward))
+        status.steps_pay |= clock.last_reward > 0
+    # Cells are not Markov states, so which action led from one to the next says little.
+    seen = Transition(origin, 0, 0.0, status.cell, terminal, clock.ending == SUCCESS)
+    status.news = transitions.record(senses.graph, seen, clock.step)
+    signals = base.NEW_EDGE if status.news & transitions.NEW_EDGE else 0
+    return signals | (base.NEEDS_ATTENTION if status.news & transitions.FULL else 0)
+
+
+@helper
+def is_terminal(ending: int) -> bool:
+    return (ending == SUCCESS) | (ending == FAILURE)
+
+
+@helper
+def step_worth(status: Record) -> float:
+    """What the dearest step is worth to the learner, to whom the goal is worth `reward_scale`."""
+    return status.reward_scale / status.goal_worth
+
+
+@helper
+def worth(status: Record, reward: float, ending: int) -> float:
+    """A reward as the learner counts it. Success is prized even where the world pays nothing."""
+    if ending == SUCCESS:
+        return status.reward_scale
+    return reward * step_worth(status) / status.dearest if status.dearest else reward
+
+
+@helper
+def encode_here(senses: Senses) -> int:
+    return encode(senses.features, senses.grid.latest[senses.status.cell])
+
+
+@helper
+def epsilon_greedy(senses: Senses, active: Records, weights: Weights) -> int:
+    if uniform(senses.generator) < senses.status.epsilon * senses.status.epsilon_left:
+        return below(senses.generator, len(senses.values))
+    for action in range(len(senses.values)):
+        senses.values[action] = estimate(active, weights, action)
+    return random_argmax(senses.generator, senses.values)

@@ -1,0 +1,196 @@
+"""Skills that lead from one region of abstract states into another, and their weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from askac_core.agents.continuous.agent import packed, unpacked
+from askac_core.agents.continuous.features import Weights
+from askac_core.agents.continuous.learning import GOAL_HEAD, RETURNS, ROLE
+from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, Records, copied
+from askac_core.errors import InputError
+from askac_core.graphs.transitions import END
+from askac_core.record.events import Event
+from askac_core.record.snapshot import Moment
+from askac_core.skills.interfaces import Subgoals
+from askac_core.skills.repertoire import Repertoire
+
+GOAL = -1  # as a target
+MAX_WEIGHT_BYTES = 2**31
+_NO_TARGET = -2
+_HEADS_AN_ORIGIN = 2**20  # a skill's key is origin × this + head
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A skill that is wanted. It stays the same skill while `origin` and `target` do."""
+
+    origin: int
+    target: int
+    initiation: Flags  # by cell
+    arrival: Flags  # by cell: where it has succeeded; for the goal, where episodes have
+
+
+class Skillset:
+    """Of a skill and the complexes that start with it, only the longest is on offer."""
+
+    def __init__(self, cells: int, features: int, actions: int) -> None:
+        self.repertoire = Repertoire(cells)
+        self.weights = np.zeros((1, features, actions + 1), np.float32)
+        self.targets = np.zeros((1, cells), bool)
+        self.roles = np.zeros(0, ROLE)
+        self.returns = np.zeros(0, RETURNS)
+        self.borders = np.zeros(cells, bool)  # where some skill has been seen to arrive
+        self._target_of_head = np.array([_NO_TARGET, GOAL])
+
+    def replace(
+        self,
+        plans: list[Plan],
+        transitions: Records,
+        now: Moment,
+    ) -> list[Event]:
+        """Make these the only skills, leaving out any whose arrival was never seen.
+
+        Their values are unknown until `appraise` is called.
+        """
+        size = len(self.borders)
+        origins, ends, counts = (transitions[name] for name in ("state", "next_state", "count"))
+        arrivals = [
+            np.bincount(ends, counts * plan.initiation[origins], size) * plan.arrival
+            for plan in plans
+        ]
+        plans = [plan for plan, seen in zip(plans, arrivals, strict=True) if seen.any()]
+        arrivals = [seen for seen in arrivals if seen.any()]
+        heads = self._assign_heads(plans)
+        self.borders = np.any([np.zeros(size), *arrivals], axis=0)
+
+        endings = dict(zip(*self._keys_and_endings(), strict=True))
+        keys, subgoals = [], []
+        for plan, head, seen in zip(plans, heads, arrivals, strict=True):
+            keys.append(plan.origin * _HEADS_AN_ORIGIN + head)
+            ending = endings.get(keys[-1], NONE)
+            subgoals.append(ending if ending != NONE and seen[ending] else seen.argmax())
+        members = [np.flatnonzero(plan.initiation) for plan in plans]
+        return self._set_skills(np.array(keys, np.int64), np.array(subgoals), members, now)
+
+    def review(self, slack: float, now: Moment) -> list[Event]:
+        """Move each subgoal to where its skill now ends, and drop the complexes that would go on
+        with a skill that trails the best one by more than `slack`."""
+        table, skills = self.repertoire.table, self._skills()
+        outdone = [option for option in table.complexes if self._regret(option) > slack]
+        keys, endings = self._keys_and_endings()
+        if not outdone and np.array_equal(endings, table.options["subgoal"][skills]):
+            return []
+        self.repertoire.drop_complexes(outdone)
+        members = [self.repertoire.entries_of(skill)["state"] for skill in skills]
+        return self._set_skills(keys, endings, members, now)
+
+    def _regret(self, option: int) -> float:
+        options = self.repertoire.table.options
+        choices = self.repertoire.entries_at(options["subgoal"][options["first"][option]])
+        skills = self.roles["skill"]
+        taken = skills[choices["option"]] == skills[options["second"][option]]
+        return choices["q"].max() - choices["q"][taken][0]
+
+    def _skills(self) -> Ints:
+        options = self.repertoire.table.options
+        return np.flatnonzero(options["alive"] & (options["size"] == 1))
+
+    def _keys_and_endings(self) -> tuple[Ints, Ints]:
+        skills = self._skills()
+        return self.repertoire.table.options["key"][skills], self.roles["ending"][skills]
+
+    def _assign_heads(self, plans: list[Plan]) -> list[int]:
+        """A target keeps its head. One that is given up now is free for the next call."""
+        head_of = {target: head for head, target in enumerate(self._target_of_head.tolist())}
+        free = (np.flatnonzero(self._target_of_head[1:] == _NO_TARGET) + 1).tolist()
+        for plan in plans:
+            if plan.target not in head_of:
+                head_of[plan.target] = free.pop() if free else max(head_of.values()) + 1
+        heads = [head_of[plan.target] for plan in plans]
+        self._make_room(max([GOAL_HEAD, *heads]) + 1)
+        unused = np.setdiff1d(np.flatnonzero(self._target_of_head >= 0), heads)
+        self.weights[unused], self._target_of_head[unused] = 0, _NO_TARGET
+        self.targets[:] = False
+        for plan, head in zip(plans, heads, strict=True):
+            self._target_of_head[head], self.targets[head] = plan.target, plan.arrival
+        return heads
+
+    def _make_room(self, heads: int) -> None:
+        if heads <= len(self.weights):
+            return
+        if heads * self.weights[0].nbytes > MAX_WEIGHT_BYTES:
+            raise InputError(
+                f"Skills to {heads - 1} targets need more than the limit of "
+                f"{MAX_WEIGHT_BYTES >> 30} GiB of weights. Lower rho, or use fewer features."
+            )
+        # Memory that is never written takes no room, so only what is not 0 is copied.
+        weights = np.zeros((heads, *self.weights.shape[1:]), np.float32)
+        np.copyto(weights[: len(self.weights)], self.weights, where=self.weights != 0)
+        self.weights, self.targets = weights, np.zeros((heads, len(self.borders)), bool)
+        new_heads = np.full(heads - len(self._target_of_head), _NO_TARGET)
+        self._target_of_head = np.append(self._target_of_head, new_heads)
+
+    def _set_skills(
+        self, keys: Ints, subgoals: Ints, members: list[Ints], now: Moment
+    ) -> list[Event]:
+        skills = Subgoals(
+            subgoals.astype(np.int32),
+            np.cumsum([0, *map(len, members)], dtype=np.int64),
+            np.concatenate([np.zeros(0, np.int32), *members], dtype=np.int32),
+        )
+        at_goal, unknown = keys % _HEADS_AN_ORIGIN == GOAL_HEAD, np.full(len(self.borders), np.nan)
+        change = self.repertoire.set_skills(keys, skills, at_goal, unknown, now)
+        self.offer()
+        return [change] if change else []
+
+    def appraise(self, estimates: Callable[[Weights, Ints], Floats]) -> None:
+        """Start every skill's value in every cell afresh, from its weights."""
+        for skill in self._skills():
+            entries = self.repertoire.entries_of(skill)
+            weights = self.weights[self.roles["head"][skill]]
+            entries["q"] = estimates(weights, entries["state"])[:, -1]
+        self.offer()
+
+    def offer(self) -> None:
+        """Bring the roles, the values of complexes and each cell's list of options up to date."""
+        table = self.repertoire.table
+        options, entries = table.options, table.entries
+        votes, self.roles = self.roles["votes"], np.zeros(len(options), ROLE)
+        self.roles["skill"] = skills = table.sequences[options["sequence"]]
+        self.roles["head"] = options["key"][skills] % _HEADS_AN_ORIGIN
+        self.roles["ending"], self.roles["votes"][: len(votes)] = options["subgoal"], votes
+        self.returns = np.zeros(len(options), RETURNS)
+
+        # Sorted like this, a skill's entry at a cell is followed by those of its complexes.
+        used = entries[1 : table.used["entries"]]
+        family = used["state"].astype(np.int64) * len(options) + skills[used["option"]]
+        order = np.lexsort((options["size"][used["option"]], family))
+        first = np.diff(family[order], prepend=-1) != 0
+        used["q"][order] = used["q"][order[first]][first.cumsum() - 1]
+        longest = order[np.roll(first, -1)] + 1
+        cells = entries["state"][longest]
+        opens = np.diff(cells, prepend=-1) != 0
+        entries["next_here"][longest] = np.where(np.roll(opens, -1), END, np.roll(longest, -1))
+        table.first_entry[cells[opens]] = longest[opens]
+        table.spreads["known"] = False
+
+    def returns_to(self, cell: int, first: int, second: int) -> bool:
+        """Whether `second` would lead back into a region that `first` passes from this cell."""
+        passed = self.repertoire.table.options["subgoal"][self.repertoire.skills_of(first)]
+        heads = self.roles["head"][self.repertoire.skills_of(second)]
+        return bool(self.targets[heads[heads != GOAL_HEAD]][:, [cell, *passed]].any())
+
+    _SAVED = ("targets", "roles", "borders", "_target_of_head")
+
+    def save(self) -> Arrays:
+        own = {name: copied(getattr(self, name)) for name in self._SAVED}
+        return own | packed(self.weights, "weights") | self.repertoire.save()
+
+    def load(self, arrays: Arrays) -> None:
+        for name in self._SAVED:
+            setattr(self, name, copied(arrays[name]).view(getattr(self, name).dtype))
+        self.weights = unpacked(arrays, "weights")
+        self.returns = np.zeros(len(self.roles), RETURNS)
+        self.repertoire.load(arrays)
