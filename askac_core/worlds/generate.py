@@ -36,11 +36,24 @@ def maze(rows: int, columns: int, corridor_width: int = 1, seed: int = 0) -> Gri
     return GridWorld(cells, f"maze-{rows}x{columns}-{seed}")
 
 
+def empty(rows: int, columns: int) -> GridWorld:
+    """So many rows and columns of floor, with a wall around them."""
+    _check_counts(rows, columns)
+    check_size((rows + 2) * (columns + 2))
+    cells = np.pad(np.full((rows, columns), FLOOR, np.uint8), 1, constant_values=WALL)
+    cells[1, 1], cells[-2, -2] = START, GOAL
+    return GridWorld(cells, f"empty-{rows}x{columns}")
+
+
+def _check_counts(*counts: int) -> None:
+    if min(counts) < 1 or max(counts) == 1:
+        raise InputError("Rows, columns and sizes must be at least 1, and give at least two cells.")
+
+
 def _joined_rooms(
     rows: int, columns: int, room_size: int, door_width: int, extra_doors: float, seed: int
 ) -> NDArray[np.uint8]:
-    if min(rows, columns, room_size) < 1 or rows * columns * room_size == 1:
-        raise InputError("Rows, columns and sizes must be at least 1, and give at least two cells.")
+    _check_counts(rows, columns, room_size)
     if not 1 <= door_width <= room_size:
         raise InputError(f"A door must be from 1 to {room_size} cells wide, not {door_width}.")
     pitch = room_size + 1

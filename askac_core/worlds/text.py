@@ -14,7 +14,7 @@ NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 # Invisible marks that editors leave behind, and the dashes that they put for a hyphen.
-_TYPOGRAPHY = str.maketrans("−–", "--", "\ufeff\u200b\x1a")
+_TYPOGRAPHY = {"\ufeff": "", "\u200b": "", "\x1a": "", "−": "-", "–": "-"}
 
 
 class Line(NamedTuple):
@@ -38,7 +38,9 @@ def lines_of(content: str | bytes) -> list[Line]:
         content = content.decode(json.detect_encoding(content), errors="replace")
     if _CONTROL.search(content[:4096]) or "\0" in content:
         raise InputError("The file is binary, not text. Save it as plain text or CSV.")
-    text = unicodedata.normalize("NFKC", content).translate(_TYPOGRAPHY)
+    text = unicodedata.normalize("NFKC", content)
+    for typed, meant in _TYPOGRAPHY.items():
+        text = text.replace(typed, meant)
     if not text.strip():
         raise InputError("The file is empty.")
     lines = text.splitlines()

@@ -117,7 +117,9 @@ def make(env_id: str) -> gymnasium.Env:
 
 
 def from_id(env_id: str) -> ForeignWorld:
-    return _profiled(make(env_id), WorldSource(kind="gym", name=f"gym:{env_id}", text=env_id))
+    env = make(env_id)
+    versioned = env.spec.id if env.spec else env_id
+    return _profiled(env, WorldSource(kind="gym", name=f"gym:{versioned}", text=versioned))
 
 
 def from_env(env: object) -> ForeignWorld:

@@ -19,6 +19,7 @@ FORMS = {
 }
 MAX_CORNERS = 2_000
 MAX_BALL_RADIUS = 0.25
+_MAX_CHARACTERS = 200_000
 
 _COMMENT = re.compile(r"#|//")
 _STATEMENT = re.compile(rf"""[\s,;"']*({"|".join(FORMS)})[\s,;:="'(]+[-+.\d]""", re.IGNORECASE)
@@ -34,7 +35,7 @@ class _Statement(NamedTuple):
 
 
 def is_table(lines: list[Line]) -> bool:
-    return any(_STATEMENT.match(line.text) for line in lines)
+    return any(_STATEMENT.match(line.text[:200]) for line in lines)
 
 
 def read_table(content: str | bytes, name: str = "table") -> PinballWorld:
@@ -42,6 +43,8 @@ def read_table(content: str | bytes, name: str = "table") -> PinballWorld:
 
 
 def table_from(lines: list[Line], name: str) -> PinballWorld:
+    if sum(len(line.text) for line in lines) > _MAX_CHARACTERS:
+        raise InputError(f"The table is longer than the limit of {_MAX_CHARACTERS:,} characters.")
     found: dict[str, list[_Statement]] = {keyword: [] for keyword in FORMS}
     for line in lines:
         words = _words(line.text)
@@ -106,19 +109,22 @@ def _check_places(
         raise ball.error(f"the ball's radius must be above 0 and at most {MAX_BALL_RADIUS}")
     if target.numbers[2] <= 0:
         raise target.error("the target's radius must be above 0")
-    places = [(start, point) for start in starts for point in start.numbers.reshape(-1, 2)]
-    for statement, (x, y) in [(target, target.numbers[:2]), *places]:
-        place = f"the {statement.keyword} at ({x:g}, {y:g})"
-        if not (0 <= x <= 1 and 0 <= y <= 1):
-            raise statement.error(f"{place} is off the table, which runs from 0 to 1")
-        for polygon in polygons:
-            # Part of a target may stick out of an obstacle, so that is left to the search.
-            if statement is not target and _contains(polygon.numbers.reshape(-1, 2), x, y):
-                raise statement.error(f"{place} is inside the obstacle on line {polygon.line}")
+    for statement in (target, *starts):
+        for x, y in statement.numbers[: len(statement.numbers) // 2 * 2].reshape(-1, 2):
+            if not (0 <= x <= 1 and 0 <= y <= 1):
+                place = f"the {statement.keyword} at ({x:g}, {y:g})"
+                raise statement.error(f"{place} is off the table, which runs from 0 to 1")
+    # A target may stick out of an obstacle, so only the search for a route can refuse that.
+    points = np.concatenate([start.numbers for start in starts]).reshape(-1, 2)
+    owners = [start for start in starts for _ in start.numbers[::2]]
+    for polygon in polygons:
+        for index in np.flatnonzero(_contains(polygon.numbers.reshape(-1, 2), points)):
+            place = "the start at ({:g}, {:g})".format(*points[index])
+            raise owners[index].error(f"{place} is inside the obstacle on line {polygon.line}")
 
 
-def _contains(corners: NDArray[np.float64], x: float, y: float) -> bool:
-    """Whether the corners, seen from the point, go all the way round it."""
-    angles = np.arctan2(corners[:, 1] - y, corners[:, 0] - x)
-    turned = np.unwrap(np.append(angles, angles[0]))
-    return bool(abs(turned[-1] - turned[0]) > np.pi)
+def _contains(corners: NDArray[np.float64], points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Whether the corners, seen from each point, go all the way round it."""
+    offsets = np.r_[corners, corners[:1]] - points[:, None]
+    turned = np.unwrap(np.arctan2(offsets[..., 1], offsets[..., 0]))
+    return np.abs(turned[:, -1] - turned[:, 0]) > np.pi
