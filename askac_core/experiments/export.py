@@ -71,7 +71,7 @@ def export(
     """
     target = Path(to).expanduser()
     contents = bundle(source, figure, target, options, plugins)
-    with files.writing_to(target.parent):
+    with files.writing_to(target.parent, "to"):
         changed = [path for path, content in contents.items() if not _holds(path, content)]
         if not overwrite and (taken := [str(path) for path in changed if path.exists()]):
             raise InputError(
@@ -79,7 +79,7 @@ def export(
             )
         for path in changed:
             path.parent.mkdir(parents=True, exist_ok=True)
-            files._write_whole(path, contents[path])
+            files.write_whole(path, contents[path])
     return list(contents)
 
 

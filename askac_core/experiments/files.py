@@ -31,24 +31,24 @@ def require_unused(out: str | PathLike[str]) -> Path:
 
 
 @contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
+def writing_to(folder: Path, flag: str = "out") -> Iterator[None]:
     try:
         yield
     except FileExistsError:
-        raise InputError(f"out must be a folder, but {folder} is a file.") from None
+        raise InputError(f"{flag}: {folder} must be a folder, but it is a file.") from None
     except OSError as error:
-        raise InputError(f"out: cannot write to {folder}: {error.strerror}.") from None
+        raise InputError(f"{flag}: cannot write to {folder}: {error.strerror}.") from None
 
 
 def write_json(path: Path, value: Any) -> None:
-    _write_whole(path, orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    write_whole(path, orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
 def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
-    _write_whole(path, csv_text(columns).encode())
+    write_whole(path, csv_text(columns).encode())
 
 
-def _write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     """A crash leaves the old file or the new one, never half of either."""
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(content)

@@ -8,6 +8,7 @@ from askac_core.experiments import files
 from askac_core.experiments.results import RunResult
 from askac_core.experiments.sweep_folder import SweepFolder
 from askac_core.experiments.sweep_result import SweepResult
+from askac_core.session import archive
 
 
 def load(path: str | PathLike[str]) -> RunResult | SweepResult:
@@ -15,6 +16,11 @@ def load(path: str | PathLike[str]) -> RunResult | SweepResult:
     folder = Path(path).expanduser()
     if (folder / files.PLAN_FILE).is_file():
         return SweepResult.read(SweepFolder(folder))
+    if (folder / files.SESSION_FILE).is_file():
+        recording = archive.read(folder / files.SESSION_FILE)
+        return RunResult(recording.recipe, recording.history, recording.last_snapshot)
+    if not folder.exists():
+        raise InputError(f"There is no folder {folder}.")
     raise InputError(
         f"{folder} is not a folder written by `askac run` or `askac sweep`: "
         f"it holds neither {files.SESSION_FILE} nor {files.PLAN_FILE}."

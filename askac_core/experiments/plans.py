@@ -18,8 +18,7 @@ from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS, Params
-from askac_core.worlds.base import WorldSource
-from askac_core.worlds.catalog import load_world
+from askac_core.worlds.base import World, WorldSource
 
 FORMAT = 1
 MAX_RUNS = 100_000
@@ -59,12 +58,13 @@ class Plan(BaseModel):
     @classmethod
     def make(
         cls,
-        world_spec: Any,
+        world: World,
         agent: Any,
         seeds: Any,
         vary: Mapping[str, Any],
         windows: Iterable[Any],
         fixed: Mapping[str, Any],
+        world_given_as: Any = None,
     ) -> "Plan":
         """Check every condition, so that a bad one is refused before anything runs."""
         fixed = {name: value for name, value in fixed.items() if value is not None}
@@ -75,7 +75,6 @@ class Plan(BaseModel):
         if "seed" in fixed or "seed" in axes:
             raise InputError("A sweep takes seeds, a number of them or a list, in place of seed.")
 
-        world = load_world(world_spec)
         resolved = [
             Recipe.make(world, **fixed, **dict(zip(axes, values, strict=True))).params.model_dump()
             for values in product(*axes.values())
@@ -86,7 +85,7 @@ class Plan(BaseModel):
         window_list = _windows(windows, max(lengths))
         return cls(
             world=world.source,
-            world_argument=_argument(world_spec, world.source),
+            world_argument=_argument(world_given_as, world.source),
             optimal_steps=world.optimal_steps,
             axes=_as_resolved(axes, resolved),
             seeds=seed_list,
@@ -130,11 +129,11 @@ class Plan(BaseModel):
         return Recipe.make(self.world, **self.params_of(run))
 
     def check_repeatable(self) -> None:
-        """Refuse to add runs that other code than the first ones' would make."""
+        """Refuse to make its runs with other code than began it: they might be other runs."""
         self.recipe_of(0)
         if self.version != __version__ or self.plugins != plugins.fingerprints(self.methods):
             needs = ", ".join([f"version {self.version}", *self.plugins])
-            raise InputError(f"This sweep goes on only with the code that began it: {needs}.")
+            raise InputError(f"The runs of this sweep need the code that began it: {needs}.")
 
     def continues(self, earlier: "Plan") -> bool:
         """Whether this is the same sweep, or the same with more seeds."""
@@ -159,6 +158,10 @@ class Plan(BaseModel):
         for first, last in self.windows:
             words += ["--window", f"{first}-{last}"]
         return shlex.join(words)
+
+
+def count_runs(agent: Any, seeds: Any, vary: Mapping[str, Any]) -> int:
+    return math.prod(map(len, _axes(agent, vary, {}).values())) * len(_seeds(seeds))
 
 
 def _argument(spec: Any, source: WorldSource) -> str:

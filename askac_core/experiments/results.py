@@ -11,10 +11,13 @@ from askac_core import __version__
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import files
 from askac_core.experiments.metrics import COLUMNS, measure
+from askac_core.figures.placement import placed
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
+from askac_core.session import archive
+from askac_core.session.recording import Recording
 from askac_core.worlds.base import World
 
 if TYPE_CHECKING:
@@ -65,7 +68,7 @@ class RunResult:
         import networkx as nx
 
         graph = nx.Graph(name=self.world.name)
-        nodes, edges = self.snapshot.nodes, self.snapshot.edges
+        nodes, edges = placed(self.snapshot).nodes, self.snapshot.edges
         for row in nodes.tolist():
             node = dict(zip(nodes.dtype.names or (), row, strict=True))
             graph.add_node(node.pop("state"), pos=(node.pop("x"), node.pop("y")), **node)
@@ -82,6 +85,8 @@ class RunResult:
         """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
         folder = files.require_unused(out)
         with files.writing_to(folder):
+            recording = Recording.of_run(self.recipe, self.history, self.snapshot)
+            archive.write(folder / files.SESSION_FILE, recording)
             files.write_csv(folder / "episodes.csv", self.episodes)
             files.write_json(folder / "summary.json", self.summary)
 

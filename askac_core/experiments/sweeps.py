@@ -48,11 +48,12 @@ def sweep(
     """
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
         raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}.")
-    plan = Plan.make(world, agent, seeds, vary or {}, windows, fixed)
+    loaded = load_world(world)
+    plan = Plan.make(loaded, agent, seeds, vary or {}, windows, fixed, world_given_as=world)
     with TemporaryDirectory(prefix="askac-sweep-") as scratch:
         folder = SweepFolder(Path(scratch if out is None else out).expanduser())
         folder.prepare(plan)
-        carry_out(folder, load_world(world), jobs, scheduler, progress)
+        carry_out(folder, loaded, jobs, scheduler, progress)
         records = folder.records(plan)
         result = SweepResult(plan, records.copy() if out is None else records)
         del records  # a mapped file cannot be deleted on Windows

@@ -163,7 +163,9 @@ def _next_position(agent: Player, ending: int) -> int:
         position, run.steps_left = position + 1, _SKILL_TIMEOUT
     if position == table.options[run.option].size or run.steps_left == 0:
         return NONE
-    return NONE if find_entry(table, skill_of(table, run.option, position), cell) == END else position
+    return (
+        NONE if find_entry(table, skill_of(table, run.option, position), cell) == END else position
+    )
 
 
 @helper
