@@ -129,3 +129,4 @@ class AgentKind:
     # Given the world, which it may ask only for what an agent is allowed to know beforehand.
     build: Callable[[Any, Params], Agent]
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    needs_map: bool = False  # it is told the layout of the world beforehand

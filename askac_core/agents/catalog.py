@@ -14,7 +14,9 @@ LABELS = {kind.name: kind.label for kind in KINDS}
 
 def agents_for(world: World) -> dict[str, AgentKind]:
     space = "discrete" if isinstance(world, DiscreteWorld) else "continuous"
-    return {kind.name: kind for kind in KINDS if kind.space == space}
+    has_map = getattr(world, "positions", None) is not None
+    suited = (kind for kind in KINDS if kind.space == space and (has_map or not kind.needs_map))
+    return {kind.name: kind for kind in suited}
 
 
 def agent_kind(name: str, world: World) -> AgentKind:
