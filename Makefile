@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet
+
+.PHONY: run test lint bench pins chromium
+
+run: .venv/run-ready  ## Start the workbench. Flags go in ARGS.
+	$(BIN)/python app.py $(ARGS)
+
+test: chromium  ## Run every test, those in the browser too.
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/test-ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench-ready  ## Measure speed against the peers. Topics go in ARGS.
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pins:  ## Pin the newest versions that pyproject.toml allows. Needs uv.
+	uv pip compile pyproject.toml $(PIN_FLAGS) -o requirements.txt
+	uv pip compile pyproject.toml $(PIN_FLAGS) --extra dev -c requirements.txt -o requirements-dev.txt
+
+PIN_FLAGS := --quiet --universal --python-version 3.11 --no-header --no-annotate --upgrade
+
+chromium: .venv/test-ready
+	@tests/browser/install-chromium $(BIN)/python
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/run-ready: requirements.txt pyproject.toml | $(BIN)/python
+	@echo "Installing packages into .venv"
+	$(PIP) -r requirements.txt --editable .
+	@touch $@
+
+.venv/test-ready: requirements-dev.txt .venv/run-ready
+	$(PIP) -r requirements-dev.txt
+	@touch $@
+
+.venv/bench-ready: .venv/test-ready
+	$(PIP) --constraint requirements-dev.txt --editable '.[peers]'
+	@touch $@
