@@ -1,8 +1,8 @@
 """Positions for the graph of a world that has no map. An edge is about one unit long.
 
 They follow from the edges in the order of their discovery, so a rewind and an export agree with
-what was seen live. A new node starts beside its neighbour. Each time that the graph has grown by
-a share, it is relaxed, and the nodes glide to their new places over the next few edges.
+what was seen live. A new node starts beside its neighbour, and the picture relaxes from where it
+was. Now and then networkx lays the graph out afresh; if that is much better, the nodes glide there.
 """
 
 import math
@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 from askac_core.figures.communities import edge_rows
 from askac_core.record.snapshot import Snapshot
 
-_GROWTH = 1.15
-_MOST_AFRESH, _MOST_RELAXED = 100, 800  # nodes; the cost of both grows with their square
-_WORTH_MOVING = 0.7  # the share of the stress that a fresh layout must get below
-_ROUNDS = 40
+_GROWTH = 1.2  # in edges, from one stage to the next
+_MOST_AFRESH, _MOST_RELAXED = 150, 800  # nodes; the cost of both grows with their square
+_WORTH_MOVING = 0.8  # the share of the stress that a fresh layout must get below
+_ROUNDS = 20
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 Points = NDArray[np.complex128]  # x + iy
+Edges = NDArray[np.int32]  # between nodes that are numbered in the order in which these name them
 
 
 class _Stage(NamedTuple):
@@ -37,21 +38,25 @@ def placed(snapshot: Snapshot) -> Snapshot:
     nodes, ends = snapshot.nodes.copy(), edge_rows(snapshot)
     rows, first_seen = np.unique(np.append(ends, np.arange(len(nodes))), return_index=True)
     in_order = rows[np.argsort(first_seen)]
-    points = _positions(np.argsort(in_order)[ends].astype(np.int32))
+    points = _positions(np.argsort(in_order)[ends].astype(np.int32).tobytes())
     while len(points) < len(nodes):
         points = np.append(points, _apart(points))
     nodes["x"][in_order], nodes["y"][in_order] = points.real, points.imag
     return replace(snapshot, nodes=nodes)
 
 
-def _positions(edges: NDArray[np.int32]) -> Points:
-    """For nodes that are numbered in the order in which these edges name them."""
+@lru_cache(maxsize=8)
+def _positions(packed_edges: bytes) -> Points:
+    edges = np.frombuffer(packed_edges, np.int32).reshape(-1, 2)
     start, end = 0, 1
     while end <= len(edges):
         start, end = end, math.ceil(end * _GROWTH)
     before, after = _stage(edges[:start].tobytes())
     glided = (len(edges) - start + 1) / (end - start)
-    return _extended(before + glided * (after - before), edges[start:])
+    points = _extended(before + glided * (after - before), edges[start:])
+    if not 0 < len(points) <= _MOST_RELAXED:
+        return points
+    return _laid_over(_majorised(points, _hops(edges))[0], points)
 
 
 @lru_cache(maxsize=256)
@@ -59,11 +64,11 @@ def _stage(packed_edges: bytes) -> _Stage:
     edges = np.frombuffer(packed_edges, np.int32).reshape(-1, 2)
     if not len(edges):
         return _Stage(np.zeros(0, complex), np.zeros(0, complex))
-    before = _extended(_positions(edges[:-1]), edges[-1:])
-    return _Stage(before, _relaxed(before, edges) if len(before) <= _MOST_RELAXED else before)
+    before = _extended(_positions(edges[:-1].tobytes()), edges[-1:])
+    return _Stage(before, _unfolded(before, edges) if len(before) <= _MOST_AFRESH else before)
 
 
-def _extended(points: Points, edges: NDArray[np.int32]) -> Points:
+def _extended(points: Points, edges: Edges) -> Points:
     known = points.tolist()
     for old, new in np.sort(edges).tolist():
         if old == len(known):
@@ -81,39 +86,42 @@ def _apart(points: Points) -> complex:
     return complex(points[(points / heading).real.argmax()] + 2 * heading)
 
 
-def _relaxed(points: Points, edges: NDArray[np.int32]) -> Points:
-    """Places whose distances match the hops between nodes: Kamada and Kawai's aim."""
+def _unfolded(points: Points, edges: Edges) -> Points:
+    """Growing from the old picture can leave a fold in it, which only a fresh start undoes."""
     import networkx as nx
 
-    graph = nx.empty_graph(len(points))
-    graph.add_edges_from(edges.tolist())
-    hops = np.full((len(points), len(points)), -1.0)
-    for node, row in nx.all_pairs_shortest_path_length(graph):
-        hops[node, list(row)] = list(row.values())
-    hops[hops < 0] = hops.max() + 1
-    relaxed, stress = _majorised(points, hops)
-    if len(points) <= _MOST_AFRESH:
-        # Growing from the old picture can leave a fold in it, which only a fresh start undoes.
-        distances = {node: dict(enumerate(row)) for node, row in enumerate(hops.tolist())}
-        fresh = np.array(list(nx.kamada_kawai_layout(graph, distances).values())) @ [1, 1j]
-        fresh, fresh_stress = _majorised(fresh, hops)
-        if fresh_stress < _WORTH_MOVING * stress - 1e-3:
-            relaxed = fresh
-    return min(
-        (_laid_over(side, points) for side in (relaxed, relaxed.conj())),
-        key=lambda side: float(np.abs(side - points).sum()),
-    )
+    hops = _hops(edges)
+    distances = {node: dict(enumerate(row)) for node, row in enumerate(hops.tolist())}
+    layout = nx.kamada_kawai_layout(nx.empty_graph(len(points)), distances)
+    fresh, stress = _majorised(np.array(list(layout.values())) @ [1, 1j], hops)
+    if stress > _WORTH_MOVING * _majorised(points, hops)[1] - 1e-3:
+        return points
+    sides = [_laid_over(side, points) for side in (fresh, fresh.conj())]
+    return min(sides, key=lambda side: float(np.abs(side - points).sum()))
+
+
+def _hops(edges: Edges) -> NDArray[np.float64]:
+    """Between every two nodes. Those with no path are a little further apart than any others."""
+    from scipy.sparse import csgraph, csr_array
+
+    size = edges.max() + 1
+    links = csr_array((np.ones(len(edges)), tuple(edges.T)), shape=(size, size))
+    hops = csgraph.shortest_path(links, directed=False, unweighted=True)
+    return np.minimum(hops, hops[np.isfinite(hops)].max() + 1)
 
 
 def _majorised(points: Points, hops: NDArray[np.float64]) -> tuple[Points, float]:
-    """A few rounds of stress majorisation, which never jumps far, and the stress that is left."""
+    """A few rounds of stress majorisation, which bring distances nearer to hops; and the stress."""
+    from scipy.spatial.distance import cdist
+
     weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
     solver = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / len(hops))
+    xy, wanted = np.column_stack([points.real, points.imag]), weights * hops
     for _ in range(_ROUNDS):
-        gaps = np.abs(points[:, None] - points)
-        pulls = weights * hops / np.maximum(gaps, 1e-6)
-        points = solver @ (pulls.sum(axis=1) * points - pulls @ points)
-    return points, float((weights * (gaps - hops) ** 2).sum())
+        gaps = cdist(xy, xy) + 1e-9
+        pulls = wanted / gaps
+        xy = solver @ (pulls.sum(axis=1, keepdims=True) * xy - pulls @ xy)
+    return xy @ [1, 1j], float((weights * (gaps - hops) ** 2).sum())
 
 
 def _laid_over(points: Points, earlier: Points) -> Points:
