@@ -79,6 +79,10 @@ def test_holes_lava_and_rewards():
     assert read_map("S -5 .\n# 10 G\n").rewards == {1: -5, 4: 10}
 
 
+def test_a_map_can_ask_for_the_collision_rules():
+    assert load_world("// Collisions\n" + MAP).defaults == load_world("collision-open").defaults
+
+
 def test_missing_ends_are_taken_from_the_largest_region_and_reported():
     reading = read_map("..#...\n###...\n")
     assert reading.world().source.text == "..#S..\n###..G\n"

@@ -27,6 +27,9 @@ from askac_core.worlds.maps.rows import SPACES, Row, split_rows
 from askac_core.worlds.text import Line, content_of, lines_of
 
 
+COLLISIONS = "// collisions"  # a line that asks for the rules of the collision worlds
+
+
 @dataclass(frozen=True)
 class Reading:
     """What a file holds. Unlike a world, it may have a goal that cannot be reached."""
@@ -35,9 +38,10 @@ class Reading:
     rewards: dict[int, float]
     dialect: str
     notes: tuple[str, ...] = ()  # whatever was skipped or chosen, in sentences
+    collisions: bool = False
 
     def world(self, name: str = "map") -> GridWorld:
-        world = GridWorld(self.cells, name, self.rewards)
+        world = GridWorld(self.cells, name, self.rewards, self.collisions)
         world.notes = self.notes
         return world
 
@@ -59,6 +63,7 @@ def read_map(
 
 
 def reading_of(lines: list[Line], start: Cell | None = None, goal: Cell | None = None) -> Reading:
+    collisions = any(line.text.strip().lower() == COLLISIONS for line in lines)
     uncommented = (Line(number, text.partition("//")[0]) for number, text in lines)
     header, lines = split_header([line for line in uncommented if line.text.strip()])
     if not lines:
@@ -84,7 +89,7 @@ def reading_of(lines: list[Line], start: Cell | None = None, goal: Cell | None =
     notes = (*_skipped(all_rows, rows), *choose_missing_ends(cells))
     rewards = {state: reward for state, reward in rewards.items() if cells.flat[state] == FLOOR}
     name = dialect.name if separator in ("", SPACES) else "spreadsheet"
-    return Reading(cells, rewards, name, notes)
+    return Reading(cells, rewards, name, notes, collisions)
 
 
 def _map_among(rows: list[Row], dialect: Dialect) -> list[Row]:
