@@ -1,6 +1,6 @@
 """The agents, by name."""
 
-from askac_core.agents import baselines, tabular
+from askac_core.agents import baselines, continuous, tabular
 from askac_core.agents.base import AgentKind
 from askac_core.errors import InputError
 from askac_core.worlds.base import DiscreteWorld, World
@@ -8,6 +8,7 @@ from askac_core.worlds.base import DiscreteWorld, World
 KINDS: tuple[AgentKind, ...] = (
     *tabular.KINDS,
     *baselines.KINDS,
+    *continuous.KINDS,
 )
 LABELS = {kind.name: kind.label for kind in KINDS}
 

@@ -6,11 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def modularity(edges: NDArray[Any], communities: NDArray[Any], rho: float) -> float:
-    """Of the unweighted (u, v) rows whose ends both have a community."""
-    ends = communities[edges]
-    ends = ends[np.minimum(*ends.T) >= 0]
-    if not len(ends):
+def modularity(
+    edges: NDArray[Any], communities: NDArray[Any], rho: float, weights: NDArray[Any] | None = None
+) -> float:
+    """Of the (u, v) rows whose ends both have a community."""
+    first, second = communities[edges].T
+    kept = np.minimum(first, second) >= 0
+    weights = np.ones(kept.sum()) if weights is None else weights[kept].astype(float)
+    if not (total := weights.sum()):
         return 0.0
-    shares = np.bincount(ends.ravel()) / ends.size
-    return float(np.count_nonzero(ends[:, 0] == ends[:, 1]) / len(ends) - rho * shares @ shares)
+    first, second = first[kept], second[kept]
+    shares = np.bincount(np.append(first, second), np.tile(weights, 2)) / (2 * total)
+    return float(weights[first == second].sum() / total - rho * shares @ shares)
