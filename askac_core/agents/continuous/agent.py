@@ -19,6 +19,8 @@ from askac_core.record.reports import OptionReport, StateReport, Verdict
 from askac_core.record.snapshot import NODE, OPTION, Moment, option_name
 from askac_core.worlds.base import ContinuousWorld
 
+_NOT_SAVED = ("features", "values")  # these hold only constants and scratch
+
 
 class ContinuousAgent(Agent):
     """What it says of an abstract state is about the last observation that it had there."""
@@ -67,13 +69,15 @@ class ContinuousAgent(Agent):
     def notice_change(self) -> None:
         raise InputError("A continuous world cannot change during a run.")
 
+    def _lasting_senses(self) -> Senses:
+        return self.senses._replace(**dict.fromkeys(_NOT_SAVED))  # type: ignore[arg-type]
+
     def save(self) -> Arrays:
-        return saved(self.senses._replace(features=(), values=()))  # type: ignore[arg-type]
+        return saved(self._lasting_senses())
 
     def load(self, arrays: Arrays) -> None:
-        scratch = {"features": self.senses.features, "values": self.senses.values}
-        template = self.senses._replace(features=None, values=None)  # type: ignore[arg-type]
-        self.senses = restored(template, arrays)._replace(**scratch)  # type: ignore[arg-type]
+        kept = {name: getattr(self.senses, name) for name in _NOT_SAVED}
+        self.senses = restored(self._lasting_senses(), arrays)._replace(**kept)
 
     def estimates(self, weights: Weights, cells: Ints | list[int]) -> Floats:
         """A row for each cell, and a column for each of the weights' columns."""
