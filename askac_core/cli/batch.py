@@ -145,10 +145,10 @@ def export(
     Parameters
     ----------
     folders
-        What `askac run` or `askac sweep` wrote. Several runs go side by side.
+        What `askac run` or `askac sweep` wrote, or a session file. Several runs go side by side.
     figure
-        graph, entropy, value, visits, tree, dendrogram, curves, why, robustness, heatmap, table,
-        animation or events.
+        graph, entropy, value, visits, tree, dendrogram, curves, why, robustness, convergence,
+        heatmap, table, animation or events.
     to
         A file whose name ends in .pdf, .svg, .png or .csv; .graphml for graph, .tex for table,
         .gif for animation, .jsonl for events.

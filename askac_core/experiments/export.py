@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import orjson
@@ -17,16 +16,21 @@ from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.drawings import of_runs, of_sweeps, streams
 from askac_core.experiments.drawings.drawing import Drawing
-from askac_core.experiments.drawings.request import KINDS, MOST_PANELS, PICTURES, Options, one_of
-from askac_core.experiments.folders import load
+from askac_core.experiments.drawings.request import KINDS, PICTURES, Options, one_of
+from askac_core.experiments.drawings.sources import (
+    Result,
+    Sources,
+    copies_of,
+    places_of,
+    provenance,
+    results_of,
+)
 from askac_core.experiments.results import RunResult
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import csv_text
-from askac_core.record.events import Intervention
 
-Result = RunResult | SweepResult
-Source = Result | str | PathLike[str]  # or the folder that holds it
+Plugins = Sequence[str | PathLike[str]]
 
 _OF_RUNS: dict[str, Callable[..., Drawing]] = {
     "graph": partial(of_runs.maps, shown="communities"),
@@ -40,40 +44,41 @@ _OF_RUNS: dict[str, Callable[..., Drawing]] = {
 _OF_SWEEPS = {
     "curves": of_sweeps.curves,
     "robustness": of_sweeps.robustness,
+    "convergence": of_sweeps.convergence,
     "heatmap": of_sweeps.heatmap,
     "table": of_sweeps.table,
 }
 _STREAMS = {"graphml": streams.graphml, "jsonl": streams.event_log, "gif": streams.animation}
 
 
-def figure(source: Source | Sequence[Source], name: str, **options: Any) -> Figure:
+def figure(source: Sources, name: str, **options: Any) -> Figure:
     """One of the figures of `askac export`, to restyle or save. Several runs go side by side."""
     one_of("figure", name, [known for known, kind in KINDS.items() if "pdf" in kind.formats])
     chosen = Options.checked(name, options)
-    sheet = _drawing(_results(source), name, chosen).figure
+    sheet = _drawing(results_of(source), name, chosen).figure
     assert sheet is not None
     return sheet
 
 
 def export(
-    source: Source | Sequence[Source],
+    source: Sources,
     figure: str,
     to: str | PathLike[str],
     *,
     overwrite: bool = False,
-    plugins: Sequence[str | PathLike[str]] = (),
+    plugins: Plugins = (),
     **options: Any,
 ) -> list[Path]:
     """Write a figure, its data and a note with the command that makes it again. Returns the files.
 
-    The ending of `to` chooses the format. A result that is not given as a folder is saved beside
-    the figure, for that command to read.
+    The ending of `to` chooses the format. A source that is only in memory is saved beside the
+    figure, for that command to read.
     """
     target = Path(to).expanduser()
     contents = bundle(source, figure, target, options, plugins)
     with files.writing_to(target.parent, "to"):
         changed = [path for path, content in contents.items() if not _holds(path, content)]
-        if not overwrite and (taken := [str(path) for path in changed if path.exists()]):
+        if not overwrite and (taken := [path for path in changed if path.exists()]):
             raise InputError(
                 f"{taken[0]} exists and would change. Choose another name, or give --overwrite."
             )
@@ -84,85 +89,55 @@ def export(
 
 
 def bundle(
-    source: Source | Sequence[Source],
-    name: str,
-    to: Path,
-    options: Mapping[str, Any],
-    plugins: Sequence[str | PathLike[str]] = (),
+    source: Sources, name: str, to: Path, options: Mapping[str, Any], plugins: Plugins = ()
 ) -> dict[Path, bytes]:
     """All that `export` would write, the figure first."""
     chosen, form = Options.checked(name, options), to.suffix[1:].lower()
     if form not in KINDS[name].formats:
         endings = ", ".join(f".{ending}" for ending in KINDS[name].formats)
         raise InputError(f"The file for {name} must end in {endings}; {to.name!r} does not.")
-    results = _results(source)
-    contents = {
-        Path(f"{to}{end}"): part for end, part in _parts(results, name, form, chosen).items()
-    }
-    folders = folders_of(source, to)
-    for given, folder in zip(_listed(source), folders, strict=True):
-        if isinstance(given, Result):
-            contents |= {folder / file: content for file, content in _saved(given).items()}
+    results = results_of(source)
     note = {
-        "command": command(folders, name, to, chosen, plugins),
+        "command": command(source, name, to, chosen, plugins),
         "version": __version__,
         "figure": name,
         "options": chosen.choices,
-        "sources": list(map(_provenance, results)),
+        "sources": list(map(provenance, results)),
     }
-    return contents | {Path(f"{to}.json"): orjson.dumps(note, option=orjson.OPT_INDENT_2) + b"\n"}
+    made = parts(results, name, form, chosen)
+    made[".json"] = orjson.dumps(note, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    contents = {Path(f"{to}{ending}"): content for ending, content in made.items()}
+    return contents | copies_of(source, results, to)
 
 
-def command(
-    folders: Sequence[Path],
-    name: str,
-    to: Path,
-    options: Options,
-    plugins: Sequence[str | PathLike[str]] = (),
-) -> str:
-    def argument(path: str | PathLike[str]) -> str:
-        return f"./{path}" if str(path).startswith("-") else str(path)
-
+def command(source: Sources, name: str, to: Path, options: Options, plugins: Plugins = ()) -> str:
+    *places, target = (
+        f"./{path}" if str(path).startswith("-") else str(path)
+        for path in (*places_of(source, to), to)
+    )
     flags = [*options.flags, *(f"--plugin={plugin}" for plugin in plugins)]
-    words = [*map(argument, folders), "--figure", name, *flags, "--to", argument(to)]
-    return shlex.join(["askac", "export", *words])
+    return shlex.join(["askac", "export", *places, "--figure", name, *flags, "--to", target])
 
 
-def folders_of(source: Source | Sequence[Source], to: Path) -> list[Path]:
-    """Where each result is, or will be saved."""
-    sources = _listed(source)
-    return [
-        Path(
-            f"{to}.source{place if len(sources) > 1 else ''}"
-            if isinstance(given, Result)
-            else given
-        )
-        for place, given in enumerate(sources, 1)
-    ]
-
-
-def drawing(source: Source | Sequence[Source], name: str, options: Options) -> Drawing:
-    return _drawing(_results(source), name, options)
-
-
-def _parts(results: list[Result], name: str, form: str, options: Options) -> dict[str, bytes]:
-    """The content of each file, by what is added to the name of the first."""
+def parts(results: list[Result], name: str, form: str, options: Options) -> dict[str, bytes]:
+    """The figure and its data, by what each adds to the name of the file."""
     if form in _STREAMS:
         runs = _runs(results, name, options)
         if len(runs) > 1 or options.episodes or options.rhos:
             raise InputError(f"A .{form} file holds one run at one moment, not several.")
         return {"": _STREAMS[form](runs[0], options)}
-    drawn = _drawing(results, name, options)
-    parts = {}
+    drawn, made = _drawing(results, name, options), {}
     if form in PICTURES and drawn.figure:
-        parts[""] = rendered(drawn.figure, form)
+        made[""] = rendered(drawn.figure, form)
     elif form == "tex":
-        parts[""] = drawn.latex.encode()
-    parts[".csv" if parts else ""] = csv_text(drawn.data).encode()
+        made[""] = drawn.latex.encode()
+    made[".csv" if made else ""] = csv_text(drawn.data).encode()
     for title, table in drawn.more_data.items():
-        word = re.sub(r"\W", "_", title)[:40]
-        parts[f".{word}{'_' * (f'.{word}.csv' in parts)}.csv"] = csv_text(table).encode()
-    return parts
+        word = re.sub(r"\W", "_", title.lower())[:40]  # a user's criterion names its own tables
+        while f".{word}.csv" in made:
+            word += "_"
+        made[f".{word}.csv"] = csv_text(table).encode()
+    return made
 
 
 def _drawing(results: list[Result], name: str, options: Options) -> Drawing:
@@ -187,37 +162,6 @@ def _runs(results: list[Result], name: str, options: Options) -> list[RunResult]
     if len(results) > 1 and not KINDS[name].compares:
         raise InputError(f"{name} shows one run, not {len(results)}.")
     return results  # type: ignore[return-value]
-
-
-def _listed(source: Source | Sequence[Source]) -> list[Source]:
-    return [source] if isinstance(source, Result | str | PathLike) else list(source)
-
-
-def _results(source: Source | Sequence[Source]) -> list[Result]:
-    sources = _listed(source)
-    if not 1 <= len(sources) <= MOST_PANELS:
-        raise InputError(f"Give one sweep, or from 1 to {MOST_PANELS} runs.")
-    results = [given if isinstance(given, Result) else load(given) for given in sources]
-    if len(results) > 1 and any(isinstance(result, SweepResult) for result in results):
-        raise InputError("Several runs can go side by side, but a sweep is drawn alone.")
-    return results
-
-
-def _provenance(result: Result) -> dict[str, Any]:
-    if isinstance(result, SweepResult):
-        plan = result.plan.model_dump(include={"version", "axes", "seeds", "params"})
-        return {"world": result.world.name, **plan, "finished_runs": result.done}
-    return {
-        "world": result.world.name,
-        "params": result.params.model_dump(),
-        "changes": [dict(event) for event in result.events if isinstance(event, Intervention)],
-    }
-
-
-def _saved(result: Result) -> dict[str, bytes]:
-    with TemporaryDirectory() as folder:
-        result.save(folder)
-        return {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
 
 
 def _holds(path: Path, content: bytes) -> bool:

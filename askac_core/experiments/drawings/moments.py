@@ -5,17 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from askac_core.agents.learner import Until
+from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.drawings.request import Options
 from askac_core.experiments.results import RunResult
 from askac_core.figures.communities import edge_rows
 from askac_core.figures.printing.maps import MapPanel
 from askac_core.graphs.dynamo import DynaMo, stable_labels
-from askac_core.record.events import Intervention, ParamsChanged, WorldChanged
 from askac_core.record.snapshot import Snapshot
-from askac_core.worlds.base import WorldSource
-from askac_core.worlds.catalog import load_world
+from askac_core.session.recording import Recording
+from askac_core.session.session import Session
 
 
 def chosen(run: RunResult, options: Options) -> MapPanel:
@@ -33,41 +32,19 @@ def after_episodes(run: RunResult, episodes: Sequence[int]) -> list[MapPanel]:
 
 
 def at_steps(run: RunResult, steps: Sequence[int]) -> list[MapPanel]:
-    end = run.snapshot.moment.step
-    if max(steps) > end:
-        raise InputError(f"This run has taken {end:,} steps, not {max(steps):,}.")
-    snapshots = {end: run.snapshot} | _replayed(run, sorted(set(steps) - {end}))
-    return [panel(run, snapshots[step], step) for step in steps]
+    """Any moment but the last is replayed, and checked against the record."""
+    recording = Recording.of_run(run.recipe, run.history, run.snapshot)
+    if max(steps) > recording.end:
+        raise InputError(f"This run has taken {recording.end:,} steps, not {max(steps):,}.")
+    session, snapshots = Session(recording), {recording.end: run.snapshot}
+    for step in sorted(set(steps) - {recording.end}):
+        session.seek(step)
+        snapshots[step] = session.snapshot
+    return [panel(recording.recipe_at(step), snapshots[step]) for step in steps]
 
 
-def _replayed(run: RunResult, steps: list[int]) -> dict[int, Snapshot]:
-    if not steps:
-        return {}
-    learner, snapshots = run.recipe.learner(), {}
-    waiting = [event for event in run.events if isinstance(event, Intervention)]
-    for step in steps:
-        while waiting and waiting[0].step <= step:
-            learner.advance(Until(step=waiting[0].step))
-            learner.apply(waiting.pop(0))
-        learner.advance(Until(step=step))
-        snapshots[step] = learner.snapshot()
-    if learner.take_history() != run.history.between(-1, steps[-1]):
-        raise InputError(
-            "This run does not repeat here, so only its last moment can be drawn. "
-            "It may come from another release, or from a world that does not repeat."
-        )
-    return snapshots
-
-
-def panel(run: RunResult, snapshot: Snapshot, as_of: int) -> MapPanel:
-    """With the world and the parameters that held at a step."""
-    world, params = run.world, run.params
-    for event in run.events:
-        if event.step <= as_of and isinstance(event, ParamsChanged):
-            params = params.changed(event.changes)
-        elif event.step <= as_of and isinstance(event, WorldChanged):
-            world = load_world(WorldSource(**event.source))
-    return MapPanel(world, params, snapshot)
+def panel(recipe: Recipe, snapshot: Snapshot) -> MapPanel:
+    return MapPanel(recipe.world, recipe.params, snapshot)
 
 
 def at_resolution(now: MapPanel, rho: float) -> MapPanel:

@@ -34,6 +34,7 @@ from askac_core.figures.printing.why import why_sheet
 from askac_core.figures.tables import Columns, latex_text
 from askac_core.record.events import Coupled, ParamsChanged
 from askac_core.record.snapshot import Snapshot, option_name
+from askac_core.session.recording import Recording
 
 Runs = Sequence[RunResult]
 
@@ -112,7 +113,7 @@ def why(runs: Runs, options: Options) -> Drawing:
             f"coupling must be a complex of this run, such as {option_name(min(couplings))} or "
             f"{option_name(max(couplings))}, not {option_name(options.coupling or 0)}."
         )
-    where = moments.panel(run, run.snapshot, as_of=event.step)
+    where = moments.panel(Recording(run.recipe, run.history).recipe_at(event.step), run.snapshot)
     sheet = why_sheet(
         event, where, options.width or "two", sentences(options, _setting(runs, options))
     )

@@ -120,6 +120,24 @@ def curves(sweep: SweepResult, options: Options) -> Drawing:
     return Drawing(line_chart(panels, options.width or "one", caption), stacked(data))
 
 
+def convergence(sweep: SweepResult, options: Options) -> Drawing:
+    """The share of seeds that have converged by each episode."""
+    shown = _Slice(sweep, options, _MOST_CURVES)
+    lines, data, estimates = [], [], []
+    for label, condition in shown.distinct().items():
+        where = shown.held | condition
+        episodes = sweep.values("convergence_episodes", **where)
+        times = episodes[sweep.values("converged", **where) == 1]
+        x = np.unique([0, *(times - 1), *times, np.nanmax(episodes, initial=0)]).astype(int)
+        estimates.append(sweep.estimate("converged", **where))
+        share = (times <= x[:, None]).sum(axis=1) / (estimates[-1].n or np.nan)
+        lines.append(Series(label, x, share, stroke=shown.stroke(condition)))
+        data.append({**where, "episode": x, "share_converged": share, "n": estimates[-1].n})
+    panel = Panel("Episode", "Share of seeds converged", lines, log_y=False)
+    sheet = line_chart([panel], options.width or "one", shown.caption(estimates))
+    return Drawing(sheet, stacked(data))
+
+
 def robustness(sweep: SweepResult, options: Options) -> Drawing:
     (name,) = _across(sweep, options, options.x)
     shown, values = _Slice(sweep, options, _MOST_LINES, (name,)), np.array(sweep.axes[name])

@@ -1,5 +1,6 @@
 """What can be exported, and the choices that each export takes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -43,6 +44,7 @@ KINDS = {
     "robustness": Kind(
         "Robustness curves", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x"), False, True
     ),
+    "convergence": Kind("Convergence", (*PICTURES, "csv"), (*_SHEET, "where"), False, True),
     "heatmap": Kind(
         "Heat map", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x", "y"), False, True
     ),
@@ -63,7 +65,8 @@ def _split(values: Any) -> Any:
 def _assignments(values: Any) -> Any:
     if isinstance(values, Mapping):
         return values
-    pairs = [text.split("=", 1) for text in ([values] if isinstance(values, str) else values)]
+    text = values if isinstance(values, str) else " ".join(values)
+    pairs = [part.split("=", 1) for part in re.split(r"[\s,;]+(?=[\w-]+\s*=)", text.strip())]
     return {name.strip().lower().replace("-", "_"): value.strip() for name, value in pairs}
 
 

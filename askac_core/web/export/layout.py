@@ -1,0 +1,78 @@
+"""The dialog's form, preview and buttons. Their looks are in assets/export.css."""
+
+from typing import Any
+
+from dash import dcc, html
+
+from askac_core.experiments.drawings.request import MOST_PANELS
+from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.web.components import aria, button, dialog, field
+
+DIALOG, SUBJECT = "export", "export-subject"
+
+_TEXTS = {  # a label and an example
+    "episodes": ("Strip over episodes", "1, 5, 200"),
+    "rhos": ("Strip over ρ", "0.05, 0.5, 1"),
+    "coupling": ("Complex", "the latest"),
+    "smooth": ("Episodes in the moving mean", "automatic"),
+    "x": ("Parameter across", "the first varied"),
+    "y": ("Parameter up", "the next"),
+    "where": ("Hold fixed", "agent=askac, rho=1"),
+    "seed": ("Seed", "the first"),
+    "baseline": ("Differences from agent", "none"),
+    "frames": ("Frames", "60"),
+    "label": (f"Names of the runs, one a line (up to {MOST_PANELS})", "their parameters"),
+}
+_CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
+    "width": ("Width", dcc.RadioItems, {"one": "One column", "two": "Two columns"}),
+    "by": ("Across", dcc.RadioItems, {"episode": "Episode", "steps": "Total steps"}),
+    "columns": ("Curves", dcc.Checklist, COLUMNS),
+    "metrics": ("Measures", dcc.Checklist, METRICS),
+    "caption": ("Caption", dcc.Checklist, {"on": "Name the world and parameters"}),
+}
+OPTIONS = ("width", "episodes", "rhos", "coupling", "columns", "by", "smooth", "metrics")
+OPTIONS += ("x", "y", "where", "seed", "baseline", "frames", "label", "caption")
+
+
+def export_dialog() -> Any:
+    form = [
+        _group("Figure", dcc.RadioItems([], id="export-figure", className="export-columns")),
+        _group("Format", dcc.RadioItems([], id="export-format", inline=True)),
+        *(html.Div(_control(name), id=f"export-{name}-field", hidden=True) for name in OPTIONS),
+    ]
+    preview = html.Div(id="export-preview", **aria(live="polite"))
+    actions = [
+        html.Code(id="export-command", className="grow", title="The command that makes it again"),
+        button("Download figure", id="export-file", disabled=True),
+        button("Download with data", "primary", id="export-bundle", disabled=True),
+    ]
+    return dialog(
+        DIALOG,
+        "Export",
+        html.Div([html.Div(form, className="stack"), preview], className="export-body"),
+        html.Div(actions, className="row"),
+        html.Small(
+            "With data: a zip file of the figure, its CSV, the parameters and the run itself. "
+            "In its folder, this command makes the figure again.",
+            className="muted",
+        ),
+        dcc.Store(id=SUBJECT),
+        dcc.Store(id="export-held"),
+        dcc.Download(id="export-download"),
+    )
+
+
+def _control(name: str) -> Any:
+    id = f"export-{name}"
+    if name in _CHOICES:
+        label, kind, choices = _CHOICES[name]
+        columns = "export-columns" if len(choices) > 2 else ""
+        return _group(label, kind(choices, id=id, inline=not columns, className=columns))
+    label, example = _TEXTS[name]
+    if name == "label":
+        return field(label, dcc.Textarea(id=id, placeholder=example, rows=2))
+    return field(label, dcc.Input(id=id, placeholder=example, debounce=0.6, autoComplete="off"))
+
+
+def _group(label: str, control: Any) -> Any:
+    return html.Fieldset([html.Legend(label, className="field-label"), control])
