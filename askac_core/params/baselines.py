@@ -7,10 +7,10 @@ from askac_core.params.setting import Group, setting
 
 class BaselineParams(Group):
     discovery_episode: int = setting(
-        10, "Subgoals are found once, when this many episodes have ended.",
+        5, "Subgoals are found once: after this many episodes, and not before the first success.",
         group="discovery", live=False, automatic=True, ge=1, le=1_000_000)
     skill_reach: int = setting(
-        150, "A skill can start in this many of the states nearest to its subgoal.",
+        300, "A skill can start in this many of the states nearest to its subgoal.",
         group="betweenness", live=False, ge=1, le=1_000_000)
     rare_edges: float = setting(
         0.5, "The share of edges, the least used ones, that is dropped to split the graph.",
@@ -19,8 +19,8 @@ class BaselineParams(Group):
         4, "A component with fewer states joins its neighbours.",
         group="components", live=False, ge=2, le=1_000_000)
     block_size: int = setting(
-        4, "The longest side of a block, in cells.",
+        12, "The longest side of a block, in cells.",
         group="macrostates", live=False, ge=1, le=1_000)
     block_review: int = setting(
-        20, "The best state of each block is looked for again after this many episodes.",
+        10, "The best state of each block is looked for again after this many episodes.",
         group="macrostates", ge=1, le=1_000_000)

@@ -27,6 +27,7 @@ KINDS = (
         _SKILLS,
         AskaAgent,
         {"detector": "rooms", "subgoal_rule": "hallways"},
+        needs_map=True,
     ),
     AgentKind(
         "bc",
@@ -35,7 +36,7 @@ KINDS = (
         "discrete",
         (*_SKILLS, "discovery", "betweenness"),
         AskaAgent,
-        {"detector": "betweenness", "subgoal_rule": "peaks"},
+        {"detector": "betweenness", "subgoal_rule": "peaks", "discovery_episode": 1},
     ),
     AgentKind(
         "scc",
@@ -53,6 +54,7 @@ KINDS = (
         "discrete",
         (*_SKILLS, "macrostates"),
         AskaAgent,
-        {"detector": "blocks", "subgoal_rule": "best"},
+        {"detector": "blocks", "subgoal_rule": "best", "intra_option": True},
+        needs_map=True,
     ),
 )

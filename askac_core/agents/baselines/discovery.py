@@ -33,9 +33,10 @@ class StaticDetector(Detector):
         """The labels, given what was found and all that has been seen since."""
 
     def detect(self, changes: NDArray[Any], seen: Experience, params: Params) -> NDArray[Any]:
-        if seen.episodes_ended < params.discovery_episode:
-            return np.full(seen.size, NONE)
         if not len(self._found):
+            # Where failing ends an episode, the first few show next to nothing of the world.
+            if seen.episodes_ended < params.discovery_episode or not len(seen.goals()):
+                return np.full(seen.size, NONE)
             self._found = self.discover(seen, params).astype(np.int32)
         return self.extend(self._found, seen)
 

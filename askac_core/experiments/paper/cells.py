@@ -1,0 +1,105 @@
+"""What a report is made of, and the one rule by which a result matches the paper's or does not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from askac_core.experiments.statistics import estimate
+
+Verdict = Literal["match", "lower", "higher", ""]  # empty where the paper prints nothing
+
+TOLERANCE = (
+    0.1  # of the paper's value, which is a mean over a few dozen episodes and has no interval
+)
+POINTS = {"success": 1.0, "reduction": 10.0}  # the tolerance of a percentage
+_BETTER = {"decisions": "lower", "steps": "lower", "success": "higher", "reward": "higher"}
+
+
+class Printed(NamedTuple):
+    text: str
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, value: float | None) -> "Printed | None":
+        return None if value is None else cls(f"{round(value, 2):g}", value, value)
+
+
+class Measured(NamedTuple):
+    mean: float
+    low: float  # NaN with one seed
+    high: float
+    seeds: int
+
+    @classmethod
+    def of(cls, by_seed: ArrayLike) -> "Measured":
+        return cls(*(part.item() for part in estimate(by_seed)))
+
+
+@dataclass(frozen=True)
+class Cell:
+    world: str
+    agent: str
+    measure: str
+    at: str  # the episodes, or the value of a parameter
+    paper: Printed | None
+    ours: Mapping[str, Measured]  # by line: a preset, or a change to the printed parameters
+
+    def verdict(self, line: str) -> Verdict:
+        """A match, if our interval comes within the tolerance of what the paper prints."""
+        if self.paper is None:
+            return ""
+        ours, slack = self.ours[line], POINTS.get(self.measure, TOLERANCE * self.paper.low)
+        if np.fmax(ours.high, ours.mean) < self.paper.low - slack:
+            return "lower"
+        return "higher" if np.fmin(ours.low, ours.mean) > self.paper.high + slack else "match"
+
+    def standing(self, line: str) -> str:
+        """The verdict as "better" or "worse", or "different" where neither way is better."""
+        verdict = self.verdict(line)
+        if verdict in ("match", ""):
+            return verdict
+        if self.measure not in _BETTER:
+            return "different"
+        return "better" if verdict == _BETTER[self.measure] else "worse"
+
+
+class Row(NamedTuple):
+    title: str
+    detail: str
+    cells: list[Cell | None]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its CSV file
+    caption: str
+    columns: list[str]
+    lines: Mapping[str, str]  # the label of each line that a cell has below the paper's
+    rows: list[Row]
+    is_probe: bool = False  # evidence for the reasons, and not one of the paper's results
+
+    def entries(self) -> list[tuple[Cell, str]]:
+        """Each result of ours, as a cell and a line."""
+        return [
+            (cell, line) for row in self.rows for cell in row.cells if cell for line in self.lines
+        ]
+
+
+class Picture(NamedTuple):
+    caption: str
+    svg: bytes
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the paper's tables or figures."""
+
+    lead: str
+    tables: list[Table] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    data: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # columns, by CSV name
+    cut_short: bool = False  # its runs have fewer episodes than the paper's

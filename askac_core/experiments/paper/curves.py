@@ -1,0 +1,88 @@
+"""Figures 9 to 11 and 14: learning curves."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from askac_core.agents.catalog import LABELS
+from askac_core.experiments.paper import printed
+from askac_core.experiments.paper.cells import Part, Picture
+from askac_core.experiments.paper.lab import PRESETS, WINDOW, Lab, window_to
+from askac_core.experiments.statistics import Estimate, estimate
+from askac_core.experiments.sweep_result import SweepResult
+from askac_core.figures.palette import agent_stroke
+from askac_core.figures.printing.charts import Panel, Series, line_chart
+from askac_core.figures.printing.sheet import rendered
+
+
+def learning_curves(lab: Lab, name: str, world: str) -> Part:
+    result, panels = lab.learning(world), []
+    data: dict[str, list[Any]] = defaultdict(list)
+    for measure in ("decisions", "steps"):
+        last = printed.MARKS[world == "taxi" and measure == "decisions"]
+        episodes = [end for end in result.plan.bin_ends if end <= last]
+        for preset, title in PRESETS.items():
+            series = _paper_points(world, measure, last)
+            for agent in result.axes["agent"]:
+                curve = _sliding(result, measure, episodes, agent=agent, preset=preset)
+                series.append(agent_series(agent, episodes, curve))
+                labels = {"measure": measure, "agent": agent, "preset": preset}
+                add_rows(data, labels, {"episode": episodes}, curve)
+            optimum = result.optimal_steps if measure == "steps" else None
+            panels.append(Panel("Episode", measure.title(), series, title, optimum, log_y=True))
+    sheet = line_chart(panels, "two")
+    share_rows(sheet)
+    return Part(
+        f"Means over {lab.scale.seeds} seeds in a sliding window of {WINDOW} episodes, with 95% "
+        "bands. The dots are the paper's values from its table. The axis is logarithmic, so the "
+        "paper's zoomed panel is not needed.",
+        pictures=[Picture(f"Decisions and steps by episode in {world}", rendered(sheet, "svg"))],
+        data={name: data},
+    )
+
+
+def agent_series(agent: str, x: Any, y: Estimate) -> Series:
+    return Series(LABELS[agent], x, y.mean, y.low, y.high, agent_stroke(agent))
+
+
+def paper_point(agent: str, x: float, y: float) -> Series:
+    return Series("", [x], [y], stroke=agent_stroke(agent))
+
+
+def share_rows(sheet: Any) -> None:
+    """Give the two presets one scale, and keep the paper's dots whole at the edges."""
+    for left, right in zip(sheet.axes[::2], sheet.axes[1::2], strict=True):
+        limits = (*left.get_ylim(), *right.get_ylim())
+        for axes in (left, right):
+            axes.set_ylim(min(limits), max(limits))
+            for line in axes.lines:
+                if len(line.get_xdata()) == 1:
+                    line.set(marker="o", markersize=4.5, mec="white", mew=0.5, zorder=5)
+                    line.set_clip_on(False)
+
+
+def add_rows(
+    data: dict[str, list[Any]], labels: dict[str, Any], x: dict[str, Any], y: Estimate
+) -> None:
+    for name, label in labels.items():
+        data[name] += [label] * len(y.mean)
+    for name, column in {**x, "mean": y.mean, "low": y.low, "high": y.high, "seeds": y.n}.items():
+        data[name] += np.asarray(column).tolist()
+
+
+def _paper_points(world: str, measure: str, last: int) -> list[Series]:
+    return [
+        paper_point(agent, mark, value)
+        for mark in printed.MARKS
+        if mark <= last
+        for agent, value in zip(printed.AGENTS, printed.LEARNING[world, measure, mark], strict=True)
+    ]
+
+
+def _sliding(result: SweepResult, measure: str, episodes: list[int], **where: Any) -> Estimate:
+    """Late in a run a sweep keeps wider bins, and the window is then a whole bin."""
+    starts = result.plan.bin_starts
+    windows = [(starts[bisect_right(starts, window_to(end)[0]) - 1], end) for end in episodes]
+    return estimate([result.window(measure, *window, **where) for window in windows])

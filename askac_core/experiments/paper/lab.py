@@ -1,0 +1,70 @@
+"""Runs the sweeps behind a report, each in a folder of its own so that it resumes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from askac_core.experiments.paper import printed
+from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps import sweep
+
+Progress = Callable[[str, int, int], object]  # is given a label, how much is done, and of how much
+
+PRESETS = {"paper": "Printed parameters", "default": "Our defaults"}
+OURS = ("prioritized-sweeping", "askac-plus")  # the planner is what ASKAC+ must be compared with
+WINDOW = 10  # episodes, as in the paper's curves
+
+
+@dataclass(frozen=True)
+class Scale:
+    seeds: int
+    # Of Fig. 17, which is nearly all of the work.
+    robustness_seeds: int
+    robustness_episodes: int
+    resolutions: tuple[float, ...]
+
+
+FULL = Scale(
+    printed.SEEDS, printed.ROBUSTNESS_SEEDS, printed.ROBUSTNESS_EPISODES, printed.RESOLUTIONS
+)
+QUICK = Scale(4, 4, printed.EPISODES, (0.05, 0.25, 0.5, 0.75, 1.0))
+
+
+@dataclass
+class Lab:
+    folder: Path
+    scale: Scale
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None
+    results: dict[str, SweepResult] = field(default_factory=dict)  # by the name of the folder
+
+    def sweep(self, name: str, world: str, agents: Any, **options: Any) -> SweepResult:
+        if name not in self.results:
+            self.results[name] = sweep(
+                world,
+                agents,
+                out=self.folder / "sweeps" / name,
+                jobs=self.jobs,
+                scheduler=self.scheduler,
+                progress=self.progress and partial(self.progress, name),
+                **{"seeds": self.scale.seeds} | options,
+            )
+        return self.results[name]
+
+    def learning(self, world: str) -> SweepResult:
+        """The runs of Table 2 or 4, which their figures share."""
+        return self.sweep(
+            world,
+            world,
+            (*printed.AGENTS, *OURS),
+            vary={"preset": PRESETS},
+            episodes=printed.EPISODES,
+            windows=map(window_to, printed.MARKS),
+        )
+
+
+def window_to(episode: int) -> tuple[int, int]:
+    return max(episode - WINDOW + 1, 1), episode

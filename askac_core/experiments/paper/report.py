@@ -1,0 +1,101 @@
+"""The report as one HTML file that needs no other, and its numbers as CSV."""
+
+from base64 import b64encode
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from askac_core import __version__
+from askac_core.experiments.paper.cells import POINTS, TOLERANCE, Cell, Part
+from askac_core.experiments.paper.lab import PRESETS, Lab
+from askac_core.experiments.paper.reasons import reasons
+from askac_core.figures.layers import short_number
+from askac_core.figures.tables import csv_text
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    part: Part
+
+    def reasons(self, cell: Cell, line: str) -> list[str]:
+        return reasons(self.part, cell, line)
+
+    @cached_property
+    def _results(self) -> list[tuple[Cell, str]]:
+        tables = (table for table in self.part.tables if not table.is_probe)
+        return [entry for table in tables for entry in table.entries()]
+
+    @cached_property
+    def notes(self) -> dict[str, int]:
+        """Each reason that some result needs, with its number."""
+        needed = dict.fromkeys(why for result in self._results for why in self.reasons(*result))
+        return {why: number for number, why in enumerate(needed, 1)}
+
+    def tally(self, preset: str) -> Counter[str]:
+        return Counter(
+            cell.standing(line) for cell, line in self._results if line == preset and cell.paper
+        )
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        tables: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for table in self.part.tables:
+            for cell, line in table.entries():
+                record = {
+                    "world": cell.world,
+                    "agent": cell.agent,
+                    "measure": cell.measure,
+                    "at": cell.at,
+                    "parameters": table.lines[line],
+                    "paper": cell.paper.text if cell.paper else "",
+                    **cell.ours[line]._asdict(),
+                    "verdict": cell.verdict(line),
+                    "why": "" if table.is_probe else " ".join(self.reasons(cell, line)),
+                }
+                for heading, value in record.items():
+                    tables[table.name][heading].append(value)
+        data: dict[str, Mapping[str, Any]] = {**tables, **self.part.data}
+        return {f"{name}.csv": csv_text(columns).encode() for name, columns in data.items()}
+
+
+def html(sections: list[Section], lab: Lab, quick: bool) -> bytes:
+    page = _TEMPLATES.get_template("report.html").render(
+        sections=sections,
+        presets=PRESETS,
+        scale=lab.scale,
+        quick=quick,
+        sweeps=lab.results,
+        runs=sum(result.done for result in lab.results.values()),
+        version=__version__,
+        tolerance=TOLERANCE,
+        points=POINTS,
+        shown=_shown,
+        data_url=_data_url,
+    )
+    return page.encode()
+
+
+def _shown(value: float, measure: str) -> str:
+    if measure == "training_steps":
+        return short_number(round(value))
+    decimals = 2 if measure == "success" or abs(value) < 10 else 1 if abs(value) < 100 else 0
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def _data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{b64encode(content).decode()}"
