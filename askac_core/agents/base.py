@@ -55,7 +55,10 @@ class Agent(ABC):
 
     @abstractmethod
     def retune(self, params: Params, now: Moment) -> list[Event]:
-        """Go on with other parameters. The result must not depend on where `advance` paused."""
+        """Go on with other parameters. The result must not depend on where `advance` paused.
+
+        If this cuts a running option short, `stack` is empty afterwards.
+        """
 
     @abstractmethod
     def notice_change(self) -> None:

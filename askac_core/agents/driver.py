@@ -37,6 +37,7 @@ LIMITS = fields(
     episodes_ended=np.int64,
     signals=np.int64,
     state=np.int64,
+    arrived=np.bool_,  # at that state
     max_steps=np.int64,
     logged=np.int64,  # rows of the episode log that are filled
 )
@@ -67,7 +68,8 @@ def drive(world: Any, agent: Any, clock: Record, limits: Record, log: Records) -
         else:
             return False
 
-        if clock.signals & limits.signals or whereabouts(agent) == limits.state:
+        limits.arrived |= whereabouts(agent) == limits.state
+        if limits.arrived or clock.signals & limits.signals:
             limits.step = clock.step
         if clock.signals & NEEDS_ATTENTION:
             return True

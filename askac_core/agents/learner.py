@@ -89,6 +89,11 @@ class Learner:
         """Whether the next action starts with a decision."""
         return bool(self._clock["signals"] & DECISION_DUE)
 
+    @property
+    def arrived(self) -> bool:
+        """Whether the last `advance` came to its `until.state`."""
+        return bool(self._limits["arrived"])
+
     def advance(self, until: Until = Until()) -> bool:
         """Run. Returns whether it stopped for something that came before `until.step`.
 
@@ -101,6 +106,7 @@ class Learner:
         limits["episodes_ended"] = last_episode
         limits["signals"] = until.decision * DECISION_DUE | until.discovery * NEW_EDGE
         limits["state"] = NONE if until.state is None else until.state
+        limits["arrived"] = False
         limits["max_steps"] = self.params.max_steps
         most_rows = min(episodes_left, until.step - clock["step"])
         self._episodes = grown(self._episodes, limits["logged"] + most_rows)
@@ -147,6 +153,8 @@ class Learner:
         if isinstance(intervention, ParamsChanged):
             self.params = self.params.changed(intervention.changes)
             consequences = self.agent.retune(self.params, self.moment)
+            if not self.agent.stack():
+                self._clock["signals"] |= DECISION_DUE
         else:
             self._move_to(load_world(WorldSource(**intervention.source)))
         self._events += [intervention, *consequences]

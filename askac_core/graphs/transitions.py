@@ -160,7 +160,8 @@ def _revise(graph: TransitionGraph, seen: Transition, index: int, step: int) -> 
     elif earlier != END:
         totals.random = True
     graph.places[v].goal |= seen.success
-    graph.places[u].changed = totals.changed = True
+    if u != v or earlier != END or seen.terminal:  # bumping into a wall alters no route
+        graph.places[u].changed = totals.changed = True
 
     spare = min(len(graph.outcomes) - totals.outcomes, len(graph.edge_log) - totals.edge_changes)
     return index, news | (FULL if spare < _SPARE_ROWS else 0)

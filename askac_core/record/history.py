@@ -1,7 +1,9 @@
 """Everything that happened in a stretch of a run, in order."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -44,10 +46,12 @@ class History:
         """What happened after one step, up to and including another."""
 
         def cut(rows: NDArray[Any]) -> NDArray[Any]:
-            return rows[slice(*np.searchsorted(rows["step"], (after, until), side="right"))]
+            return rows[bisect_right(rows["step"], after) : bisect_right(rows["step"], until)]
 
-        events = [event for event in self.events if after < event.step <= until]
-        return History(cut(self.episodes), cut(self.edges), events)
+        first, last = (
+            bisect_right(self.events, at, key=attrgetter("step")) for at in (after, until)
+        )
+        return History(cut(self.episodes), cut(self.edges), self.events[first:last])
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -20,12 +20,17 @@ def boltzmann(table: OptionTable, entry: int, spread: Record, temperature: float
 
 
 @kernel
-def conditional_entropy(table: OptionTable, state: int, rule: Record) -> tuple[float, int, int]:
-    """Eq. 7: H(O′ | O) = Σ p(o) H(O′ | o). Also returns the likeliest pair (o, o′), or NONEs."""
+def conditional_entropy(
+    table: OptionTable, state: int, rule: Record, limit: float
+) -> tuple[float, int, int]:
+    """Eq. 7: H(O′ | O) = Σ p(o) H(O′ | o). Also returns the likeliest pair (o, o′), or NONEs.
+
+    No term is negative, so the sum stops as soon as it is past `limit`.
+    """
     here = spread_at(table, state, rule)
     entropy, likeliest, first, second = 0.0, -1.0, NONE, NONE
     index = table.first_entry[state]
-    while index != END:
+    while index != END and entropy <= limit:
         entry = table.entries[index]
         p = boltzmann(table, index, here, rule.temperature)
         entropy += p * entropy_after(table, entry.option, here, rule)
@@ -93,8 +98,9 @@ def _measure_spread(table: OptionTable, state: int, rule: Record) -> None:
 def fill_entropies(table: OptionTable, states: Ints, rule: Record, result: Floats) -> None:
     """Eq. 7 at each state; NaN where there is no option."""
     for row in range(len(states)):
-        empty = table.first_entry[states[row]] == END
-        result[row] = math.nan if empty else conditional_entropy(table, int(states[row]), rule)[0]
+        result[row] = math.nan
+        if table.first_entry[states[row]] != END:
+            result[row] = conditional_entropy(table, states[row], rule, math.inf)[0]
 
 
 @kernel

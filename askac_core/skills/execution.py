@@ -41,12 +41,21 @@ def goes_on(table: OptionTable, run: Record, state: int) -> bool:
     skill = skill_of(table, run.option, run.position)
     run.steps_left -= 1
     if table.options[skill].subgoal != state:
-        run.entry = find_entry(table, skill, state) if run.steps_left > 0 else END
+        run.entry = _onward(table, run.entry, state) if run.steps_left > 0 else END
     elif run.position + 1 < table.options[run.option].size:
         run.entry = find_entry(table, skill_of(table, run.option, run.position + 1), state)
     else:
         run.entry, run.arrived = END, True
     return run.entry != END
+
+
+@helper
+def _onward(table: OptionTable, entry: int, state: int) -> int:
+    """The same skill's entry at the state that it has led to."""
+    last = table.entries[entry]
+    if last.onward == END or table.entries[last.onward].state != state:
+        last.onward = find_entry(table, last.option, state)
+    return last.onward
 
 
 @helper

@@ -86,6 +86,7 @@ def _append_entries(
             entry = table.entries[index]
             entry.state, entry.option, entry.q, entry.action = state, option, fresh_q[state], NONE
             me.ready = False
+        table.entries[index].onward = END
         table.entries[index].next_here = table.first_entry[state]
         table.first_entry[state] = index
         table.spreads[state].known = False

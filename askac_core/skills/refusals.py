@@ -51,9 +51,9 @@ def judge_entropy(table: OptionTable, state: int, rule: Record) -> tuple[Refusal
     best = table.entries[spread_at(table, state, rule).best].option
     if table.options[best].at_goal:
         return Refusal.ENDS_AT_GOAL, NONE, NONE
-    entropy, first, second = conditional_entropy(table, state, rule)
+    entropy, first, second = conditional_entropy(table, state, rule, rule.threshold)
     if entropy > rule.threshold:
-        return Refusal.ENTROPY_TOO_HIGH, first, second
+        return Refusal.ENTROPY_TOO_HIGH, NONE, NONE
     return Refusal.NOTHING_FOLLOWS if first == NONE else Refusal.NONE, first, second
 
 

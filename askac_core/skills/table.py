@@ -32,6 +32,7 @@ ENTRY = fields(
     state=np.int32,
     option=np.int32,
     next_here=np.int32,
+    onward=np.int32,  # the entry that this one last led to, which saves searching for it
     # The forecast: taking the option here is worth reward + discount × V(subgoal).
     reward=np.float32,
     discount=np.float32,

@@ -72,7 +72,7 @@ def test_an_unknown_end_could_be_followed_by_anything(bench):
 @given(st.lists(st.floats(-2000, 2000), min_size=12, max_size=12))
 def test_eq_7_agrees_with_scipy_for_any_values(bench, values):
     firsts, seconds, q = (1, 2, 3), (4, 5, 6), np.reshape(values, (4, 3))
-    hand = bench({end: [0] for end in firsts} | {end: firsts for end in seconds})
+    hand = bench({end: [0] for end in firsts} | dict.fromkeys(seconds, firsts))
     for state, row in enumerate(q):
         for end, value in zip(seconds if state else firsts, row, strict=True):
             hand.set_q(hand.to(end), state, value)

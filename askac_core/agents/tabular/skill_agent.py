@@ -159,6 +159,7 @@ class SkillAgent(QLearningAgent):
             self.repertoire.table.options["ready"] = False
         if params.rho != before.rho:
             events += self._reorganise(now, now.episode - 1, thoroughly=True)
+            self.run["option"] = NONE
         return events
 
     def save(self) -> Arrays:
