@@ -1,5 +1,7 @@
 """What the tabular agents must achieve, on seeds that were not used to choose their defaults."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -114,3 +116,26 @@ def test_askac_plus_finds_a_goal_that_has_moved():
     learner.change_world(edit.move_goal(learner.world, 21 * learner.world.width + 1))
     learner.advance()
     assert learner.take_history().episodes["steps"][-1] == learner.world.optimal_steps
+
+
+@pytest.mark.parametrize("agent", ["askac", "askac-plus"])
+def test_collisions_are_learned_away(agent):
+    assert mean_of("collision-obstacles", 3, 1000, episodes=10_000, agent=agent)["success"] >= 0.999
+
+
+def test_askac_plus_learns_gymnasium_worlds_with_no_reward_for_the_goal_or_with_slip():
+    assert mean_of("gym:CliffWalking-v1", 2, agent="askac-plus", episodes=50)["steps"] == 13
+    lake = mean_of("gym:FrozenLake-v1", 1, last=500, agent="askac-plus", episodes=1000)
+    assert lake["success"] >= 0.6
+
+
+@pytest.mark.parametrize(
+    "name", ["gymnasium_8x8", "room-32-32-8", "hierarch_rooms", "pblocks_grid"]
+)
+def test_public_maps_need_no_tuning(name):
+    path = next((Path(__file__).parents[3] / "shared/maps/public").glob(f"*/{name}.*"), None)
+    if path is None:
+        pytest.skip("other people's maps are not part of the project")
+    ours = mean_of(path, 3, agent="askac-plus")
+    assert ours["success"] == 1
+    assert ours["steps"] <= 1.05 * load_world(path).optimal_steps

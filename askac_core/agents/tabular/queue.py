@@ -52,6 +52,13 @@ def pop(queue: Queue) -> int:
 
 
 @helper
+def clear(queue: Queue) -> None:
+    for slot in range(1, queue.used.slots + 1):
+        queue.slots[queue.heap[slot].state] = 0
+    queue.used.slots = 0
+
+
+@helper
 def _place(queue: Queue, slot: int, state: int, priority: float) -> None:
     queue.heap[slot].state, queue.heap[slot].priority = state, priority
     queue.slots[state] = slot

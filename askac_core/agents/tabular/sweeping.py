@@ -6,7 +6,7 @@ import numpy as np
 
 from askac_core.agents import base
 from askac_core.agents.tabular.q_learning import Flat, QLearningAgent, arrive, epsilon_greedy, move
-from askac_core.agents.tabular.queue import Queue, pop, push
+from askac_core.agents.tabular.queue import Queue, clear, pop, push
 from askac_core.compiled import (
     Arrays,
     Ints,
@@ -24,7 +24,7 @@ from askac_core.graphs.transitions import END, GOAL_LOST, REFUTED, Transition
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
-from askac_core.worlds.base import TRUNCATED, DiscreteWorld
+from askac_core.worlds.base import GOING, TRUNCATED, DiscreteWorld
 
 _VALUE = fields(now=float, passed_on=float)  # to the states that lead here
 _OUTLOOK = fields(
@@ -32,7 +32,9 @@ _OUTLOOK = fields(
     tries_needed=np.int64,  # before it is judged by its outcomes
     tries_if_random=np.int64,
     doubt_before=np.int64,  # what was last tried in an earlier era counts as untried
+    worst=float,  # the lowest reward so far, or 0
     planning_steps=np.int64,
+    steps_since_replanning=np.int64,
 )
 _NEGLIGIBLE = 1e-10  # times the optimism
 
@@ -49,23 +51,34 @@ class Sweeper(NamedTuple):
 
 
 @helper
-def back_up(flat: Flat, plan: Plan, state: int, action: int) -> None:
-    """Set Q to its expectation under the model, and queue the state if its value moved."""
-    pair, q = flat.graph.pairs[state, action], plan.outlook.optimism
-    if pair.tries >= plan.outlook.tries_needed and pair.era >= plan.outlook.doubt_before:
-        q, index = 0.0, pair.first_outcome
-        while index != END:
-            outcome = flat.graph.outcomes[index]
-            ahead = 0.0 if outcome.terminal else plan.values[outcome.next_state].now
-            share = 1.0 if outcome.count == pair.tries else outcome.count / pair.tries
-            q += share * (outcome.reward + flat.status.gamma * ahead)
-            index = outcome.next_of_pair
-    flat.q[state, action] = q
+def _expected_q(flat: Flat, plan: Plan, state: int, action: int) -> float:
+    pair = flat.graph.pairs[state, action]
+    if pair.tries < plan.outlook.tries_needed or pair.era < plan.outlook.doubt_before:
+        return plan.outlook.optimism
+    q, index = 0.0, pair.first_outcome
+    while index != END:
+        outcome = flat.graph.outcomes[index]
+        ahead = 0.0 if outcome.terminal else plan.values[outcome.next_state].now
+        share = 1.0 if outcome.count == pair.tries else outcome.count / pair.tries
+        q += share * (outcome.reward + flat.status.gamma * ahead)
+        index = outcome.next_of_pair
+    return q
+
+
+@helper
+def _revalue(flat: Flat, plan: Plan, state: int) -> None:
     value = plan.values[state]
     value.now = largest(flat.q[state])
     change = abs(value.now - value.passed_on)
     if change > _NEGLIGIBLE * plan.outlook.optimism:
         push(plan.queue, state, change)
+
+
+@helper
+def back_up(flat: Flat, plan: Plan, state: int, action: int) -> None:
+    """Set Q to its expectation under the model, and queue the state if its value moved."""
+    flat.q[state, action] = _expected_q(flat, plan, state, action)
+    _revalue(flat, plan, state)
 
 
 @kernel
@@ -82,33 +95,55 @@ def sweep(flat: Flat, plan: Plan, pops: int) -> None:
 
 
 @kernel
-def reconsider(flat: Flat, plan: Plan) -> None:
-    """Back up everything once, after a change of outlook."""
-    for state in range(flat.q.shape[0]):
+def replan(flat: Flat, plan: Plan) -> None:
+    """Back up everything. If no move is random, also solve the model exactly.
+
+    Values that are too high sink by only a little in each backup. Started from below, they are
+    swept best first, which is Dijkstra's algorithm.
+    """
+    states, certain = len(plan.values), not flat.graph.totals.random
+    if certain:
+        horizon = states if flat.status.gamma == 1 else 1 / (1 - flat.status.gamma)
+        clear(plan.queue)
+        for state in range(states):
+            plan.values[state].now = plan.values[state].passed_on = plan.outlook.worst * horizon
+    for state in range(states):
         for action in range(flat.q.shape[1]):
-            back_up(flat, plan, state, action)
+            flat.q[state, action] = _expected_q(flat, plan, state, action)
+    for state in range(states):
+        _revalue(flat, plan, state)
+    sweep(flat, plan, 2 * states if certain else 0)
+    plan.outlook.steps_since_replanning = 0
 
 
 @helper
 def learn(flat: Flat, plan: Plan, clock: Record, seen: Transition) -> None:
-    outlook, totals, news = plan.outlook, flat.graph.totals, flat.status.news
-    tries_needed = outlook.tries_if_random if totals.random else 1
-    # Since the world changed, the goal has moved or cannot be reached by the known ways.
-    lost = outlook.doubt_before < totals.era and (news & GOAL_LOST or clock.ending == TRUNCATED)
-    if (
-        lost
-        or news & REFUTED
-        or seen.reward > outlook.optimism
-        or tries_needed != outlook.tries_needed
-    ):
-        outlook.optimism = max(outlook.optimism, seen.reward)
-        outlook.tries_needed = tries_needed
-        if lost:
-            outlook.doubt_before = totals.era
-        reconsider(flat, plan)
+    outlook = plan.outlook
+    outlook.steps_since_replanning += 1
     back_up(flat, plan, seen.state, seen.action)
-    if plan.queue.used.slots > 0:
+    # Between episodes, a backlog is cleared at once, if that at most doubles the planning.
+    backlog = clock.ending != GOING and plan.queue.used.slots > 0 and not flat.graph.totals.random
+    affordable = outlook.steps_since_replanning * outlook.planning_steps >= len(plan.values)
+    if _revise_outlook(flat, outlook, clock, seen) or (backlog and affordable):
+        replan(flat, plan)
+    elif plan.queue.used.slots > 0:
         sweep(flat, plan, outlook.planning_steps)
+
+
+@helper
+def _revise_outlook(flat: Flat, outlook: Record, clock: Record, seen: Transition) -> bool:
+    """Returns whether values all over the graph may now be wrong."""
+    totals, news = flat.graph.totals, flat.status.news
+    before = outlook.optimism, outlook.tries_needed, outlook.doubt_before
+    outlook.optimism = max(outlook.optimism, seen.reward)
+    outlook.worst = min(outlook.worst, seen.reward)
+    if totals.random:
+        outlook.tries_needed = outlook.tries_if_random
+    # Since the world changed, the goal has moved or cannot be reached by the known ways.
+    if news & GOAL_LOST or clock.ending == TRUNCATED:
+        outlook.doubt_before = totals.era
+    after = outlook.optimism, outlook.tries_needed, outlook.doubt_before
+    return news & REFUTED != 0 or after != before
 
 
 @base.begin.register(Sweeper)
@@ -156,7 +191,7 @@ class SweepingAgent(QLearningAgent):
         events = super().retune(params, now)
         self.plan.outlook["planning_steps"] = params.planning_steps
         if new_gamma:
-            reconsider(self.flat, self.plan)
+            replan(self.flat, self.plan)
         return events
 
     def save(self) -> Arrays:
