@@ -1,6 +1,6 @@
 """The picture of a world, under its graph. All of it is in the units of the nodes' positions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -28,7 +28,7 @@ class Shape:
     role: str  # its colour in a theme
     points: list[Any]  # [x, y] pairs; the centre alone for a circle or a text
     size: float = 0.0  # a line's width, a circle's radius or a text's height
-    text: str = ""
+    text: str = ""  # of any other kind, its name in a legend
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = 
 def actors(world: World, snapshot: Snapshot) -> list[Shape]:
     """What moves in the picture: the ball, or the taxi with its passenger and destination."""
     if isinstance(world, PinballWorld):
-        return [Shape("circle", "agent", [snapshot.observation[:2]], world.ball_radius)]
+        return [Shape("circle", "agent", [snapshot.observation[:2]], world.ball_radius, "ball")]
     if not isinstance(world, taxi.TaxiWorld):
         return []
     now, stands = taxi.decode(int(snapshot.observation[0])), list(taxi.STANDS.values())
@@ -84,9 +84,11 @@ def actors(world: World, snapshot: Snapshot) -> list[Shape]:
     frame = [_on_picture(end_row + down, end_column + right) for down, right in corners]
     body = (*_on_picture(here[0] + 0.04, here[1] - 0.34), *_on_picture(*np.add(here, 0.38)))
     return [
-        Shape("line", "goal", frame, 0.25),
-        _box("agent", *body),
-        Shape("circle", "highlight", [_on_picture(row + 0.21, column)], 0.13 * _TAXI_CELL),
+        Shape("line", "goal", frame, 0.25, "destination"),
+        replace(_box("agent", *body), text="taxi"),
+        Shape(
+            "circle", "highlight", [_on_picture(row + 0.21, column)], 0.13 * _TAXI_CELL, "passenger"
+        ),
     ]
 
 

@@ -26,7 +26,7 @@ class Scale:
 
 
 def layer(
-    name: str, nodes: NDArray[Any], threshold: float | None = None
+    name: str, nodes: NDArray[Any], threshold: float | None = None, criterion: str = "entropy"
 ) -> tuple[NDArray[np.uint8], Scale]:
     """For each node, an index into `ramp(name, LEVELS)` or NO_VALUE; and the colour bar.
 
@@ -57,7 +57,7 @@ def layer(
         (place(threshold), f"threshold {threshold:g}")
         if is_entropy and threshold is not None
         else None,
-        "no skill" if is_entropy else "",
+        ("no skill" if criterion == "entropy" else "not measured") if is_entropy else "",
     )
 
 

@@ -23,6 +23,7 @@ TREE_NODE = np.dtype(
     ]
 )
 _GAP = 0.6  # between two trees
+_UNTANGLING_ROUNDS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +55,10 @@ def structure(options: NDArray[Any], leaves: int = 32, focus: Sequence[int] = ()
     shown: set[int] = set()
     for option in [*focus, *ranked[wanted[ranked]].tolist()]:
         if option not in shown and (size[option] <= leaves or option in focus or not roots):
-            roots.append(option)
-            shown.update(_parts_first(options, option))
-            leaves -= size[option]
+            parts = set(_parts_first(options, option))
+            leaves += size[list(parts.intersection(roots))].sum() - size[option]
+            roots = [root for root in roots if root not in parts] + [option]
+            shown |= parts
         if leaves <= 0 and shown.issuperset(focus):
             break
 
@@ -102,9 +104,7 @@ def dendrogram(options: NDArray[Any]) -> Tree:
     nodes["alive"] = listed["alive"]
     nodes["first"], nodes["second"] = row_of[listed["first"]], row_of[listed["second"]]
 
-    x = list(map(float, range(len(skills))))
-    for first, second in nodes[["first", "second"]][len(skills) :].tolist():
-        x.append((x[first] + x[second]) / 2)
+    x = _untangled(np.column_stack([nodes["first"], nodes["second"]])[len(skills) :], len(skills))
     # The couplings of one episode are spread over it, so that a complex is above its parts.
     born = options["born_episode"][complexes]
     before, upto = np.searchsorted(born, born), np.searchsorted(born, born, "right")
@@ -115,6 +115,22 @@ def dendrogram(options: NDArray[Any]) -> Tree:
     return Tree(nodes, "Episode (log₂ scale)", _episode_ticks(low, high), _census(options))
 
 
+def _untangled(parts: NDArray[Any], skills: int) -> NDArray[np.float64]:
+    """x for the skills, then the complexes. Skills drift to their complexes while bars shorten."""
+    order, best, shortest = np.arange(skills), np.zeros(0), math.inf
+    wholes = np.arange(skills, skills + len(parts)).repeat(2)
+    for _ in range(_UNTANGLING_ROUNDS):
+        places = np.argsort(order).astype(float).tolist()
+        for first, second in parts.tolist():
+            places.append((places[first] + places[second]) / 2)
+        x = np.array(places)
+        if (length := np.abs(x[parts[:, 0]] - x[parts[:, 1]]).sum()) < shortest:
+            best, shortest = x, length
+        pull = np.bincount(parts.ravel(), x[wholes])[:skills] / np.bincount(parts.ravel())[:skills]
+        order = np.lexsort((x[:skills], pull))
+    return best
+
+
 def _episode_ticks(low: float, high: float) -> list[tuple[float, str]]:
     first, last = math.floor(2**low + 1e-9), math.floor(2**high + 1e-9)
     if high - low > 2.5:
@@ -122,7 +138,8 @@ def _episode_ticks(low: float, high: float) -> list[tuple[float, str]]:
     else:
         episodes = round_ticks(first, last)
     whole = sorted({int(episode) for episode in episodes if episode % 1 == 0})
-    return [(math.log2(episode), f"{episode:,}") for episode in whole if first <= episode <= last]
+    clear = [at for at in whole if first < at <= last and math.log2(at / first) > (high - low) / 12]
+    return [(math.log2(episode), f"{episode:,}") for episode in (first, *clear)]
 
 
 def _parts_first(options: NDArray[Any], root: int, seen: set[int] | None = None) -> Iterator[int]:

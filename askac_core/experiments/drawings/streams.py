@@ -1,6 +1,5 @@
 """Exports that are neither figures nor tables: GraphML, the event log and the animation."""
 
-import io
 from dataclasses import replace
 from operator import itemgetter
 from typing import Any
@@ -12,22 +11,14 @@ from askac_core.experiments.drawings.drawing import described
 from askac_core.experiments.drawings.request import Options
 from askac_core.experiments.results import RunResult
 from askac_core.figures.captions import caption
+from askac_core.figures.graphml import graphml_text
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.animation import gif, telling_steps
 
 
 def graphml(run: RunResult, options: Options) -> bytes:
-    """GraphML has no pairs and its readers differ on NaN, so: x and y, and no entropy."""
-    import networkx as nx
-
-    graph = replace(run, snapshot=placed(moments.chosen(run, options).snapshot)).graph()
-    for _, node in graph.nodes(data=True):
-        node["x"], node["y"] = node.pop("pos")
-        for name in [name for name, value in node.items() if value != value]:
-            del node[name]
-    file = io.BytesIO()
-    nx.write_graphml(graph, file, named_key_ids=True, prettyprint=False)
-    return file.getvalue()
+    snapshot = placed(moments.chosen(run, options).snapshot)
+    return graphml_text(snapshot, run.world.name).encode()
 
 
 def event_log(run: RunResult, options: Options) -> bytes:

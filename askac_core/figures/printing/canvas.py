@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import Circle, Patch, PathPatch, Polygon
+from matplotlib.patches import Circle, Patch, PathPatch, Polygon, Rectangle
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from askac_core.figures.printing.charts import label_numbers
 from askac_core.figures.printing.sheet import COLOURS, SMALL
 from askac_core.params import Params
 from askac_core.worlds.base import World
-from askac_core.worlds.cells import FLOOR, GOAL, HOLE, KINDS, LAVA, START
+from askac_core.worlds.cells import FLOOR, HOLE, KINDS, LAVA, START, WALL
 
 _PLOT_MARGIN = 0.45  # inches that the ticks and labels of a plot take
 _MOST_RECTANGLES = 150_000  # past this, tiles go into the file as a picture, one pixel each
@@ -62,16 +62,19 @@ class Canvas:
 
     def draw_world(self, moving: Sequence[Shape] = ()) -> dict[str, Artist]:
         """Returns what a legend should say."""
-        ground, legend = self.scene.backdrop, {}
+        ground = self.scene.backdrop
         for shape in (*ground.shapes, *moving):
             self._draw_shape(shape)
         roles = {shape.role for shape in ground.shapes}
-        if moving and "goal" not in roles:
-            names = {"agent": "taxi", "highlight": "passenger", "goal": "destination"}
-            legend = {name: Patch(color=COLOURS[role]) for role, name in names.items()}
+        legend: dict[str, Artist] = {
+            shape.text: Patch(color=COLOURS[shape.role]) for shape in moving
+        }
         if ground.cells is not None:
-            cells = np.where(np.isin(ground.cells, (START, GOAL)), FLOOR, ground.cells)
-            self._draw_tiles(cells.astype(np.int16), [COLOURS[kind] for kind in KINDS], zorder=0)
+            cells, colours = ground.cells.astype(np.int16), [COLOURS[kind] for kind in KINDS]
+            floor = Rectangle(tuple(self.scene.origin), *self.scene.span, lw=0, zorder=0)
+            self.axes.add_artist(floor).set(facecolor=colours[FLOOR])
+            self._draw_tiles(np.where(cells == WALL, WALL, _EMPTY), colours, zorder=1.5)
+            self._draw_tiles(np.where(np.isin(cells, (LAVA, HOLE)), cells, _EMPTY), colours, 0.5)
             roles = {KINDS[kind] for kind in (LAVA, HOLE) if (cells == kind).any()}
         legend |= {role: Patch(color=COLOURS[role]) for role in KINDS[START:] if role in roles}
         return self._draw_ends() | legend

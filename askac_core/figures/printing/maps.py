@@ -64,10 +64,12 @@ def map_sheet(
     inches, tall = scenes[0].fitted(room, tallest=min(1.1 * WIDTHS[width], 4.6))
     sheet = new_sheet(width, rows * (tall + LINE_HEIGHT * title_lines + 0.1))
 
+    legend: dict[str, Artist] = {}
     if shown != "communities":
         thresholds = sorted({panel.params.entropy_threshold for panel in panels})
-        levels, scale = layer(shown, every_node, thresholds[-1])
-    legend: dict[str, Artist] = {}
+        levels, scale = layer(shown, every_node, thresholds[-1], panels[-1].params.criterion)
+        if scale.no_value and (levels == NO_VALUE).any():
+            legend[scale.no_value] = Patch(color=COLOURS["no_value"])
     for place, (panel, scene) in enumerate(zip(panels, scenes, strict=True)):
         canvas = Canvas(sheet.add_subplot(rows, columns, place + 1), scene, inches)
         canvas.axes.set_title(titles[place], size=SMALL)
@@ -105,22 +107,19 @@ def _draw_layer(
     canvas: Canvas, snapshot: Snapshot, levels: NDArray[np.uint8], name: str
 ) -> dict[str, Artist]:
     nodes, colours = snapshot.nodes, [*ramp(name, LEVELS), COLOURS["no_value"]]
-    legend: dict[str, Artist] = {}
-    if name == "entropy" and (levels == NO_VALUE).any():
-        legend["no skill"] = Patch(color=COLOURS["no_value"])
     if not canvas.scene.backdrop.is_tiled:
         _draw_edges(canvas, snapshot)
         canvas.dots(nodes, levels, colours)
-        return legend | _draw_subgoals(canvas, nodes, np.array(colours)[levels], 0.8)
+        return _draw_subgoals(canvas, nodes, np.array(colours)[levels], 0.8)
     canvas.fill(nodes, levels, colours)
-    if border := canvas.borders(nodes):
-        legend["community border"] = border
+    legend = {"community border": border} if (border := canvas.borders(nodes)) else {}
     return legend | _draw_subgoals(canvas, nodes, np.full(len(nodes), COLOURS["paper"]), 0.4)
 
 
 def _draw_edges(canvas: Canvas, snapshot: Snapshot) -> None:
     points = np.column_stack([snapshot.nodes["x"], snapshot.nodes["y"]])
-    width = float(np.clip(canvas.pitch * 0.09, 0.25, 0.9))
+    crowding = max(len(snapshot.edges) / (2 * len(points) or 1), 1)  # a grid's is 1
+    width = float(np.clip(canvas.pitch * 0.09 / crowding, 0.2, 0.9))
     ends, ground = points[edge_rows(snapshot)], canvas.scene.backdrop
     # A long edge bends, or it would hide among the short ones along its way.
     long = ground.is_tiled & (np.abs(ends[:, 1] - ends[:, 0]) > np.multiply(ground.pitch, 4)).any(1)

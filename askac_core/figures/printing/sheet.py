@@ -1,6 +1,7 @@
 """A figure as wide as a journal's column, in the house style."""
 
 import io
+import re
 import textwrap
 import threading
 from collections.abc import Iterator, Sequence
@@ -48,6 +49,7 @@ _STYLE: Any = {
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), COLOURS["ink"]),
     **dict.fromkeys(("xtick.color", "ytick.color"), COLOURS["ink"]),
 }
+_NO_BREAK = re.compile(r" (?==)|(?<==) |(?<=\d) (?=[a-z])")  # inside "ρ = 1" or "4 skills"
 _NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _STYLE_LOCK = threading.RLock()  # matplotlib's settings belong to the whole process
 
@@ -113,6 +115,5 @@ def text_width(text: str, size: float = TEXT) -> float:
 
 def wrapped(text: str, inches: float, size: float = TEXT) -> str:
     letters = max(int(inches / text_width("n", size)), 6)
-    # A line never breaks inside "ρ = 1".
-    lines = [textwrap.fill(line.replace(" = ", "\0"), letters - 2) for line in text.split("\n")]
-    return "\n".join(lines).replace("\0", " = ")
+    lines = [textwrap.fill(line, letters) for line in _NO_BREAK.sub("\0", text).split("\n")]
+    return "\n".join(lines).replace("\0", " ")

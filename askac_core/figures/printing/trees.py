@@ -142,6 +142,8 @@ def _name_complexes(axes: Axes, tree: Tree, inches: np.ndarray) -> None:
                     size=_LABEL,
                     ha="center",
                     va="center",
+                    bbox={"color": COLOURS["paper"], "alpha": 0.8, "pad": 0, "linewidth": 0},
+                    zorder=2.5,
                     alpha=1 if nodes["alive"][row] else 2 * DROPPED_OPACITY,
                 )
                 break

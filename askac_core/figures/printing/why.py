@@ -45,7 +45,7 @@ def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str 
     story = _story(event, where, inches - 0.1)
     joint = evidence.joint(event.evidence, _MOST_ROWS, keep=(event.first, event.second))
     tables = {
-        name: evidence.worded(_likeliest_first(table), lambda at: state_name(where.world, at))
+        name: evidence.worded(_ranked(table, event), lambda at: state_name(where.world, at))
         for name, table in list(evidence.tables(event.evidence).items())[:_MOST_TABLES]
         if table
     }
@@ -117,10 +117,11 @@ def _length(table: dict[str, list[Any]]) -> int:
     return len(next(iter(table.values())))
 
 
-def _likeliest_first(table: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    if "p" not in table:
-        return table
-    order = np.argsort(np.negative(table["p"]), kind="stable")
+def _ranked(table: dict[str, list[Any]], event: Coupled) -> dict[str, list[Any]]:
+    """The row of the option that was coupled, then the likeliest: only a few fit."""
+    blank = [0] * _length(table)
+    others = np.not_equal(table.get("option", blank), event.first)
+    order = np.lexsort((-np.array(table.get("p", blank), float), others))
     return {name: [column[row] for row in order] for name, column in table.items()}
 
 
@@ -147,7 +148,7 @@ def _draw_table(axes: Axes, title: str, table: dict[str, list[str]], inches: flo
 def _draw_joint(axes: Axes, joint: evidence.Joint, event: Coupled, inches: float) -> None:
     cell = (min(inches / len(joint.seconds), 0.5), 0.2)
     columns, rows = (list(map(option_name, ids)) for ids in (joint.seconds, joint.firsts))
-    draw_matrix(axes, joint.p, columns, rows, cell, Normalize(0, 1), "probability")
+    draw_matrix(axes, joint.p, columns, rows, cell, Normalize(0), "probability")
     axes.invert_yaxis()
     axes.set_box_aspect(cell[1] * len(rows) / (cell[0] * len(columns)))
     axes.set_anchor("N")
