@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from askac_core.experiments.statistics import estimate
 
-Verdict = Literal["match", "lower", "higher", ""]  # empty where the paper prints nothing
+# Empty where the paper prints nothing.
+Verdict = Literal["match", "lower", "higher", "unsettled", ""]
 
-TOLERANCE = (
-    0.1  # of the paper's value, which is a mean over a few dozen episodes and has no interval
-)
+TOLERANCE = 0.1  # of the paper's value, which comes without an interval
 POINTS = {"success": 1.0, "reduction": 10.0}  # the tolerance of a percentage
 _BETTER = {"decisions": "lower", "steps": "lower", "success": "higher", "reward": "higher"}
 
@@ -49,18 +47,22 @@ class Cell:
     ours: Mapping[str, Measured]  # by line: a preset, or a change to the printed parameters
 
     def verdict(self, line: str) -> Verdict:
-        """A match, if our interval comes within the tolerance of what the paper prints."""
+        """Our mean is within the tolerance of the paper's value, or all our interval is beyond."""
         if self.paper is None:
             return ""
         ours, slack = self.ours[line], POINTS.get(self.measure, TOLERANCE * self.paper.low)
-        if np.fmax(ours.high, ours.mean) < self.paper.low - slack:
-            return "lower"
-        return "higher" if np.fmin(ours.low, ours.mean) > self.paper.high + slack else "match"
+        low, high = self.paper.low - slack, self.paper.high + slack
+        if low <= ours.mean <= high:
+            return "match"
+        return "lower" if ours.high < low else "higher" if ours.low > high else "unsettled"
+
+    def differs(self, line: str) -> bool:
+        return self.verdict(line) in ("lower", "higher")
 
     def standing(self, line: str) -> str:
-        """The verdict as "better" or "worse", or "different" where neither way is better."""
+        """A difference as "better" or "worse", or "different" where neither way is better."""
         verdict = self.verdict(line)
-        if verdict in ("match", ""):
+        if not self.differs(line):
             return verdict
         if self.measure not in _BETTER:
             return "different"

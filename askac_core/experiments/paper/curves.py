@@ -9,7 +9,7 @@ import numpy as np
 from askac_core.agents.catalog import LABELS
 from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import Part, Picture
-from askac_core.experiments.paper.lab import PRESETS, WINDOW, Lab, window_to
+from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
 from askac_core.experiments.statistics import Estimate, estimate
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures.palette import agent_stroke
@@ -35,16 +35,18 @@ def learning_curves(lab: Lab, name: str, world: str) -> Part:
     sheet = line_chart(panels, "two")
     share_rows(sheet)
     return Part(
-        f"Means over {lab.scale.seeds} seeds in a sliding window of {WINDOW} episodes, with 95% "
-        "bands. The dots are the paper's values from its table. The axis is logarithmic, so the "
-        "paper's zoomed panel is not needed.",
+        f"Means over {lab.scale.seeds} seeds with 95% bands, in a sliding window of {WINDOW} "
+        "episodes (50 past episode 2,000). The dots are the values in the paper's table. The axis "
+        "is logarithmic, in place of the paper's zoomed panel.",
         pictures=[Picture(f"Decisions and steps by episode in {world}", rendered(sheet, "svg"))],
         data={name: data},
     )
 
 
 def agent_series(agent: str, x: Any, y: Estimate) -> Series:
-    return Series(LABELS[agent], x, y.mean, y.low, y.high, agent_stroke(agent))
+    """Agents that the paper lacks are dashed, which also shows a line that lies beneath one."""
+    stroke = agent_stroke(agent)._replace(dash="dash") if agent in OURS else agent_stroke(agent)
+    return Series(LABELS[agent], x, y.mean, y.low, y.high, stroke)
 
 
 def paper_point(agent: str, x: float, y: float) -> Series:

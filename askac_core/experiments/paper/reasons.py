@@ -1,7 +1,4 @@
-"""Why a result differs from the paper's. Each reason is given only where the numbers bear it out.
-
-None names a cell: change an agent, and the reasons come and go with the differences.
-"""
+"""The likely reasons for a difference from the paper. Each says where it can apply."""
 
 from collections.abc import Iterator
 
@@ -25,16 +22,20 @@ _BELOW_OPTIMUM = (
     "were short ones or were drawn in another way."
 )
 _DISCOUNT = (
-    "At γ = {gamma:g} the shortest path is worth {value:.1f} from the start, less than the 0 at "
+    "At γ = {gamma:g} the shortest path is worth −{cost:.1f} from the start, less than the 0 at "
     "which values begin. A choice that has not been tried then looks better than the right one."
 )
 _TIES = (
     "Discounted by the step (Eq. 3), a skill is worth just as much as the same moves chosen one by "
-    "one, so nothing favours fewer decisions."
+    "one, so nothing favours fewer decisions. Tied skills also keep the entropy high."
 )
-_ONE_HOT = (
-    "At τ = 0.3, against values in the hundreds, Eq. 6 puts nearly all probability on one skill. "
-    "Entropies are then near 0, and the threshold hardly matters."
+_ONE_RUN = "The paper's value is from a single run, and the height of a tree varies with the seed."
+_LARGE_REGIONS = (
+    "Tuned, it has large initiation sets, so that its skill to the goal covers much of the way."
+)
+_UNDERTRAINED = (
+    "A subpolicy is trained once, for {episodes} episodes at α = {alpha:g}. That leaves it wrong "
+    "in parts of a large initiation set."
 )
 _OUR_DEFAULTS = "Our defaults are not the printed parameters: {changes}."
 _OPEN = (
@@ -44,8 +45,8 @@ _OPEN = (
 
 
 def reasons(part: Part, cell: Cell, line: str) -> list[str]:
-    """For the result of one preset. There is at least one unless it matches."""
-    if cell.verdict(line) in ("match", ""):
+    """For the result of one preset. There is at least one wherever it differs."""
+    if not cell.differs(line):
         return []
     if cell.measure == "reduction":
         return [_DERIVED]
@@ -65,17 +66,21 @@ def _that_apply(part: Part, cell: Cell, line: str) -> Iterator[str]:
         yield _CUT_SHORT
     if not proposed and cell.agent != "q-learning":
         yield _BASELINE
+    if cell.agent in ("bc", "scc") and not worse:
+        yield _LARGE_REGIONS
+    if worse and line == "paper" and (cell.agent in ("bc", "scc") or cell.at == "rho 0.05"):
+        yield _UNDERTRAINED.format(episodes=params.subpolicy_episodes, alpha=params.alpha)
     if not proposed and collides:
         yield _QUOTED
     if worse and cell.world == "taxi" and counts_steps and cell.paper and cell.paper.high < optimum:
         yield _BELOW_OPTIMUM.format(optimum=optimum)
     value = _value_of_start(params.gamma, optimum, params.reward_scale)
     if worse and "rooms" in cell.world and not collides and value < 0:
-        yield _DISCOUNT.format(gamma=params.gamma, value=value)
+        yield _DISCOUNT.format(gamma=params.gamma, cost=-value)
     if worse and proposed and cell.measure in ("decisions", "reward") and not part.cut_short:
         yield _TIES
-    if cell.measure == "tree_height" and line == "paper" and cell.verdict(line) == "higher":
-        yield _ONE_HOT
+    if cell.measure == "tree_height":
+        yield _ONE_RUN
     if proposed and line == "default" and not worse:
         yield _OUR_DEFAULTS.format(changes=_changes(cell.world))
 

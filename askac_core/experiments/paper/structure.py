@@ -11,8 +11,8 @@ from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.printing.trees import tree_sheet
 
 WIDE_ROOMS_NOTE = (
-    "The map is six rooms with wide doors: through doors one cell wide, no ρ in this range "
-    "merges rooms as in the paper's Fig. 5."
+    "The map is six-rooms-wide: a low ρ merges rooms more readily through its wide doors than "
+    "through the narrow ones of six-rooms."
 )
 
 
@@ -23,13 +23,13 @@ def figure_5(lab: Lab) -> Part:
     for preset, label in PRESETS.items():
         for rho in printed.COMMUNITIES:
             run = result.run(preset=preset, rho=rho)
-            title = f"{label}, ρ = {rho:g}: {run.snapshot.counts['communities']} communities"
+            title = f"{label}, ρ = {rho:g}\n{run.snapshot.counts['communities']} communities"
             panels.append(MapPanel(run.world, run.params, run.snapshot, title))
     papers = {rho: Printed(*claim) for rho, claim in printed.COMMUNITIES.items()}
     row = Row("Communities", f"episode {episodes}", _cells(result, "communities", "rho", papers))
     columns = [f"ρ = {rho:g}" for rho in papers]
     return Part(
-        f"Too few communities, one for each room, and too many. {WIDE_ROOMS_NOTE}",
+        f"The paper finds too few communities, one for each room, and too many. {WIDE_ROOMS_NOTE}",
         [Table("figure-5", f"Means over {lab.scale.seeds} seeds", columns, PRESETS, [row])],
         [Picture("Communities of seed 0", rendered(map_sheet(panels, width="two"), "svg"))],
     )
@@ -41,7 +41,7 @@ def figure_16(lab: Lab) -> Part:
     pictures = []
     for preset, label in PRESETS.items():
         snapshots = {
-            f"{label}, threshold {at}": result.run(preset=preset, entropy_threshold=at).snapshot
+            f"Threshold {at}": result.run(preset=preset, entropy_threshold=at).snapshot
             for at in printed.TREE_HEIGHTS
         }
         sheet = tree_sheet(snapshots, "dendrogram", "one")

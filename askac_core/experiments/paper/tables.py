@@ -148,7 +148,9 @@ def reduction(world: str, measure: str, values: Mapping[str, Any]) -> Any:
         proposed, other = values["askac"], values["aska"]
     else:
         proposed, other = best(_PROPOSED), best([a for a in printed.AGENTS if a not in _PROPOSED])
-    return 100 * (other - proposed) / np.mean(other)
+    # A ratio of means. Its first-order change with each seed gives the interval.
+    ratio = np.mean(proposed) / np.mean(other)
+    return 100 * (1 - ratio - (proposed - ratio * other) / np.mean(other))
 
 
 def _reduction_cell(
