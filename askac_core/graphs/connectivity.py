@@ -1,12 +1,15 @@
 """The connectivity graph (Eq. 1): where the agent has gone, mixed with what lies close by."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.params import Params
 from askac_core.record.snapshot import EDGE
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _POWER_LAW_REACH = 4  # cells
 # Weights are multiples of this, so that a sum of changes to one is exact.
@@ -19,16 +22,17 @@ def connectivity_graph(transitions: NDArray[Any], params: Params) -> NDArray[Any
     The weights that leave a cell add up to 1 in both graphs. An edge has the mean of its two ways.
     """
     size = params.fineness**2
-    moves = transitions[transitions["state"] != transitions["next_state"]]
-    origins, ends = moves["state"].astype(np.int64), moves["next_state"].astype(np.int64)
-    near, far = _within_two_moves(origins, ends, size)
+    counts = transition_counts(transitions[transitions["state"] != transitions["next_state"]], size)
+    moves = counts.tocoo()
+    origins, ends = moves.row.astype(np.int64), moves.col.astype(np.int64)
+    near, far = _within_two_moves(counts)
     closeness = _closeness(near, far, params)
 
     kept = closeness > 0
     u, v = np.concatenate([origins, near[kept]]), np.concatenate([ends, far[kept]])
     keys, edge = np.unique(np.minimum(u, v) * size + np.maximum(u, v), return_inverse=True)
-    transition = np.bincount(edge[: len(moves)], _shares(origins, moves["count"]), len(keys)) / 2
-    distance = np.bincount(edge[len(moves) :], _shares(near[kept], closeness[kept]), len(keys)) / 2
+    transition = np.bincount(edge[: moves.nnz], _shares(origins, moves.data), len(keys)) / 2
+    distance = np.bincount(edge[moves.nnz :], _shares(near[kept], closeness[kept]), len(keys)) / 2
     weight = params.transition_share * transition + (1 - params.transition_share) * distance
 
     edges = np.zeros(len(keys), EDGE)
@@ -46,18 +50,39 @@ def weight_changes(before: NDArray[Any], after: NDArray[Any]) -> NDArray[np.floa
     return np.column_stack([u[first], v[first], change])[change != 0]
 
 
+def transition_counts(transitions: NDArray[Any], size: int) -> "csr_array":
+    """How often each cell led to each, by any action."""
+    from scipy.sparse import csr_array  # slow to import, and grids do without it
+
+    ends = transitions["state"], transitions["next_state"]
+    return csr_array((transitions["count"], ends), shape=(size, size))
+
+
+def beaten_path(counts: "csr_array", starts: list[int], end: int, through: list[int]) -> list[int]:
+    """The longest of the paths from `starts` that keep to the most travelled edges."""
+    from scipy.sparse.csgraph import dijkstra
+
+    rarity = counts.multiply(np.isin(np.arange(counts.shape[0]), through)[:, None]).tocsr()
+    rarity.eliminate_zeros()
+    rarity.data = 1 / rarity.data
+    _, onwards = dijkstra(rarity.T, indices=end, return_predecessors=True)
+
+    def path_from(cell: int) -> list[int]:
+        path = [cell]
+        while onwards[path[-1]] >= 0:
+            path.append(int(onwards[path[-1]]))
+        return path
+
+    return max(map(path_from, starts), key=len)
+
+
 def _shares(origins: NDArray[Any], weights: NDArray[Any]) -> NDArray[np.float64]:
     return weights / np.bincount(origins, weights)[origins]
 
 
-def _within_two_moves(
-    origins: NDArray[Any], ends: NDArray[Any], size: int
-) -> tuple[NDArray[Any], NDArray[Any]]:
+def _within_two_moves(counts: "csr_array") -> tuple[NDArray[Any], NDArray[Any]]:
     """Ordered pairs of cells. Those that are close but not among them may have a wall between."""
-    from scipy.sparse import csr_array  # slow to import, and grids do without it
-
-    one = csr_array((np.ones(len(origins), bool), (origins, ends)), shape=(size, size))
-    one = one + one.T
+    one = (counts + counts.T).astype(bool)
     near, far = (one @ one + one).nonzero()
     return near[near != far].astype(np.int64), far[near != far].astype(np.int64)
 

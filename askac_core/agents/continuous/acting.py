@@ -20,7 +20,8 @@ RUN = fields(
     option=np.int64,  # that took the last action; NONE if that was chosen by itself
     position=np.int64,  # in its sequence, of the skill that took it
     next_position=np.int64,  # of the skill that takes the next; NONE if a decision is due
-    steps_left=np.int64,
+    furthest=np.int64,  # position so far
+    steps_left=np.int64,  # to get further than that
     # When Python is wanted.
     reviews=np.bool_,  # after each episode
     couples_after=np.int64,  # at each decision, once this many episodes have ended
@@ -59,7 +60,8 @@ def _act(agent: Player, clock: Record) -> tuple[int, int]:
         choice = base.CHOSE_ACTION
         if run.option != NONE:
             agent.table.options[run.option].uses += 1
-            choice, run.next_position, run.steps_left = base.CHOSE_OPTION, 0, _SKILL_TIMEOUT
+            choice, run.steps_left = base.CHOSE_OPTION, _SKILL_TIMEOUT
+            run.next_position = run.furthest = 0
     if run.option != NONE:
         run.position = run.next_position
         head = heads.roles[skill_of(agent.table, run.option, run.position)].head
@@ -153,19 +155,23 @@ def _choose_option(agent: Player, active: Records) -> int:
 
 @helper
 def _next_position(agent: Player, ending: int) -> int:
-    """Eq. 10 and 11: an option ends with its last skill, or when a part strays or dawdles."""
+    """Eq. 10 and 11: the last part that can start here goes on, until the last of all arrives.
+
+    An option also ends where no part can start, and when it has long made no headway.
+    """
     table, run, cell = agent.table, agent.run, agent.senses.status.cell
-    position = run.position
-    role = agent.heads.roles[skill_of(table, run.option, position)]
+    role = agent.heads.roles[skill_of(table, run.option, run.position)]
+    position = table.options[run.option].size - 1
     run.steps_left -= 1
     if has_arrived(agent.heads, role.head, cell, ending):
         _vote_for_ending(role, cell)
-        position, run.steps_left = position + 1, _SKILL_TIMEOUT
-    if position == table.options[run.option].size or run.steps_left == 0:
-        return NONE
-    return (
-        NONE if find_entry(table, skill_of(table, run.option, position), cell) == END else position
-    )
+        if run.position == position:
+            return NONE
+    while position >= 0 and find_entry(table, skill_of(table, run.option, position), cell) == END:
+        position -= 1
+    if position > run.furthest:
+        run.furthest, run.steps_left = position, _SKILL_TIMEOUT
+    return position if run.steps_left else NONE
 
 
 @helper

@@ -31,7 +31,7 @@ class ContinuousAgent(Agent):
         self.cells = params.fineness**2
         self.senses = Senses(
             Aggregation.over(world.low, world.high, params.fineness),
-            TransitionGraph.empty(self.cells, 1),
+            TransitionGraph.empty(self.cells, self.actions),
             new_features(params, len(world.low)),
             np.zeros(self.actions),
             new_record(STATUS),

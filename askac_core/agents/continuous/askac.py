@@ -1,12 +1,14 @@
 """Agents whose skills lead from one community of the connectivity graph into the next."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from askac_core.agents.continuous.skill_agent import SkillAgent
 from askac_core.agents.continuous.skillset import GOAL, Plan
 from askac_core.agents.methods import DETECTORS, SUBGOAL_RULES
 from askac_core.agents.tabular.organiser import Seen
-from askac_core.compiled import NONE, Arrays, Ints, Records, copied, prefixed, section
+from askac_core.compiled import NONE, Arrays, Floats, Ints, Records, copied, prefixed, section
 from askac_core.graphs.connectivity import weight_changes
 from askac_core.graphs.modularity import modularity
 from askac_core.params import Params
@@ -17,6 +19,19 @@ from askac_core.worlds.base import ContinuousWorld
 
 _GROWTH = 1.05  # of the number of edges, after which communities are looked at again
 _SHAPES_COMMUNITIES = ("rho", "transition_share", "distance_graph", "neighbours")
+
+
+@dataclass(frozen=True)
+class _SeenConnectivity(Seen):
+    """What a detector is shown: the connectivity graph in place of the transition graph."""
+
+    connectivity: Records
+
+    def edges(self) -> Ints:
+        return np.column_stack([self.connectivity["u"], self.connectivity["v"]])
+
+    def weights(self) -> Floats:
+        return self.connectivity["weight"].astype(float)
 
 
 class AskaAgent(SkillAgent):
@@ -63,15 +78,11 @@ class AskaAgent(SkillAgent):
             events += self.adopt(self._border_plans() if own_rule else self._subgoal_plans(), now)
         return events
 
-    @property
-    def _seen(self) -> Seen:
-        return Seen(self.graph, self._episodes_ended, self.values)
-
     def _detect(self, detector: Detector, edges: Records, params: Params) -> tuple[Ints, float]:
         changes = weight_changes(self._edges, edges)
-        communities = np.array(detector.detect(changes, self._seen, params), np.int32)
-        ends = np.column_stack([edges["u"], edges["v"]])
-        return communities, modularity(ends, communities, params.rho, edges["weight"])
+        seen = _SeenConnectivity(self.graph, self._episodes_ended, self.values, edges)
+        communities = np.array(detector.detect(changes, seen, params), np.int32)
+        return communities, modularity(seen.edges(), communities, params.rho, seen.weights())
 
     def _border_plans(self) -> list[Plan]:
         """A whole border is the subgoal: a ball cannot be relied on to hit one cell."""
@@ -88,16 +99,17 @@ class AskaAgent(SkillAgent):
 
     def _subgoal_plans(self) -> list[Plan]:
         """The skills of a user's subgoal rule, each to a single cell."""
-        rule, goals = SUBGOAL_RULES[self.params.subgoal_rule], self.graph.places["goal"]
-        subgoals, plans = rule(self._communities, self._seen, self.params), []
-        cells = np.arange(self.cells)
+        seen = Seen(self.graph, self._episodes_ended, self.values)
+        subgoals = SUBGOAL_RULES[self.params.subgoal_rule](self._communities, seen, self.params)
+        cells, goals = np.arange(self.cells), self.graph.places["goal"]
+        plans, near_goal = [], np.zeros(self.cells, bool)
         for row, cell in enumerate(subgoals.states.tolist()):
             members = np.isin(cells, subgoals.members[slice(*subgoals.bounds[row : row + 2])])
-            if not goals[cell]:
+            if goals[cell]:
+                near_goal |= members
+            else:
                 plans.append(Plan(cell, cell, members & (cells != cell), cells == cell))
-            elif (unserved := members & ~_goal_initiation(plans, self.cells)).any():
-                plans.append(Plan(cell, GOAL, unserved, goals))
-        return plans
+        return [*plans, Plan(0, GOAL, near_goal, goals)]
 
     def nodes(self) -> Records:
         nodes = super().nodes()
@@ -125,11 +137,6 @@ class AskaAgent(SkillAgent):
         for name in self._SAVED:
             setattr(self, name, copied(arrays[name]) if arrays[name].ndim else arrays[name].item())
         self._detector.load(section(arrays, "detector."))
-
-
-def _goal_initiation(plans: list[Plan], cells: int) -> Ints:
-    sets = [plan.initiation for plan in plans if plan.target == GOAL]
-    return np.any([np.zeros(cells, bool), *sets], axis=0)
 
 
 class AskacAgent(AskaAgent):

@@ -12,7 +12,14 @@ import numpy as np
 
 from askac_core.agents.continuous.features import Weights, encode, estimate, is_local
 from askac_core.agents.continuous.replay import Replay, oldest
-from askac_core.agents.continuous.senses import Senses, is_terminal, step_worth, worth
+from askac_core.agents.continuous.senses import (
+    Senses,
+    is_terminal,
+    learning_rate,
+    step_worth,
+    value_bounds,
+    worth,
+)
 from askac_core.compiled import NONE, Flags, Record, Records, fields, helper, kernel
 from askac_core.graphs.transitions import END
 from askac_core.skills.table import OptionTable
@@ -53,6 +60,8 @@ class _Lesson(NamedTuple):
     alpha: float
     anchor: float
     gap: float
+    lowest: float
+    highest: float
 
 
 @kernel
@@ -61,8 +70,8 @@ def sweep(
 ) -> None:
     """Learn from the steps between two states, last one first, with Peng's λ-returns."""
     status, tuning, features = senses.status, heads.tuning, senses.features
-    alpha, anchor = status.alpha * status.alpha_left, _ANCHOR * is_local(features)
-    ceiling = math.inf if status.steps_pay else status.reward_scale
+    alpha, anchor = learning_rate(senses), _ANCHOR * is_local(features)
+    lowest, highest = value_bounds(status)
     prize = tuning.subgoal_worth * step_worth(status)
     flat_return = best_return = 0.0
     next_cell = 0
@@ -71,13 +80,13 @@ def sweep(
         step = replay.steps[row]
         active = features.active[: encode(features, replay.points[row])]
         action = NONE if state == last else step.action
-        lesson = _Lesson(active, action, alpha, anchor, tuning.action_gap)
+        lesson = _Lesson(active, action, alpha, anchor, tuning.action_gap, lowest, highest)
         reward = worth(status, step.reward, step.ending)
         gamma = 0.0 if is_terminal(step.ending) else status.gamma
 
         target = reward + gamma * flat_return
         _, flat_return = _learn_action(lesson, heads.weights[0], target, status.trace_decay)
-        best_here = flat_return = min(flat_return, ceiling)
+        best_here = flat_return
 
         entry = table.first_entry[step.cell]
         while entry != END:
@@ -92,9 +101,8 @@ def sweep(
             own += 0.0 if step.ending == SUCCESS else reward
             consistent, ahead.own = _learn_action(lesson, weights, own, _SKILL_TRACE_DECAY)
             target = reward + gamma * overall
-            overall = _learn_skill(lesson, weights, consistent, target, status.trace_decay)
-            ahead.state, ahead.overall = state, min(overall, ceiling)
-            best_here = max(best_here, ahead.overall)
+            ahead.overall = _learn_skill(lesson, weights, consistent, target, status.trace_decay)
+            ahead.state, best_here = state, max(best_here, ahead.overall)
             entry = table.entries[entry].next_here
         best_return, next_cell = best_here, step.cell
 
@@ -140,6 +148,7 @@ def _learn_skill(
 @helper
 def _move_towards(lesson: _Lesson, weights: Weights, column: int, q: float, target: float) -> float:
     """One gradient step on a value that is now `q`. Returns what it is afterwards."""
+    target = min(max(target, lesson.lowest), lesson.highest)
     pull = np.float32(lesson.alpha * (target - q + lesson.anchor * q))
     decay = np.float32(lesson.alpha * lesson.anchor)
     for feature in lesson.active:

@@ -13,7 +13,9 @@ from askac_core.agents.continuous.senses import (
     encode_here,
     epsilon_greedy,
     is_terminal,
+    learning_rate,
     move,
+    value_bounds,
     worth,
 )
 from askac_core.compiled import (
@@ -54,7 +56,9 @@ def _learn_and_plan(agent: Sarsa, clock: Record) -> None:
         if not is_terminal(clock.ending):
             target += status.gamma * estimate(active, agent.weights, plan.action)
         decay = status.gamma * status.trace_decay if clock.ending == GOING else 0.0
-        _follow_traces(agent, status.alpha * status.alpha_left * (target - plan.q), decay)
+        lowest, highest = value_bounds(status)
+        error = min(max(target - plan.q, lowest - highest), highest - lowest)
+        _follow_traces(agent, learning_rate(senses) * error, decay)
     if clock.ending == GOING:
         plan.q = estimate(active, agent.weights, plan.action)
         for feature in active:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from askac_core.agents import base
-from askac_core.agents.continuous.features import Features, Weights, encode, estimate
+from askac_core.agents.continuous.features import Features, Weights, encode, estimate, is_local
 from askac_core.compiled import Floats, Ints, Record, Records, fields, helper
 from askac_core.compiled.random import below, random_argmax, uniform
 from askac_core.graphs import transitions
@@ -22,6 +22,7 @@ TUNED = (
     "trace_decay",
     "reward_scale",
     "goal_worth",
+    "max_steps",
 )
 STATUS = fields(
     cell=np.int64,
@@ -33,6 +34,7 @@ STATUS = fields(
     steps_pay=np.bool_,  # some such step had a positive reward
 )
 _LEAST_ALPHA_LEFT = 0.25
+_GLOBAL_RATE = 0.1  # each update of such features changes the value of every state
 
 
 class Senses(NamedTuple):
@@ -62,8 +64,8 @@ def move(senses: Senses, clock: Record, observation: Floats) -> int:
     if not terminal:
         status.dearest = max(status.dearest, abs(clock.last_reward))
         status.steps_pay |= clock.last_reward > 0
-    # Cells are not Markov states, so which action led from one to the next says little.
-    seen = Transition(origin, 0, 0.0, status.cell, terminal, clock.ending == SUCCESS)
+    success = clock.ending == SUCCESS
+    seen = Transition(origin, clock.action, clock.last_reward, status.cell, terminal, success)
     status.news = transitions.record(senses.graph, seen, clock.step)
     signals = base.NEW_EDGE if status.news & transitions.NEW_EDGE else 0
     return signals | (base.NEEDS_ATTENTION if status.news & transitions.FULL else 0)
@@ -86,6 +88,19 @@ def worth(status: Record, reward: float, ending: int) -> float:
     if ending == SUCCESS:
         return status.reward_scale
     return reward * step_worth(status) / status.dearest if status.dearest else reward
+
+
+@helper
+def value_bounds(status: Record) -> tuple[float, float]:
+    """Targets are held within these, so that a poor fit cannot feed on itself without limit."""
+    all_steps = step_worth(status) / max(1 - status.gamma, 1 / status.max_steps)
+    return -status.reward_scale - all_steps, status.reward_scale + status.steps_pay * all_steps
+
+
+@helper
+def learning_rate(senses: Senses) -> float:
+    share = 1.0 if is_local(senses.features) else _GLOBAL_RATE
+    return share * senses.status.alpha * senses.status.alpha_left
 
 
 @helper

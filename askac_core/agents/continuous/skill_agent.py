@@ -12,6 +12,7 @@ from askac_core.agents.continuous.skillset import Plan
 from askac_core.agents.methods import CRITERIA, OWN_CRITERIA
 from askac_core.compiled import NONE, Floats, Ints, Records
 from askac_core.errors import InputError
+from askac_core.graphs.connectivity import beaten_path, transition_counts
 from askac_core.params import Params
 from askac_core.record.events import Coupled, Event
 from askac_core.record.reports import OptionReport, StateReport, Verdict
@@ -69,7 +70,9 @@ class SkillAgent(ReplayAgent):
 
     def adopt(self, plans: list[Plan], now: Moment) -> list[Event]:
         """Make these the only skills, and teach them all that is remembered."""
-        events = self.skillset.replace(plans, self.graph.transitions(), now)
+        events = self.skillset.replace(
+            plans, transition_counts(self.graph.transitions(), self.cells), now
+        )
         self.run["next_position"] = NONE
         agent = self.arrays
         sweep(agent.senses, agent.replay, agent.table, agent.heads, 0, agent.replay.marks["newest"])
@@ -144,30 +147,14 @@ class SkillAgent(ReplayAgent):
             return OptionReport(option, skills, subgoals, [], [], [])
         values = self._skill_estimates(option, cells)[:, :-1]
         actions = np.where(np.ptp(values, axis=1) > 0, values.argmax(axis=1), NONE)
-        route = [start if start is not None and start in cells else NONE]
+        counts = transition_counts(self.graph.transitions(), self.cells)
+        route = [start] if start is not None and start in cells else []
         for skill, subgoal in zip(skills, subgoals, strict=True):
-            route[-1:] = self._beaten_path(route[-1], subgoal, self.repertoire.initiation(skill))
+            through = self.repertoire.initiation(skill)
+            route[-1:] = beaten_path(counts, route[-1:] or through, subgoal, through)
             if route[-1] != subgoal:
                 break
         return OptionReport(option, skills, subgoals, cells, actions.tolist(), route)
-
-    def _beaten_path(self, start: int, end: int, through: list[int]) -> list[int]:
-        """The path along the most travelled edges. With no start, it is the one from furthest."""
-        from scipy.sparse import csgraph, csr_array  # slow to import, and grids do without it
-
-        moves = self.graph.transitions()
-        moves = moves[np.isin(moves["state"], through)]
-        rarity = 1 / moves["count"], (moves["next_state"], moves["state"])
-        backwards = csr_array(rarity, shape=(self.cells, self.cells))
-        _, towards = csgraph.dijkstra(backwards, indices=end, return_predecessors=True)
-
-        def path_from(cell: int) -> list[int]:
-            path = [cell]
-            while towards[path[-1]] >= 0:
-                path.append(int(towards[path[-1]]))
-            return path
-
-        return max(map(path_from, through if start == NONE else [start]), key=len)
 
     def preview_couplings(self, threshold: float) -> Ints:
         params = self.params.changed({"entropy_threshold": threshold, "coupling_after": 0})

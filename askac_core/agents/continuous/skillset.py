@@ -2,19 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from askac_core.agents.continuous.agent import packed, unpacked
 from askac_core.agents.continuous.features import Weights
 from askac_core.agents.continuous.learning import GOAL_HEAD, RETURNS, ROLE
-from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, Records, copied
+from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, copied, kernel
 from askac_core.errors import InputError
 from askac_core.graphs.transitions import END
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
 from askac_core.skills.interfaces import Subgoals
 from askac_core.skills.repertoire import Repertoire
+from askac_core.skills.table import OptionTable, best_q, find_entry
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 GOAL = -1  # as a target
 MAX_WEIGHT_BYTES = 2**31
@@ -44,26 +49,16 @@ class Skillset:
         self.borders = np.zeros(cells, bool)  # where some skill has been seen to arrive
         self._target_of_head = np.array([_NO_TARGET, GOAL])
 
-    def replace(
-        self,
-        plans: list[Plan],
-        transitions: Records,
-        now: Moment,
-    ) -> list[Event]:
+    def replace(self, plans: list[Plan], counts: "csr_array", now: Moment) -> list[Event]:
         """Make these the only skills, leaving out any whose arrival was never seen.
 
-        Their values are unknown until `appraise` is called.
+        `counts` has the transitions from cell to cell. Values are unknown until `appraise`.
         """
-        size = len(self.borders)
-        origins, ends, counts = (transitions[name] for name in ("state", "next_state", "count"))
-        arrivals = [
-            np.bincount(ends, counts * plan.initiation[origins], size) * plan.arrival
-            for plan in plans
-        ]
+        arrivals = [plan.initiation @ counts * plan.arrival for plan in plans]
         plans = [plan for plan, seen in zip(plans, arrivals, strict=True) if seen.any()]
         arrivals = [seen for seen in arrivals if seen.any()]
         heads = self._assign_heads(plans)
-        self.borders = np.any([np.zeros(size), *arrivals], axis=0)
+        self.borders = np.any([np.zeros_like(self.borders), *arrivals], axis=0)
 
         endings = dict(zip(*self._keys_and_endings(), strict=True))
         keys, subgoals = [], []
@@ -78,20 +73,22 @@ class Skillset:
         """Move each subgoal to where its skill now ends, and drop the complexes that would go on
         with a skill that trails the best one by more than `slack`."""
         table, skills = self.repertoire.table, self._skills()
-        outdone = [option for option in table.complexes if self._regret(option) > slack]
+        outdone = table.complexes[self._regrets(table.complexes) > slack]
         keys, endings = self._keys_and_endings()
-        if not outdone and np.array_equal(endings, table.options["subgoal"][skills]):
+        if not len(outdone) and np.array_equal(endings, table.options["subgoal"][skills]):
             return []
         self.repertoire.drop_complexes(outdone)
         members = [self.repertoire.entries_of(skill)["state"] for skill in skills]
         return self._set_skills(keys, endings, members, now)
 
-    def _regret(self, option: int) -> float:
-        options = self.repertoire.table.options
-        choices = self.repertoire.entries_at(options["subgoal"][options["first"][option]])
-        skills = self.roles["skill"]
-        taken = skills[choices["option"]] == skills[options["second"][option]]
-        return choices["q"].max() - choices["q"][taken][0]
+    def _regrets(self, complexes: Ints) -> Floats:
+        """By how much the second part of each trails the best option where the first part ends."""
+        table = self.repertoire.table
+        joints = table.options["subgoal"][table.options["first"][complexes]]
+        skills = self.roles["skill"][table.options["second"][complexes]]
+        regrets = np.empty(len(complexes))
+        _fill_regrets(table, skills, joints, regrets)
+        return regrets
 
     def _skills(self) -> Ints:
         options = self.repertoire.table.options
@@ -194,3 +191,10 @@ class Skillset:
         self.weights = unpacked(arrays, "weights")
         self.returns = np.zeros(len(self.roles), RETURNS)
         self.repertoire.load(arrays)
+
+
+@kernel
+def _fill_regrets(table: OptionTable, skills: Ints, cells: Ints, regrets: Floats) -> None:
+    for row in range(len(skills)):
+        q = table.entries[find_entry(table, skills[row], cells[row])].q
+        regrets[row] = best_q(table, cells[row], q) - q
