@@ -74,15 +74,16 @@ class _Slice:
             labelled.setdefault(described(named), condition)
         return labelled
 
-    def stroke(self, condition: Condition) -> Stroke:
-        """Colour tells agents apart, and dashes their conditions, if there are dashes enough."""
+    def stroke(self, condition: Condition, noisy: bool = False) -> Stroke:
+        """Colour tells agents apart and dashes their conditions, unless noise would hide those."""
         agent = (self.held | condition)["agent"]
         drawn = list(self.distinct().values())
-        alike = [other for other in drawn if (self.held | other)["agent"] == agent]
-        if len(alike) == 1:
-            return agent_stroke(agent)
-        if "agent" in condition and len(alike) <= 4:
-            return agent_stroke(agent)._replace(dash=DASHES[alike.index(condition)])
+        agents = [(self.held | other)["agent"] for other in drawn]
+        most_alike = max(map(agents.count, agents))
+        if most_alike == 1 or ("agent" in condition and most_alike <= len(DASHES) and not noisy):
+            earlier = agents[: drawn.index(condition)].count(agent)
+            own = agent_stroke(agent)
+            return own._replace(dash=DASHES[earlier]) if earlier else own
         return stroke(drawn.index(condition))
 
     def caption(self, estimates: list[Estimate], *notes: str) -> str:
@@ -109,8 +110,8 @@ def curves(sweep: SweepResult, options: Options) -> Drawing:
         lines = []
         for label, condition in shown.distinct().items():
             x, y = sweep.curve(column, options.by, **shown.held, **condition)
-            edges = (smoothed(values, window) for values in (y.mean, y.low, y.high))
-            lines.append(Series(label, x, *edges, stroke=shown.stroke(condition)))  # type: ignore[misc]
+            mean, low, high = (smoothed(values, window) for values in (y.mean, y.low, y.high))
+            lines.append(Series(label, x, mean, low, high, shown.stroke(condition, noisy=True)))
             data.append({**shown.held, **condition, "column": column, options.by: x, **y._asdict()})
             estimates.append(y)
         optimum = sweep.optimal_steps if column == "steps" else None

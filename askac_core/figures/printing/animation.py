@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
+from scipy.spatial import KDTree
 
 from askac_core.figures.backdrop import actors
 from askac_core.figures.communities import partition_summary
@@ -49,14 +50,22 @@ def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
         for panel in panels
     ]
     # One palette for all, with the exact colours of the screen in it.
-    exact = rgb([*COMMUNITY_COLOURS, *COLOURS.values()]).ravel().tolist()
-    blends = frames[-1].quantize(96).getpalette() or []
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(exact + blends)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    blends = np.array(frames[-1].quantize(96).getpalette(), np.uint8).reshape(-1, 3)
+    palette = np.vstack([rgb([*COMMUNITY_COLOURS, *COLOURS.values()]), blends])
+    first, *rest = (_indexed(frame, palette) for frame in frames)
     file, durations = io.BytesIO(), [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS]
     first.save(file, "gif", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
+
+
+def _indexed(frame: Image.Image, palette: np.ndarray) -> Image.Image:
+    """Pillow's own look-up is coarse, and would turn white to grey."""
+    pixels = np.asarray(frame.convert("RGBA")).view(np.uint32)[..., 0]
+    colours, places = np.unique(pixels, return_inverse=True)
+    _, nearest = KDTree(palette).query(colours.view(np.uint8).reshape(-1, 4)[:, :3])
+    image = Image.fromarray(nearest.astype(np.uint8)[places].reshape(pixels.shape))
+    image.putpalette(palette.tobytes())
+    return image
 
 
 def _extremes(values: np.ndarray) -> list[int]:

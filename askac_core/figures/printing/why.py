@@ -54,7 +54,7 @@ def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str 
     heights = [
         _ROW_INCHES * (min(_length(table), _MOST_ROWS) + 2) + 0.2 for table in tables.values()
     ]
-    heights += [0.2 * len(joint.firsts) + 0.7] if joint else []
+    heights += [0.2 * len(joint.firsts) + 0.75] if joint else []
     bands = [max(heights[at : at + abreast]) for at in range(0, len(heights), abreast)]
     bands = [LINE_HEIGHT * len(story.splitlines()) + 0.12, *bands, map_height + 0.42]
 
@@ -62,8 +62,9 @@ def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str 
     top, *middle, bottom = sheet.subfigures(len(bands), height_ratios=bands)
     top.text(0.05 / inches, 0.5, story, va="center", linespacing=1.35)
     slots = [part for band in middle for part in band.subfigures(1, abreast, squeeze=False)[0]]
-    for slot, (name, table) in zip(slots, tables.items(), strict=False):
-        _draw_table(slot.add_subplot(), evidence.heading(name), table, inches / abreast - 0.15)
+    for place, (name, table) in enumerate(tables.items()):
+        room = inches / abreast - 0.15, bands[1 + place // abreast] - 0.3
+        _draw_table(slots[place].add_subplot(), evidence.heading(name), table, *room)
     if joint:
         _draw_joint(slots[len(tables)].add_subplot(), joint, event, inches / abreast - 0.7)
 
@@ -125,7 +126,9 @@ def _ranked(table: dict[str, list[Any]], event: Coupled) -> dict[str, list[Any]]
     return {name: [column[row] for row in order] for name, column in table.items()}
 
 
-def _draw_table(axes: Axes, title: str, table: dict[str, list[str]], inches: float) -> None:
+def _draw_table(
+    axes: Axes, title: str, table: dict[str, list[str]], inches: float, tall: float
+) -> None:
     columns = [[name, *cells[:_MOST_ROWS]] for name, cells in table.items()][:_MOST_COLUMNS]
     letters = np.array([max(map(len, column)) + 1 for column in columns])
     longest = int(inches / text_width("n", SMALL)) - 1
@@ -133,9 +136,7 @@ def _draw_table(axes: Axes, title: str, table: dict[str, list[str]], inches: flo
         letters[letters.argmax()] -= 1
     hidden = _length(table) - _MOST_ROWS
     axes.set_title(title + (f" ({hidden:,} more in the data)" if hidden > 0 else ""))
-    axes.set(xlim=(0, letters.sum()), ylim=(len(columns[0]) - 0.5, -0.5))
-    axes.set_box_aspect(_ROW_INCHES * len(columns[0]) / inches)
-    axes.set_anchor("N")
+    axes.set(xlim=(0, letters.sum()), ylim=(max(len(columns[0]), tall / _ROW_INCHES) - 0.5, -0.5))
     axes.set_axis_off()
     for y, width in ((-0.5, 0.7), (0.5, 0.4), (len(columns[0]) - 0.5, 0.7)):
         axes.axhline(y, color=COLOURS["ink"], linewidth=width, clip_on=False)
@@ -146,12 +147,10 @@ def _draw_table(axes: Axes, title: str, table: dict[str, list[str]], inches: flo
 
 
 def _draw_joint(axes: Axes, joint: evidence.Joint, event: Coupled, inches: float) -> None:
-    cell = (min(inches / len(joint.seconds), 0.5), 0.2)
+    cell = (inches / len(joint.seconds), 0.2)
     columns, rows = (list(map(option_name, ids)) for ids in (joint.seconds, joint.firsts))
     draw_matrix(axes, joint.p, columns, rows, cell, Normalize(0), "probability")
     axes.invert_yaxis()
-    axes.set_box_aspect(cell[1] * len(rows) / (cell[0] * len(columns)))
-    axes.set_anchor("N")
     rest = f" ({joint.hidden:.2f} not shown)" if joint.hidden >= 0.005 else ""
     axes.set(title=f"p(o, o′){rest}", xlabel="Second, o′", ylabel="First, o")
     if event.first in joint.firsts and event.second in joint.seconds:
