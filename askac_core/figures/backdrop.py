@@ -17,7 +17,8 @@ Bounds = tuple[float, float, float, float]  # least x, least y, greatest x, grea
 
 # Taxi's own picture stands to the left of its graph.
 _TAXI_CELL = 2.6
-_TAXI_LEFT, _TAXI_TOP = -17.0, 6.0
+_TAXI_LEFT, _TAXI_TOP = -18.0, 6.0
+_TAXI_TEXT = 1.35
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = 
         return Backdrop((-0.5, -0.5, world.width - 0.5, world.height - 0.5), cells=world.cells)
     if isinstance(world, taxi.TaxiWorld):
         right, bottom = np.max(world.positions, axis=0).tolist()  # type: ignore[arg-type]
-        bounds = (_TAXI_LEFT - 0.5 if picture else -3.5, -2.5, right + 1.5, bottom + 1.5)
+        bounds = (_TAXI_LEFT - 0.5 if picture else -4.5, -2.5, right + 1.5, bottom + 1.5)
         return Backdrop(
             bounds, shapes=[*(_taxi_picture() if picture else []), *_taxi_blocks(world)]
         )
@@ -113,7 +114,7 @@ def _taxi_picture() -> list[Shape]:
         shapes.append(Shape("line", "wall", ends, 0.3))
     shapes.append(Shape("line", "wall", [*floor.points, floor.points[0]], 0.3))
     for name, (row, column) in taxi.STANDS.items():
-        shapes.append(Shape("text", "ink", [_on_picture(row - 0.16, column)], 1.2, name))
+        shapes.append(Shape("text", "ink", [_on_picture(row - 0.16, column)], _TAXI_TEXT, name))
     return shapes
 
 
@@ -126,9 +127,9 @@ def _taxi_blocks(world: taxi.TaxiWorld) -> list[Shape]:
             x, y = world.positions[corner].tolist()
             shapes.append(_box("floor", x - 0.6, y - 0.6, x + reach, y + reach))
             if y == 0:
-                shapes.append(Shape("text", "muted", [[x + 2, -1.7]], 1.2, place))
+                shapes.append(Shape("text", "muted", [[x + 2, -1.7]], _TAXI_TEXT, place))
             if x == 0:
-                shapes.append(Shape("text", "muted", [[-2.0, y + 2]], 1.2, f"to {goal}"))
+                shapes.append(Shape("text", "muted", [[-2.4, y + 2]], _TAXI_TEXT, f"to {goal}"))
     return shapes
 
 

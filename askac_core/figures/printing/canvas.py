@@ -181,5 +181,5 @@ class Canvas:
         elif shape.kind == "line":
             width = shape.size * self.unit
             self.axes.plot(*np.transpose(shape.points), color=colour, lw=width, zorder=1.2)
-        elif (size := min(shape.size * self.unit, SMALL + 2)) >= 4:
+        elif (size := min(shape.size * self.unit, SMALL + 2)) >= 5:
             self.axes.text(x, y, shape.text, size=size, color=colour, ha="center", va="center")
