@@ -14,6 +14,7 @@ import numpy as np
 from askac_core.agents import plugins
 from askac_core.errors import InputError
 from askac_core.experiments import files, workers
+from askac_core.experiments.cluster import on_cluster
 from askac_core.experiments.plans import Plan
 from askac_core.experiments.runs import Progress
 from askac_core.experiments.sweep_folder import SweepFolder
@@ -84,7 +85,10 @@ def carry_out(
     def attempt(pending: list[int], log: BinaryIO) -> None:
         wanted = takewhile(lambda _: not folder.cancel_file.exists(), pending)
         runs = ((run, plan.params_of(run)) for run in wanted)
-        with closing(workers.records(task, runs, jobs, scheduler)) as records:
+        records = (
+            on_cluster(task, runs, scheduler) if scheduler else workers.on_cores(task, runs, jobs)
+        )
+        with closing(records):
             for done, record in enumerate(records, plan.size - len(pending) + 1):
                 with files.writing_to(folder.path):
                     log.write(record)

@@ -1,15 +1,15 @@
-"""Runs on other processes, through joblib: this machine's cores, or a Dask cluster."""
+"""The work of one run, and how joblib spreads it over this machine's cores."""
 
 import os
 import signal
 import threading
 import time
 import warnings
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from pickle import PicklingError
 from typing import Any
 
 import joblib
@@ -27,15 +27,16 @@ from askac_core.params import Params
 from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.catalog import load_world
 
+Runs = Iterator[tuple[int, dict[str, Any]]]  # the number and the parameters of each
+
 _NICENESS = 10  # so that a page, or anything else that someone waits for, goes first
-_CONNECT_SECONDS = 5
 
 
 class _Cancelled(Exception):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     """What the runs of a sweep share. A worker needs no file of the client's."""
 
@@ -74,25 +75,27 @@ def _world(source: bytes) -> World:
     return load_world(WorldSource.model_validate_json(source))
 
 
-def records(
-    task: Task, runs: Iterable[tuple[int, dict[str, Any]]], jobs: int | None, scheduler: str | None
-) -> Generator[bytes]:
+def on_cores(task: Task, runs: Runs, jobs: int | None) -> Generator[bytes]:
     """The record of each run, as soon as it ends. Closing this stops the workers."""
-    with _cluster(scheduler) if scheduler else _cores(jobs), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)  # "… have been cancelled"
-        calls = (joblib.delayed(task)(*run) for run in runs)
-        with closing(joblib.Parallel(return_as="generator_unordered")(calls)) as results:
-            yield from filter(None, results)
-
-
-def _cores(jobs: int | None) -> Any:
-    return joblib.parallel_config(
+    config = joblib.parallel_config(
         "loky",
         n_jobs=jobs or joblib.cpu_count(),
         inner_max_num_threads=1,
         initializer=_start_worker,
         initargs=(os.getpid(),),
     )
+    with config:
+        parallel = joblib.Parallel(return_as="generator_unordered")
+    results = parallel(joblib.delayed(task)(*run) for run in runs)
+    try:
+        yield from filter(None, results)
+    except PicklingError:
+        raise InputError(
+            "This environment cannot be sent to other processes. Give jobs=1."
+        ) from None
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # that tasks have been cancelled
+            results.close()
 
 
 def _start_worker(parent: int) -> None:
@@ -105,17 +108,3 @@ def _start_worker(parent: int) -> None:
     if os.name == "posix":
         os.nice(_NICENESS)
         threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("scheduler needs Dask: pip install 'askac-workbench[dask]'") from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"scheduler: no Dask scheduler answers at {address}: {error}") from None
-    with client, joblib.parallel_config("dask", n_jobs=-1, client=client):
-        yield

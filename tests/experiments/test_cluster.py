@@ -37,17 +37,19 @@ def cluster(tmp_path):
         address = json.loads(announcement.read_text())["address"]
         for _ in range(2):
             start("worker", address, "--nthreads=1", "--no-nanny", "--local-directory=.")
-        yield address, processes[1:]
+        yield address, *processes
     finally:
         for process in processes:
             process.kill()
             process.wait()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cluster, tmp_path, monkeypatch):
+def test_a_cluster_gives_the_same_numbers_and_its_failures_lose_nothing(
+    cluster, tmp_path, monkeypatch
+):
     from distributed import Client
 
-    address, workers = cluster
+    address, scheduler, worker, _ = cluster
     with Client(address) as client:
         client.wait_for_workers(2)
 
@@ -56,7 +58,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cluster, tmp_path,
 
     def kill_one(done, _):
         if done == 10:
-            workers[0].kill()
+            worker.kill()
 
     monkeypatch.chdir(tmp_path)
     Path("mine.txt").write_text(MAP)
@@ -65,9 +67,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cluster, tmp_path,
     assert there.finished
     np.testing.assert_equal(there.runs, askac.sweep("mine.txt", **grid, jobs=1).runs)
 
+    def kill_scheduler(done, _):
+        if done == 70:
+            scheduler.kill()
+
+    grid["seeds"] = 500
+    with pytest.raises(askac.InputError, match="Finished runs are kept"):
+        askac.sweep("mine.txt", **grid, scheduler=address, out="out", progress=kill_scheduler)
+    assert 70 <= askac.load("out").done < 1000
+
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
-    monkeypatch.setattr("askac_core.experiments.workers._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("askac_core.experiments.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"

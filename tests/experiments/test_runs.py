@@ -78,3 +78,15 @@ def test_ctrl_c_stops_a_long_run():
     with pytest.raises(KeyboardInterrupt):
         askac.run("six-rooms", "q-learning", episodes=10**6, epsilon=1, progress=progress)
     assert done[-1] < 10**6
+
+
+def test_results_show_themselves_in_a_notebook_with_names_as_text(tmp_path):
+    map_file = tmp_path / "<b>Çavuş.txt"
+    map_file.write_text("#######\n#S...G#\n#######\n")
+    run = askac.run(map_file, episodes=12)
+    swept = askac.sweep(map_file, episodes=12, seeds=2, vary={"rho": [0.5, 1]}, jobs=1)
+    for shown in (run._repr_html_(), swept._repr_html_()):
+        assert "&lt;b&gt;Çavuş" in shown
+        assert "Final steps" in shown
+        assert shown.count("<img") == 2
+    assert swept.figure("robustness").axes[-1].get_xlabel() == "ρ"

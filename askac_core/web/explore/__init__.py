@@ -1,0 +1,1 @@
+"""The Explore page: start sweeps, watch them fill in, and open their runs."""

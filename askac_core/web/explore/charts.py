@@ -1,0 +1,206 @@
+"""The four plotly figures. They are plain dicts: plotly's own classes take longer than the rest."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.experiments.statistics import Estimate
+from askac_core.experiments.sweep_result import SweepResult
+from askac_core.figures import palette
+from askac_core.figures.captions import parameter_label
+from askac_core.figures.curves import suits_log_axis
+from askac_core.figures.layers import number, short_number
+from askac_core.figures.tables import with_interval
+from askac_core.web.explore.view import View, condition_label, value_label
+from askac_core.web.plots import TEMPLATE
+
+Figure = dict[str, Any]
+_MOST_LINES = 10
+_MOST_LABELLED_CELLS = 14, 12  # columns and rows
+_MOST_TICKS = 16
+_BAND_OPACITY = "2e"
+_GREY = palette.COMMUNITY_COLOURS[palette.NO_COMMUNITY]
+
+
+def heat_map(result: SweepResult, view: View) -> Figure:
+    where = view.but(view.along, view.across)
+    axes = list(result.axes)
+    swapped = view.across is not None and axes.index(view.along) < axes.index(view.across)
+
+    def grid(array: Any) -> Any:
+        return np.atleast_2d(array.T if swapped else array)
+
+    mean, low, high, seeds = map(grid, result.estimate(view.metric, **where))
+    rows, columns = mean.shape
+    notes = list(map(_note, *(part.ravel().tolist() for part in (mean, low, high, seeds))))
+    cells: dict[str, Any] = {
+        "type": "heatmap",
+        "z": mean,
+        "customdata": grid(result.run_numbers(**where)[..., view.seed]).tolist(),
+        "hovertext": np.reshape(notes, mean.shape).tolist(),
+        "hovertemplate": "%{x}, %{y}<br>%{hovertext}<extra></extra>",
+        "hoverongaps": False,
+        "colorscale": list(zip(np.linspace(0, 1, 7), palette.ramp("value", 7), strict=True)),
+        "colorbar": {"thickness": 10, "outlinewidth": 0, "xpad": 6, "ypad": 0},
+    }
+    if suits_log_axis(mean):
+        cells["z"] = np.log10(mean)
+        ticks = np.linspace(np.nanmin(cells["z"]), np.nanmax(cells["z"]), 5)
+        cells["colorbar"] |= {"tickvals": ticks, "ticktext": list(map(short_number, 10**ticks))}
+    if columns <= _MOST_LABELLED_CELLS[0] and rows <= _MOST_LABELLED_CELLS[1]:
+        words = [["" if np.isnan(cell) else short_number(cell) for cell in row] for row in mean]
+        cells |= {"text": words, "texttemplate": "%{text}", "textfont": {"size": 11}}
+        cells |= {"xgap": 2, "ygap": 2}
+    cells["x"] = _labels(result, view.along)
+    cells["y"] = _labels(result, view.across) if view.across else [" "]
+    x, y = _category_axis(view.along, columns), _category_axis(view.across, rows)
+    return _figure([cells], x, y, revision=view.along)
+
+
+def robustness(result: SweepResult, view: View) -> Figure:
+    """The metric against one parameter, like Fig. 17 of the paper."""
+    values = result.axes[view.along]
+    numeric = type(values[0]) in (int, float)
+    order = np.argsort(values) if numeric else np.arange(len(values))
+    x = np.array(values if numeric else _labels(result, view.along))[order].tolist()
+    traces, means = [], []
+    for label, stroke, line in _lines(result, view, robustness_lines(result, view)):
+        where = view.but(view.along) | line
+        found = Estimate(*(part[order] for part in result.estimate(view.metric, **where)))
+        points = {
+            "mode": "lines+markers" if numeric else "markers",
+            "marker": {"size": 6 if numeric else 9},
+            "customdata": result.run_numbers(**where)[order, view.seed].tolist(),
+            "hovertext": list(map(_note, *found)),
+            "hovertemplate": "%{x}<br>%{hovertext}<extra>%{fullData.name}</extra>",
+        }
+        if numeric and len(x) > 1:
+            traces.append(_band(x, found, label, stroke))
+        else:
+            reach = {"array": found.high - found.mean, "arrayminus": found.mean - found.low}
+            points["error_y"] = {"symmetric": False, "thickness": 1.5, **reach}
+        traces.append(_line(x, found.mean, label, stroke) | points)
+        means.append(found.mean)
+    x_axis = _axis(parameter_label(view.along)) if numeric else _category_axis(view.along, len(x))
+    y_axis = _axis(METRICS[view.metric], means)
+    optimum = result.optimal_steps if view.metric == "final_steps" else None
+    return _figure(traces, x_axis, y_axis, (view.metric, view.along), optimum)
+
+
+def learning_curves(result: SweepResult, view: View) -> Figure:
+    traces, means = [], []
+    for label, stroke, line in _lines(result, view, compared(result, view)):
+        x, y = result.curve(view.column, view.by, **view.where | line)
+        name = f"{label} ({y.n.max(initial=0)})"
+        hover = {"hovertemplate": "%{x:,.0f}: %{y:,.4~g}<extra>%{fullData.name}</extra>"}
+        traces += [_band(x, y, name, stroke), _line(x, y.mean, name, stroke) | hover]
+        means.append(y.mean)
+    x_axis = _axis("Episode" if view.by == "episode" else "Total steps, training included")
+    y_axis = _axis(COLUMNS[view.column], np.concatenate(means))
+    optimum = result.optimal_steps if view.column == "steps" else None
+    return _figure(traces, x_axis, y_axis, (view.column, view.by), optimum)
+
+
+def convergence(result: SweepResult, view: View) -> Figure:
+    """The share of seeds that have converged by each episode."""
+    traces = []
+    for label, stroke, line in _lines(result, view, compared(result, view)):
+        episodes, converged = (
+            result.values(name, **view.where | line)
+            for name in ("convergence_episodes", "converged")
+        )
+        seeds = int(np.isfinite(converged).sum())
+        times = np.sort(episodes[converged == 1])
+        shares = np.append(np.arange(len(times) + 1), len(times)) / (seeds or np.nan)
+        x = [0, *times, np.nanmax(episodes, initial=0)]
+        steps = _line(x, shares, f"{label} ({len(times)} of {seeds})", stroke)
+        steps["line"]["shape"] = "hv"
+        traces.append(steps | {"hovertemplate": "%{y} by episode %{x}<extra></extra>"})
+    y_axis = _axis("Seeds converged") | {"tickformat": ".0%", "range": [-0.03, 1.03]}
+    return _figure(traces, _axis("Episode"), y_axis, revision="convergence")
+
+
+def compared(result: SweepResult, view: View) -> str:
+    """The axis whose values get a learning curve each."""
+    return _first_with_choice(result, "agent", view.along)
+
+
+def robustness_lines(result: SweepResult, view: View) -> str:
+    """The axis whose values get a robustness curve each."""
+    return _first_with_choice(result, "agent", view.across, but=view.along)
+
+
+def _first_with_choice(result: SweepResult, *axes: str | None, but: str = "") -> str:
+    return next((name for name in axes if name and name != but and len(result.axes[name]) > 1), "")
+
+
+def _lines(result: SweepResult, view: View, axis: str) -> list[tuple[str, palette.Stroke, Any]]:
+    """A label, a stroke and a value for each line; of very many values, an even selection."""
+    if not axis:
+        agent = view.where["agent"]
+        label = "Mean" if len(result.axes["agent"]) > 1 else value_label("agent", agent)
+        return [(escape(label), palette.agent_stroke(agent), {})]
+    values = result.axes[axis]
+    count = min(len(values), _MOST_LINES)
+    picked = [values[int(place)] for place in np.linspace(0, len(values) - 1, count).round()]
+    return [
+        (
+            escape(condition_label({axis: value})),
+            palette.agent_stroke(value) if axis == "agent" else palette.stroke(place),
+            {axis: value},
+        )
+        for place, value in enumerate(picked)
+    ]
+
+
+def _line(x: Any, y: Any, name: str, stroke: palette.Stroke) -> dict[str, Any]:
+    line = {"color": stroke.colour, "dash": stroke.dash, "width": 1.6}
+    return {"x": x, "y": y, "name": name, "legendgroup": name, "mode": "lines", "line": line}
+
+
+def _band(x: Any, y: Estimate, name: str, stroke: palette.Stroke) -> dict[str, Any]:
+    known = np.isfinite(y.low)
+    x = np.asarray(x)[known]
+    return {
+        "x": np.append(x, x[::-1]),
+        "y": np.append(y.low[known], y.high[known][::-1]),
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": stroke.colour + _BAND_OPACITY,
+        "legendgroup": name,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _note(mean: float, low: float, high: float, seeds: int) -> str:
+    return f"{with_interval(mean, low, high)}, {seeds} seed{'s' * int(seeds != 1)}"
+
+
+def _labels(result: SweepResult, axis: str) -> list[str]:
+    return [escape(value_label(axis, value)) for value in result.axes[axis]]
+
+
+def _axis(title: str, values: Any = ()) -> dict[str, Any]:
+    log = {"type": "log", "minorloglabels": "complete"} if suits_log_axis(values) else {}
+    return {"title": {"text": escape(title)}, **log}
+
+
+def _category_axis(name: str | None, count: int) -> dict[str, Any]:
+    title = parameter_label(name) if name and name != "agent" else ""
+    return _axis(title) | {"type": "category", "showgrid": False, "dtick": -(-count // _MOST_TICKS)}
+
+
+def _figure(
+    traces: list[Any], x: Any, y: Any, revision: Any, optimum: float | None = None
+) -> Figure:
+    """A zoom outlasts new results, until `revision` changes."""
+    layout = {"template": TEMPLATE, "xaxis": x, "yaxis": y, "uirevision": str(revision)}
+    if optimum is not None:
+        dashed = {"color": _GREY, "width": 1, "dash": "dash"}
+        level = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": optimum, "y1": optimum}
+        name = f"shortest path ({number(optimum)})"
+        layout["shapes"] = [level | {"line": dashed, "name": name, "showlegend": True}]
+    return {"data": traces, "layout": layout | {"showlegend": True}}

@@ -1,0 +1,172 @@
+"""The form that starts a sweep."""
+
+from typing import Any
+
+from dash import ALL, MATCH, Input, Output, State, callback, dcc, html, no_update
+
+from askac_core.agents.catalog import agents_for
+from askac_core.agents.methods import METHODS
+from askac_core.errors import InputError
+from askac_core.experiments.plans import Plan, count_runs
+from askac_core.figures.communities import counted
+from askac_core.params import SETTINGS, Setting
+from askac_core.web.components import button, closes, dialog, field, message, opens, panel
+from askac_core.web.context import folder
+from askac_core.web.explore.library import Library
+from askac_core.web.explore.opening import sweep_url, world_choices, world_of
+from askac_core.web.forms import form_state, form_values, parameter_form, shown
+
+_FORM = "explore"
+_FIRST_GRID = ("rho", "entropy_threshold", None, None)
+_SUGGESTED = {
+    "rho": "0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1",
+    "entropy_threshold": "0.2, 0.5, 0.8, 1.1, 1.5",
+}
+_OWN_FIELDS = ("agent", "seed")
+_KEPT: Any = {"persistence": True, "persistence_type": "session"}
+_NAMES, _VALUES = {"explore-vary": ALL}, {"explore-values": ALL}
+
+
+def new_sweep() -> Any:
+    settings = [setting for name, setting in SETTINGS.items() if name not in _OWN_FIELDS]
+    world = dcc.Dropdown(
+        world_choices(), "four-rooms", id="explore-world", clearable=False, **_KEPT
+    )
+    agents = dcc.Dropdown(
+        value=["aska", "askac"], id="explore-agents", multi=True, searchable=False
+    )
+    others = dialog(
+        "explore-others",
+        "Parameters that all runs share",
+        html.P("A blank field takes the default of the world and the agent.", className="muted"),
+        parameter_form(_FORM, [setting for setting in settings if setting.name != "episodes"], {}),
+        html.Div(button("Done", "primary", **closes("explore-others")), className="row"),
+    )
+    counts = [
+        field("Seeds", dcc.Input("10", id="explore-seeds", debounce=False, **_KEPT)),
+        field("Episodes", dcc.Input(id="explore-episodes", placeholder="200", **_KEPT)),
+    ]
+    return panel(
+        "New sweep",
+        field("World", world),
+        field("Agents", agents),
+        *(_vary_row(row, name, settings) for row, name in enumerate(_FIRST_GRID)),
+        html.Div(counts, className="row"),
+        html.Small(id="explore-fixed"),
+        html.Div(
+            [
+                button("Start sweep", "primary", id="explore-start"),
+                html.Span(id="explore-size", className="muted grow"),
+                button("More…", **opens("explore-others")),
+            ],
+            className="row",
+        ),
+        html.Div(id="explore-problem"),
+        others,
+        className="new-sweep",
+    )
+
+
+def _vary_row(row: int, name: str | None, settings: list[Setting]) -> html.Div:
+    options = [
+        {"label": f"{setting.name} {setting.symbol}", "value": setting.name, "title": setting.help}
+        for setting in settings
+    ]
+    parameter = dcc.Dropdown(options, name, id={"explore-vary": row}, placeholder="a parameter")
+    values = dcc.Input(_suggestion(name), id={"explore-values": row}, debounce=False)
+    return html.Div(
+        [field("and" if row else "Vary", parameter), field("over", values)], className="vary"
+    )
+
+
+def _suggestion(name: str | None) -> str:
+    if name is None:
+        return ""
+    setting = SETTINGS[name]
+    known = (False, True) if setting.type is bool else setting.choices or METHODS.get(name, ())
+    return _SUGGESTED.get(name) or ", ".join(map(shown, known or [setting.default]))
+
+
+@callback(
+    Output({"explore-values": MATCH}, "value"),
+    Input({"explore-vary": MATCH}, "value"),
+    prevent_initial_call=True,
+)
+def _suggest(name: str | None) -> str:
+    return _suggestion(name)
+
+
+@callback(
+    Output("explore-agents", "options"),
+    Output("explore-agents", "value"),
+    Input("explore-world", "value"),
+    State("explore-agents", "value"),
+)
+def _offer_agents(world: str, chosen: list[str]) -> tuple[Any, Any]:
+    try:
+        kinds = agents_for(world_of(world))
+    except InputError:
+        return no_update, no_update
+    options = [{"label": kind.label, "value": name} for name, kind in kinds.items()]
+    return options, [name for name in chosen if name in kinds]
+
+
+def _varied(names: list[str | None], values: list[str | None]) -> dict[str, str]:
+    rows = [(name, text or "") for name, text in zip(names, values, strict=True) if name]
+    if len(dict(rows)) < len(rows):
+        raise InputError("A parameter is varied twice. Give all its values at once.")
+    return dict(rows)
+
+
+@callback(
+    Output("explore-size", "children"),
+    Input("explore-agents", "value"),
+    Input("explore-seeds", "value"),
+    Input(_NAMES, "value"),
+    Input(_VALUES, "value"),
+)
+def _count(agents: list[str], seeds: str, names: list[Any], values: list[Any]) -> str:
+    try:
+        return counted(count_runs(agents, seeds or "", _varied(names, values)), "run")
+    except InputError:
+        return ""
+
+
+@callback(
+    Output("explore-fixed", "children"),
+    inputs={
+        "fields": form_state(_FORM) | {"values": Input({"form": _FORM, "setting": ALL}, "value")}
+    },
+)
+def _show_shared(fields: dict[str, Any]) -> str:
+    """What is filled in behind "More…" must not act unseen."""
+    pairs = zip(fields["ids"], fields["values"], strict=True)
+    return ", ".join(f"{field['setting']} = {text}" for field, text in pairs if text)
+
+
+@callback(
+    Output("url", "href", allow_duplicate=True),
+    Output("explore-problem", "children"),
+    inputs={
+        "_": Input("explore-start", "n_clicks"),
+        "world": State("explore-world", "value"),
+        "agents": State("explore-agents", "value"),
+        "seeds": State("explore-seeds", "value"),
+        "episodes": State("explore-episodes", "value"),
+        "grid": (State(_NAMES, "value"), State(_VALUES, "value")),
+        "fields": form_state(_FORM),
+    },
+    running=[(Output("explore-start", "disabled"), True, False)],
+    prevent_initial_call=True,
+)
+def _start(
+    _: int, world: str, agents: list[str], seeds: str, episodes: str, grid: Any, fields: Any
+) -> tuple[Any, Any]:
+    if not _:
+        return no_update, no_update
+    try:
+        fixed = form_values(fields) | {"episodes": (episodes or "").strip() or None}
+        plan = Plan.make(world_of(world), agents, seeds or "", _varied(*grid), (), fixed)
+        return sweep_url(Library(folder()).start(plan)), None
+    except InputError as error:
+        return no_update, message(str(error))

@@ -1,0 +1,158 @@
+"""The sweeps of a workbench. Each is a folder under sweeps/, or a link to one elsewhere."""
+
+import hashlib
+import re
+import secrets
+import shutil
+import traceback
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from threading import Thread
+
+import joblib
+
+from askac_core.errors import InputError
+from askac_core.experiments import files
+from askac_core.experiments.plans import Plan
+from askac_core.experiments.sweep_folder import SweepFolder
+from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps import carry_out
+from askac_core.worlds.catalog import load_world
+
+_STOP_SECONDS = 10
+
+
+class _Job(Thread):
+    """Hands a sweep's runs to worker processes and writes down what they return."""
+
+    def __init__(self, folder: SweepFolder) -> None:
+        super().__init__(daemon=True)
+        self.folder, self.failure = folder, ""
+
+    def run(self) -> None:
+        try:
+            # Never one job: joblib would run it in this process, and hold up the Live page.
+            jobs = max(joblib.cpu_count(), 2)
+            carry_out(self.folder, load_world(self.folder.plan().world), jobs)
+        except InputError as error:
+            self.failure = str(error)
+        except Exception:
+            self.failure = traceback.format_exc()
+
+
+_JOBS: dict[Path, _Job] = {}
+
+
+def stop_all() -> None:
+    """Stop the sweeps that this process runs. They can be resumed."""
+    running = [job for job in _JOBS.values() if job.is_alive()]
+    for job in running:
+        job.folder.cancel()
+    for job in running:
+        job.join(_STOP_SECONDS)
+
+
+@dataclass(frozen=True)
+class Status:
+    done: int
+    total: int
+    state: str  # finished, running, stopping, stopped or failed
+    failure: str = ""
+
+
+class Library:
+    def __init__(self, workbench_folder: Path) -> None:
+        self._root = workbench_folder / "sweeps"
+
+    def ids(self) -> list[str]:
+        """The newest first."""
+        entries = [*self._root.glob(f"*/{files.PLAN_FILE}"), *self._root.glob("*.link")]
+        entries.sort(key=lambda entry: entry.stat().st_mtime, reverse=True)
+        return [entry.relative_to(self._root).parts[0].removesuffix(".link") for entry in entries]
+
+    def start(self, plan: Plan) -> str:
+        sweep = secrets.token_hex(6)
+        self._make_root()
+        self._begin(SweepFolder(self._root / sweep), plan)
+        return sweep
+
+    def link(self, path: Path) -> str:
+        """Show a folder that was made elsewhere, where it is."""
+        target = bytes(path.expanduser().resolve())
+        sweep = hashlib.sha256(target).hexdigest()[:12]
+        self._make_root()
+        self._link_file(sweep).write_bytes(target)
+        return sweep
+
+    def is_linked(self, sweep: str) -> bool:
+        return self._link_file(sweep).exists()
+
+    def folder(self, sweep: str) -> SweepFolder:
+        if self.is_linked(sweep):
+            return SweepFolder(Path(self._link_file(sweep).read_text("utf-8")))
+        return SweepFolder(self._root / sweep)
+
+    def result(self, sweep: str) -> SweepResult:
+        """As it is now. It is read again only when its files have changed."""
+        folder = self.folder(sweep)
+        if not (plan_file := folder.path / files.PLAN_FILE).exists():
+            raise InputError("This sweep has been deleted or moved.")
+        logged = folder.log.stat().st_size if folder.log.exists() else 0
+        return _result(folder.path, plan_file.stat().st_mtime_ns, logged)
+
+    def status(self, sweep: str) -> Status:
+        folder = self.folder(sweep)
+        job = _JOBS.get(folder.path)
+        running = (job is not None and job.is_alive()) or folder.running
+        result, failure = self.result(sweep), job.failure if job else ""
+        if result.finished:
+            state = "finished"
+        elif running:
+            state = "stopping" if folder.cancel_file.exists() else "running"
+        else:
+            state = "failed" if failure else "stopped"
+        return Status(result.done, result.plan.size, state, failure if state == "failed" else "")
+
+    def resume(self, sweep: str) -> None:
+        plan = self.result(sweep).plan
+        plan.check_repeatable()
+        self._begin(self.folder(sweep), plan)
+
+    def remove(self, sweep: str) -> None:
+        """Of a folder that was made elsewhere, only the link goes."""
+        if self.is_linked(sweep):
+            self._link_file(sweep).unlink()
+        elif (folder := self.folder(sweep)).path.exists():
+            folder.cancel()
+            if job := _JOBS.pop(folder.path, None):
+                job.join(_STOP_SECONDS)
+            _result.cache_clear()  # Windows does not delete a file that is mapped
+            shutil.rmtree(folder.path)
+
+    def _begin(self, folder: SweepFolder, plan: Plan) -> None:
+        folder.prepare(plan)
+        job = _JOBS[folder.path] = _Job(folder)
+        job.start()
+
+    def _make_root(self) -> None:
+        with files.writing_to(self._root):
+            self._root.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self._root.mkdir(0o700, exist_ok=True)
+
+    def _link_file(self, sweep: str) -> Path:
+        # An id comes from the browser, and must not become a path of its choosing.
+        if not re.fullmatch(r"[0-9a-f]{12}", str(sweep)):
+            raise InputError("There is no such sweep.")
+        return self._root / f"{sweep}.link"
+
+
+@lru_cache(maxsize=64)
+def _plan(path: Path, written: int) -> Plan:
+    return SweepFolder(path).plan()
+
+
+@lru_cache(maxsize=32)
+def _result(path: Path, written: int, logged: int) -> SweepResult:
+    plan = _plan(path, written)
+    return SweepResult(plan, SweepFolder(path).records(plan))

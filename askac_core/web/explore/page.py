@@ -1,0 +1,201 @@
+"""The page as a whole: the form, the list of sweeps, and the progress of the one that is shown."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
+
+from askac_core.errors import InputError
+from askac_core.experiments import files
+from askac_core.experiments.sweep_result import SweepResult
+from askac_core.web.components import (
+    aria,
+    badge,
+    button,
+    closes,
+    dialog,
+    icon_button,
+    message,
+    opens,
+    panel,
+)
+from askac_core.web.context import folder
+from askac_core.web.explore import form, results
+from askac_core.web.explore.library import Library, Status
+from askac_core.web.explore.opening import sweep_url
+from askac_core.web.explore.view import sweep_title, value_label
+from askac_core.web.export import DIALOG, export_dialog
+
+_POLL_MILLISECONDS = 500
+_TONES: Any = {"running": "info", "finished": "success", "failed": "error"}
+_WELCOME = (
+    "A sweep runs each agent with every combination of the values that you vary, once for each "
+    "seed, on all cores. Results appear here as they come. Press Start sweep to try ρ against the "
+    "entropy threshold."
+)
+
+
+def layout(sweep: str | None = None, **_: str) -> html.Div:
+    library = Library(folder())
+    sweep = sweep or next(iter(library.ids()), None)
+    try:
+        main = _sweep(library, sweep) if sweep else panel("Results", _empty(_WELCOME))
+    except InputError as error:
+        main = panel("Results", message(str(error)))
+    earlier = panel("Sweeps", html.Nav(_links(library, sweep), id="explore-list"), className="grow")
+    sidebar = html.Div([form.new_sweep(), earlier], className="stack sidebar")
+    return html.Div([sidebar, main], className="page with-sidebar explore")
+
+
+def _empty(text: str) -> html.P:
+    return html.P(text, className="empty")
+
+
+def _links(library: Library, shown: str | None) -> list[Any]:
+    links = []
+    for sweep in library.ids():
+        with suppress(InputError):  # a folder that is gone, perhaps on a drive that will be back
+            result, status = library.result(sweep), library.status(sweep)
+            agents = ", ".join(value_label("agent", agent) for agent in result.axes["agent"])
+            state = None if status.state == "finished" else _badge(status)
+            lines = [
+                html.Span(sweep_title(result)),
+                state,
+                html.Small(f"{agents} · {status.total:,} runs"),
+            ]
+            current = "current" if sweep == shown else ""
+            links.append(dcc.Link(lines, href=sweep_url(sweep), className=current))
+    return links or [_empty("None yet.")]
+
+
+def _badge(status: Status) -> Any:
+    return badge(status.state, _TONES.get(status.state, ""))
+
+
+def _sweep(library: Library, sweep: str) -> html.Div:
+    result, status = library.result(sweep), library.status(sweep)
+    header = [
+        html.H1(sweep_title(result), title=result.command),
+        html.Div(id="explore-progress", className="row grow", role="status"),
+        button("Cancel", id="explore-cancel", hidden=True),
+        button("Resume", "primary", id="explore-resume", hidden=True),
+        results.tabs(),
+        button("Export", id="explore-export", **opens(DIALOG)),
+        icon_button("help", "About this sweep", **opens("explore-about")),
+        icon_button("trash", "Delete this sweep", **opens("explore-confirm")),
+    ]
+    top = [
+        html.Div(header, className="row"),
+        results.controls(result),
+        html.Div(id="explore-failure"),
+        html.Div(id="explore-message"),
+    ]
+    return html.Div(
+        [
+            html.Section(top, className="panel sweep-header"),
+            *results.views(),
+            export_dialog(),
+            _about(result),
+            _confirmation(library.is_linked(sweep)),
+            dcc.Store("explore-shown", data=sweep),
+            dcc.Store("explore-status"),
+            dcc.Store("explore-done", data=status.done),
+            dcc.Interval("explore-timer", interval=_POLL_MILLISECONDS),
+        ],
+        className="stack sweep",
+        key=sweep,
+    )
+
+
+def _about(result: SweepResult) -> Any:
+    facts = {
+        "Final": "The mean over the last tenth of a run's episodes.",
+        "Converged": "In ten episodes running, half or more succeeded, at no more than 1.5 "
+        "shortest paths a success. A run that never converges counts as its number of episodes.",
+        "Bands": "Bootstrap 95% intervals of the mean over seeds. A legend gives the number of "
+        "seeds. A difference is taken seed by seed, and is bold if its interval leaves out 0.",
+        "Opening a run": "Click a cell, a point or a row. Live opens it with the chosen seed.",
+    }
+    return dialog(
+        "explore-about",
+        "About this sweep",
+        html.P(f"Made by version {result.plan.version}. This command makes it again:"),
+        html.Pre(f"{result.command} --out results"),
+        *(html.P([html.B(f"{term}. "), text]) for term, text in facts.items()),
+    )
+
+
+def _confirmation(linked: bool) -> Any:
+    text = "Its folder stays where it is." if linked else "Its results cannot be brought back."
+    verb = "Remove from the list" if linked else "Delete"
+    buttons = [
+        button(verb, "danger", id="explore-delete", **closes("explore-confirm")),
+        button("Keep", **closes("explore-confirm")),
+    ]
+    row = html.Div(buttons, className="row")
+    return dialog("explore-confirm", "Delete this sweep?", html.P(text), row, className="narrow")
+
+
+@callback(
+    Output("explore-status", "data"),
+    Output("explore-done", "data"),
+    Output("explore-progress", "children"),
+    Output("explore-cancel", "hidden"),
+    Output("explore-resume", "hidden"),
+    Output("explore-failure", "children"),
+    Output("explore-list", "children"),
+    Input("explore-timer", "n_intervals"),
+    State("explore-shown", "data"),
+    State("explore-status", "data"),
+    State("explore-done", "data"),
+)
+def _follow(_: int, sweep: str, before: dict[str, Any] | None, drawn: int) -> tuple[Any, ...]:
+    library = Library(folder())
+    try:
+        status = library.status(sweep)
+    except InputError as error:
+        status = Status(drawn, drawn, "gone", str(error))
+    if asdict(status) == before:
+        raise PreventUpdate
+    count = f"{status.done:,} of {status.total:,} runs"
+    if status.state == "running" and not status.done:
+        count = "Starting workers; kernels compile on first use"
+    bar = html.Progress(value=str(status.done), max=status.total, **aria(label="Finished runs"))
+    return (
+        asdict(status),
+        no_update if status.done == drawn else status.done,
+        [_badge(status), None if status.state == "finished" else bar, html.Small(count)],
+        status.state != "running",
+        status.state not in ("stopped", "failed"),
+        status.failure and message(status.failure),
+        no_update if before and before["state"] == status.state else _links(library, sweep),
+    )
+
+
+@callback(
+    Output("url", "href", allow_duplicate=True),
+    Output("explore-message", "children"),
+    Input("explore-cancel", "n_clicks"),
+    Input("explore-resume", "n_clicks"),
+    Input("explore-delete", "n_clicks"),
+    State("explore-shown", "data"),
+    prevent_initial_call=True,
+)
+def _act(cancel: int, resume: int, delete: int, sweep: str) -> tuple[Any, Any]:
+    if not (cancel or resume or delete):
+        raise PreventUpdate
+    library = Library(folder())
+    try:
+        with files.writing_to(library.folder(sweep).path):
+            if ctx.triggered_id == "explore-cancel":
+                library.folder(sweep).cancel()
+            elif ctx.triggered_id == "explore-resume":
+                library.resume(sweep)
+            else:
+                library.remove(sweep)
+                return sweep_url(next(iter(library.ids()), "")), None
+    except InputError as error:
+        return no_update, message(str(error))
+    return no_update, None

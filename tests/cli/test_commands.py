@@ -1,0 +1,112 @@
+import csv
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import askac_core as askac
+from askac_core.cli import main
+from askac_core.params import SETTINGS
+
+ROOT = Path(askac.__file__).parents[1]
+
+
+def test_help_loads_nothing_heavy():
+    script = "from askac_core.cli import main; import sys; main(['--help']); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    words = set(done.stdout.split())
+    assert {"serve", "open", "run", "sweep", "reproduce", "export"} <= words
+    assert not words & {"numba", "numpy", "pydantic", "dash", "matplotlib"}
+
+
+def test_every_parameter_is_a_flag(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    main(["run", "--help"])
+    words = set(capsys.readouterr().out.split())
+    assert {f"--{name.replace('_', '-')}" for name in SETTINGS} <= words
+
+
+def test_run_gives_the_numbers_of_python(tmp_path, capsys):
+    flags = "--agent aska --episodes 30 --seed 4 --rho 0.5 --intra-option"
+    main(["run", "two-rooms", *flags.split(), "--out", str(tmp_path)])
+    result = askac.run("two-rooms", "aska", episodes=30, seed=4, rho=0.5, intra_option=True)
+    assert json.loads((tmp_path / "summary.json").read_text()) == result.summary
+    assert f"{result.summary['final_steps']:.1f} steps" in capsys.readouterr().out
+
+
+def test_sweep_writes_a_row_a_run(tmp_path):
+    flags = "--agent aska,askac --seeds 2 --vary rho=0.05,1 --vary entropy-threshold=0.2,1.5"
+    main(["sweep", "two-rooms", *flags.split(), "--episodes=12", "--jobs=1", f"--out={tmp_path}"])
+    header, *rows = csv.reader((tmp_path / "runs.csv").read_text().splitlines())
+    assert header[:5] == ["agent", "seed", "rho", "entropy_threshold", "final_steps"]
+    assert len({tuple(row[:4]) for row in rows}) == len(rows) == 16
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run two-rooms --out out --rho 0", "rho must be a number above 0 and at most 100"),
+        ("run two-rooms --out out --rho -1", "rho must be a number above 0"),
+        ("run two-rooms --out out --rho nan", "rho must be a number above 0"),
+        ("run two-rooms --out out --episodes 2.5", "episodes must be a whole number at least 1"),
+        ("run two-rooms --out out --agent nobody", "agent must be one of"),
+        ("run two-rooms --out out --rhoo 1", "Did you mean --rho"),
+        ("run tow-rooms --out out", "Did you mean two-rooms"),
+        ("run missing.txt --out out", "missing.txt"),
+        ("run two-rooms", "--out"),
+        ("run two-rooms --out file", "it is a file"),
+        ("run two-rooms --out file/below", "cannot write"),
+        ("run two-rooms --out out --plugin missing.py", "missing.py"),
+        ("sweep two-rooms --out out --vary rho", "--vary must be like"),
+        ("sweep two-rooms --out out --vary rho=1 --vary rho=2", "rho twice"),
+        ("sweep two-rooms --out out --vary rho=1,x", "rho must be a number"),
+        ("sweep two-rooms --out out --seeds 1000000", "at most 100,000 runs"),
+        ("sweep two-rooms --out out --seeds -3", "seeds must be"),
+        ("sweep two-rooms --out out --window 5", "A window must be"),
+        ("open .", "not a folder written by"),
+        ("open missing", "no folder missing"),
+        ("serve --port 70000", "65535"),
+        ("rnu", "no command"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(line, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("file").write_text("mine")
+    with pytest.raises(SystemExit) as ending:
+        main(line.split())
+    assert ending.value.code == 2
+    (complaint,) = capsys.readouterr().err.splitlines()
+    assert message in complaint
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_sweep_keeps_its_runs_and_leaves_no_process(blow, tmp_path):
+    flags = f"sweep two-rooms --agent q-learning --seeds 50000 --jobs 2 --out {tmp_path}"
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "askac_core", *flags.split()]
+    process = psutil.Popen(command, cwd=ROOT, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    try:
+        shown = b""
+        while not (tmp_path / "runs.bin").exists() or askac.load(tmp_path).done < 20:
+            shown += os.read(screen, 65536)
+        children, done = process.children(), askac.load(tmp_path).done
+        process.send_signal(blow)
+        status = process.wait()
+    finally:
+        if process.is_running():
+            process.kill()
+    assert b"/50000" in shown
+    assert status == (130 if blow == signal.SIGINT else -blow)
+    assert done <= askac.load(tmp_path).done < 50_000
+    deadline = time.monotonic() + 30
+    while any(child.is_running() and child.status() != "zombie" for child in children):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
