@@ -30,12 +30,12 @@ def joint(evidence: Evidence, most: int = 12, keep: tuple[int, int] | None = Non
         return None
     p = np.array(pairs["p"], float)
 
-    def likeliest(column: str, kept: int | None) -> list[int]:
+    def likeliest(column: str, kept: int) -> list[int]:
         options, index = np.unique(pairs[column], return_inverse=True)
         ranked = options[np.argsort(-np.bincount(index, p), kind="stable")].tolist()
         return [*ranked[: most - 1], kept] if kept in ranked[most:] else ranked[:most]
 
-    firsts, seconds = map(likeliest, ("first", "second"), keep or (None, None))
+    firsts, seconds = map(likeliest, ("first", "second"), keep or (-1, -1))
     matrix = np.full((len(firsts), len(seconds)), np.nan)
     for first, second, chance in zip(pairs["first"], pairs["second"], p, strict=True):
         if first in firsts and second in seconds:

@@ -8,7 +8,7 @@ was. Now and then networkx lays the graph out afresh; if that is much better, th
 import math
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,7 @@ def placed(snapshot: Snapshot) -> Snapshot:
         return snapshot
     nodes, ends = snapshot.nodes.copy(), edge_rows(snapshot)
     rows, first_seen = np.unique(np.append(ends, np.arange(len(nodes))), return_index=True)
-    in_order = rows[np.argsort(first_seen)]
+    in_order: NDArray[Any] = rows[np.argsort(first_seen)]
     points = _positions(np.argsort(in_order)[ends].astype(np.int32).tobytes())
     while len(points) < len(nodes):
         points = np.append(points, _apart(points))
@@ -121,7 +121,7 @@ def _majorised(points: Points, hops: NDArray[np.float64]) -> tuple[Points, float
         gaps = cdist(xy, xy) + 1e-9
         pulls = wanted / gaps
         xy = solver @ (pulls.sum(axis=1, keepdims=True) * xy - pulls @ xy)
-    return xy @ [1, 1j], float((weights * (gaps - hops) ** 2).sum())
+    return xy[:, 0] + 1j * xy[:, 1], float((weights * (gaps - hops) ** 2).sum())
 
 
 def _laid_over(points: Points, earlier: Points) -> Points:

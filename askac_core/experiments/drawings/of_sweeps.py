@@ -173,7 +173,7 @@ def heatmap(sweep: SweepResult, options: Options) -> Drawing:
     grids, data, estimates = {}, [], []
     for condition in shown.conditions:
         found = sweep.estimate(metric, **shown.held, **condition)
-        found = Estimate(*((part.T if x_first else part)[cells] for part in found))
+        found = Estimate._make((part.T if x_first else part)[cells] for part in found)
         grids[described(condition)] = found.mean
         places = {x: np.tile(xs, len(ys)), y: np.repeat(ys, len(xs)), "metric": metric}
         flat = {name: part.ravel() for name, part in found._asdict().items()}

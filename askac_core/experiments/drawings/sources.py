@@ -44,7 +44,7 @@ def places_of(sources: Sources, to: Path) -> list[Path]:
 
 def copies_of(sources: Sources, results: Sequence[Result], to: Path) -> dict[Path, bytes]:
     """The files that hold the sources that are only in memory."""
-    copies = {}
+    copies: dict[Path, bytes] = {}
     for source, result, place in zip(
         _listed(sources), results, places_of(sources, to), strict=True
     ):

@@ -75,9 +75,10 @@ class Canvas:
             self.axes.add_artist(floor).set(facecolor=colours[FLOOR])
             self._draw_tiles(np.where(cells == WALL, WALL, _EMPTY), colours, zorder=1.5)
             self._draw_tiles(np.where(np.isin(cells, (LAVA, HOLE)), cells, _EMPTY), colours, 0.5)
+            legend |= self._draw_ends(cells)
             roles = {KINDS[kind] for kind in (LAVA, HOLE) if (cells == kind).any()}
         legend |= {role: Patch(color=COLOURS[role]) for role in KINDS[START:] if role in roles}
-        return self._draw_ends() | legend
+        return legend
 
     def fill(self, nodes: NDArray[Any], levels: NDArray[Any], colours: Sequence[str]) -> None:
         """Colour the tile of each node."""
@@ -149,10 +150,10 @@ class Canvas:
             style: Any = {"interpolation": "none", "aspect": "auto", "zorder": zorder}
             self.axes.imshow(pixels, extent=(left, right, bottom, top), **style)
             return
-        y, left, right = row[runs], column[runs], column[runs + 1]
-        corners = np.array([(left, y), (right, y), (right, y + 1), (left, y + 1)])
+        y, start, end = row[runs], column[runs], column[runs + 1]
+        corners = np.array([(start, y), (end, y), (end, y + 1), (start, y + 1)])
         corners = self.scene.origin + corners.transpose(2, 0, 1) * self.scene.backdrop.pitch
-        levels = tiles[y, left]
+        levels = tiles[y, start]
         # A hairline of the same colour hides the seams that viewers leave between shapes.
         hairline = min(0.2, 0.05 * self.pitch)
         for level in np.unique(levels[levels != _EMPTY]):
@@ -160,15 +161,15 @@ class Canvas:
             patch = PathPatch(outline, color=colours[level], linewidth=hairline, zorder=zorder)
             self.axes.add_artist(patch).set_snap(False)
 
-    def _draw_ends(self) -> dict[str, Artist]:
-        cells, legend = self.scene.backdrop.cells, {}
-        for role, (marker, pitches) in _ENDS.items() if cells is not None else ():
+    def _draw_ends(self, cells: NDArray[Any]) -> dict[str, Artist]:
+        legend: dict[str, Artist] = {}
+        for role, (marker, pitches) in _ENDS.items():
             y, x = np.nonzero(cells == KINDS.index(role))
             size = pitches * float(np.clip(self.pitch, 4 if len(x) < 10 else 0, 12))
             style: Any = {"marker": marker, "mfc": COLOURS[role], "mec": COLOURS["ink"], "ls": ""}
             self.axes.plot(x, y, ms=size, mew=size / 16, zorder=6, clip_on=False, **style)
             legend[role] = Line2D([], [], ms=5.5 * pitches, mew=0.5, **style)
-        return legend  # type: ignore[return-value]
+        return legend
 
     def _draw_shape(self, shape: Shape) -> None:
         colour, (x, y) = COLOURS[shape.role], shape.points[0]

@@ -1,7 +1,7 @@
 """Line charts with bands, and heat maps: plain arrays in, a figure out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,14 +9,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import QuadMesh
-from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from askac_core.figures import palette
 from askac_core.figures.curves import suits_log_axis, thinned
-from askac_core.figures.layers import number, short_number
+from askac_core.figures.layers import LEVELS, number, short_number
 from askac_core.figures.printing.sheet import (
     COLOURS,
     SMALL,
@@ -131,7 +131,7 @@ def label_numbers(axis: Axis, most: int, whole: bool = False) -> None:
 
 @house_style()
 def heat_map(
-    grids: dict[str, ArrayLike],
+    grids: Mapping[str, ArrayLike],
     x: tuple[str, Sequence[Any]],
     y: tuple[str, Sequence[Any]],
     label: str,
@@ -158,7 +158,7 @@ def heat_map(
         axes.set_title(wrapped(title, cell[0] * len(xs)))
     bar = sheet.colorbar(mesh, ax=sheet.axes, aspect=rows * tall / 0.09, pad=0.02)
     bar.set_label(wrapped(label, rows * (tall + 0.5)))
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
     label_numbers(bar.ax.yaxis, 2 + int(2 * rows * tall))
     sheet.add_caption(caption)
@@ -175,8 +175,8 @@ def draw_matrix(
     ramp: str = "value",
 ) -> QuadMesh:
     """Coloured cells, with their numbers if those fit. `cell` is the size of one in inches."""
-    colours = LinearSegmentedColormap.from_list(ramp, palette.RAMPS[ramp], 64)
-    colours = colours.with_extremes(bad=COLOURS["floor" if ramp == "probability" else "no_value"])
+    missing = COLOURS["floor" if ramp == "probability" else "no_value"]
+    colours = ListedColormap(palette.ramp(ramp, LEVELS), bad=missing)
     edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
     mesh = axes.pcolormesh(*edges, values, cmap=colours, norm=norm, edgecolor=COLOURS["paper"])
     mesh.set_linewidth(min(0.6, 8 * min(cell)))

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
-from matplotlib.markers import CARETRIGHT
+from matplotlib.markers import CARETRIGHT, MarkerStyle
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
@@ -148,7 +148,7 @@ def _add_colour_bar(
     bar = sheet.colorbar(
         colours, ax=sheet.axes, shrink=shrink, aspect=shrink * inches / 0.1, pad=0.02
     )
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
     ticks = scale.ticks if inches > 0.8 else [scale.ticks[0], scale.ticks[-1]]
     bar.set_ticks([place for place, _ in ticks], labels=[word for _, word in ticks])
@@ -164,4 +164,6 @@ def _add_colour_bar(
 
 def _mark_threshold(bar: Axes, place: float) -> None:
     bar.axhline(place, color=COLOURS["paper"], linewidth=1.4)
-    bar.add_artist(Line2D([0], [place], marker=CARETRIGHT, ms=4, c=COLOURS["ink"], clip_on=False))
+    bar.add_artist(
+        Line2D([0], [place], marker=MarkerStyle(CARETRIGHT), ms=4, c=COLOURS["ink"], clip_on=False)
+    )

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 
 from askac_core.figures.communities import option_colours
 from askac_core.figures.palette import COMMUNITY_COLOURS, DROPPED_OPACITY
@@ -45,7 +46,7 @@ def tree_sheet(
         axes = sheet.add_subplot(len(trees), 1, place + 1)
         draw_tree(axes, tree, snapshot, form, (inches, tall))
         axes.set_title(wrapped(f"{title}: {tree.note}" if title else tree.note, inches))
-    keys = [("s", 1, "skill"), ("o", 1, "complex")]
+    keys = [("s", 1.0, "skill"), ("o", 1.0, "complex")]
     if not all(tree.nodes["alive"].all() for tree in trees):
         keys.append(("o", DROPPED_OPACITY, "dropped"))
     sheet.add_legend(
@@ -104,7 +105,8 @@ def draw_tree(
     apart = inches[0] / (nodes["x"].max() + 1.4)
     size = min(5.0, 0.8 * 72 * apart)
     for rows, marker, wide in ((is_skill, "s", size), (~is_skill, "o", 2.4 if crowded else 4.6)):
-        axes.scatter(*points[rows].T, wide**2, colours[rows], marker=marker, lw=0, zorder=3)
+        x, y = points[rows].T
+        axes.scatter(x, y, wide**2, colours[rows], marker=MarkerStyle(marker), lw=0, zorder=3)
     _name_skills(axes, nodes[is_skill], apart)
     if form == "structure" or len(wholes) <= 40:
         scale = np.divide(inches, (np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())))

@@ -59,7 +59,7 @@ def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str 
     bands = [LINE_HEIGHT * len(story.splitlines()) + 0.12, *bands, map_height + 0.42]
 
     sheet = new_sheet(width, sum(bands))
-    top, *middle, bottom = sheet.subfigures(len(bands), height_ratios=bands)
+    top, *middle, bottom = sheet.subfigures(len(bands), squeeze=False, height_ratios=bands).flat
     top.text(0.05 / inches, 0.5, story, va="center", linespacing=1.35)
     slots = [part for band in middle for part in band.subfigures(1, abreast, squeeze=False)[0]]
     for place, (name, table) in enumerate(tables.items()):

@@ -30,8 +30,10 @@ _CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
     "metrics": ("Measures", dcc.Checklist, METRICS),
     "caption": ("Caption", dcc.Checklist, {"on": "Name the world and parameters"}),
 }
-OPTIONS = ("width", "episodes", "rhos", "coupling", "columns", "by", "smooth", "metrics")
-OPTIONS += ("x", "y", "where", "seed", "baseline", "frames", "label", "caption")
+OPTIONS = (
+    *("width", "episodes", "rhos", "coupling", "columns", "by", "smooth", "metrics"),
+    *("x", "y", "where", "seed", "baseline", "frames", "label", "caption"),
+)
 
 
 def export_dialog() -> Any:

@@ -1,0 +1,80 @@
+"""Exports of a fully explored map of about 10,000 and of about 100,000 states.
+
+The graph is a generated map of rooms, with each room a community and each door a subgoal. The PDF
+is timed from the snapshot to its bytes, against `networkx.draw` of the same nodes, colours and
+edges, saved by matplotlib. GraphML is timed against `networkx.write_graphml` with the same
+attributes. networkx is given its graph ready made.
+"""
+
+import io
+from collections.abc import Iterator
+
+import networkx as nx
+import numpy as np
+from matplotlib.figure import Figure
+
+from askac_core.figures.communities import community_colours
+from askac_core.figures.graphml import graphml_text
+from askac_core.figures.palette import COMMUNITY_COLOURS
+from askac_core.figures.printing.maps import MapPanel, map_sheet
+from askac_core.figures.printing.sheet import rendered
+from askac_core.params import Params
+from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, Snapshot
+from askac_core.worlds.cells import WALL
+from askac_core.worlds.generate import rooms
+from askac_core.worlds.grid import GridWorld
+from benchmarks.harness import Row, seconds_each, speedup
+
+_ROOM_PITCH = 10
+
+
+def measure() -> Iterator[Row]:
+    for side in (11, 35):
+        yield from _compare(rooms(side, side, _ROOM_PITCH - 1))
+
+
+def _compare(world: GridWorld) -> Iterator[Row]:
+    snapshot = _explored(world)
+    nodes, size = snapshot.nodes, f"{world.states:,} states"
+    names = nodes.dtype.names or ()
+    graph = nx.Graph()
+    graph.add_nodes_from(
+        (row[0], dict(zip(names[1:], row[1:], strict=True))) for row in nodes.tolist()
+    )
+    for u, v, transition, distance, weight in snapshot.edges.tolist():
+        graph.add_edge(u, v, transition=transition, distance=distance, weight=weight)
+
+    def our_pdf() -> None:
+        rendered(map_sheet([MapPanel(world, Params(), snapshot)]), "pdf")
+
+    def their_pdf() -> None:
+        figure, colours = Figure(), np.array(COMMUNITY_COLOURS)[community_colours(snapshot)]
+        places = dict(zip(graph, world.positions[nodes["state"]], strict=True))
+        nx.draw(graph, places, figure.add_subplot(), node_color=colours, node_size=1)
+        figure.savefig(io.BytesIO(), format="pdf")
+
+    def our_graphml() -> None:
+        graphml_text(snapshot, world.name).encode()
+
+    def their_graphml() -> None:
+        nx.write_graphml(graph, io.BytesIO())
+
+    for work, peer, ours, theirs in (
+        ("The graph as PDF", "networkx.draw", our_pdf, their_pdf),
+        ("The graph as GraphML", "networkx", our_graphml, their_graphml),
+    ):
+        once = seconds_each(theirs, repeats=1, warm_up=False)
+        yield speedup(f"{work}, {size}", peer, seconds_each(ours), once.__float__, target=2)
+
+
+def _explored(world: GridWorld) -> Snapshot:
+    states = np.flatnonzero(world.cells != WALL)
+    nodes = np.zeros(len(states), NODE)
+    nodes["state"], nodes["subgoal"] = states, np.isin(states, world.doorways)
+    nodes["x"], nodes["y"] = world.positions[states].T
+    nodes["community"] = nodes["y"] // _ROOM_PITCH * (world.width // _ROOM_PITCH + 2)
+    nodes["community"] += (nodes["x"] // _ROOM_PITCH).astype(np.int32)
+    u, v = states.repeat(len(world.actions)), world.moves["to"][states].ravel()
+    edges = np.zeros(np.count_nonzero(u < v), EDGE)
+    edges["u"], edges["v"], edges["weight"] = u[u < v], v[u < v], 1
+    return Snapshot(Moment(0, 1, 0, 0, 0), 0, [0], [], -1, nodes, edges, np.zeros(0, OPTION), {})
