@@ -41,11 +41,10 @@ def open_folder(folder: Path, /, *, server: Server = Server()) -> None:
     folder
         What `askac run` or `askac sweep` wrote, here or on another machine.
     """
-    from askac_core.experiments.folders import load
+    from askac_core.web.explore.arrivals import take_in
 
     load_plugins(server.plugin)
-    load(folder)
-    _serve(server, "/")
+    _serve(server, take_in(folder, server.sessions))
 
 
 def _serve(server: Server, path: str) -> None:

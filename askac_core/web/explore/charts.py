@@ -122,6 +122,14 @@ def convergence(result: SweepResult, view: View) -> Figure:
     return _figure(traces, _axis("Episode"), y_axis, revision="convergence")
 
 
+CHARTS = {
+    "heat-map": heat_map,
+    "robustness": robustness,
+    "curves": learning_curves,
+    "convergence": convergence,
+}
+
+
 def compared(result: SweepResult, view: View) -> str:
     """The axis whose values get a learning curve each."""
     return _first_with_choice(result, "agent", view.along)

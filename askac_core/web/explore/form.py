@@ -12,8 +12,8 @@ from askac_core.figures.communities import counted
 from askac_core.params import SETTINGS, Setting
 from askac_core.web.components import button, closes, dialog, field, message, opens, panel
 from askac_core.web.context import folder
-from askac_core.web.explore.library import Library
-from askac_core.web.explore.opening import sweep_url, world_choices, world_of
+from askac_core.web.explore.library import Library, sweep_url
+from askac_core.web.explore.opening import world_choices, world_of
 from askac_core.web.forms import form_state, form_values, parameter_form, shown
 
 _FORM = "explore"

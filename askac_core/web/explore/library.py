@@ -44,6 +44,10 @@ class _Job(Thread):
 _JOBS: dict[Path, _Job] = {}
 
 
+def sweep_url(sweep: str) -> str:
+    return f"/explore?sweep={sweep}"
+
+
 def stop_all() -> None:
     """Stop the sweeps that this process runs. They can be resumed."""
     running = [job for job in _JOBS.values() if job.is_alive()]
@@ -63,7 +67,7 @@ class Status:
 
 class Library:
     def __init__(self, workbench_folder: Path) -> None:
-        self._root = workbench_folder / "sweeps"
+        self._root = workbench_folder.expanduser().absolute() / "sweeps"
 
     def ids(self) -> list[str]:
         """The newest first."""

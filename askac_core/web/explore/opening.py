@@ -11,10 +11,6 @@ from askac_core.worlds.catalog import BUILT_IN, load_world
 _OF_SESSION = "session "
 
 
-def sweep_url(sweep: str) -> str:
-    return f"/explore?sweep={sweep}"
-
-
 def world_choices() -> dict[str, str]:
     """The built-in worlds, and each other one that a session holds."""
     own = {

@@ -23,8 +23,7 @@ from askac_core.web.components import (
 )
 from askac_core.web.context import folder
 from askac_core.web.explore import form, results
-from askac_core.web.explore.library import Library, Status
-from askac_core.web.explore.opening import sweep_url
+from askac_core.web.explore.library import Library, Status, sweep_url
 from askac_core.web.explore.view import sweep_title, value_label
 from askac_core.web.export import DIALOG, export_dialog
 

@@ -27,12 +27,6 @@ from askac_core.web.explore.view import (
 from askac_core.web.export import SUBJECT
 from askac_core.web.plots import plot
 
-_CHARTS = {
-    "heat-map": charts.heat_map,
-    "robustness": charts.robustness,
-    "curves": charts.learning_curves,
-    "convergence": charts.convergence,
-}
 _TABS = {"charts": "Charts", "conditions": "Conditions", "runs": "Runs"}
 _SWEEP = State("explore-shown", "data")
 
@@ -104,8 +98,8 @@ def _current(sweep: str, controls: Any) -> tuple[SweepResult, View]:
 
 
 @callback(
-    [Output(f"explore-{name}", "figure") for name in _CHARTS],
-    [Output(f"explore-{name}-note", "children") for name in _CHARTS],
+    [Output(f"explore-{name}", "figure") for name in charts.CHARTS],
+    [Output(f"explore-{name}-note", "children") for name in charts.CHARTS],
     Output("explore-table", "columnDefs"),
     inputs={
         "sweep": _SWEEP,
@@ -120,10 +114,10 @@ def _draw(sweep: str, tab: str, controls: Any, _: int) -> list[Any]:
     result, view = _current(sweep, controls)
     if tab != "charts":
         same = ctx.triggered_id == "explore-done"
-        return [no_update] * 2 * len(_CHARTS) + [
+        return [no_update] * 2 * len(charts.CHARTS) + [
             no_update if same else tables.headings(result, view, tab)
         ]
-    figures = [draw(result, view) for draw in _CHARTS.values()]
+    figures = [draw(result, view) for draw in charts.CHARTS.values()]
     at_curves = condition_label(view.but(charts.compared(result, view), "agent"))
     notes = [
         ", ".join(

@@ -1,0 +1,86 @@
+"""Sweeps, and what `askac.run` adds to the learner.
+
+The sweep is ASKAC in four rooms with 10 values of ρ, 5 thresholds, 10 seeds and 200 episodes. It
+is timed by the wall clock, with compiled kernels on disk. One core means `jobs=1`, which runs in
+the calling process and so starts no worker. Two cores are timed twice: with the start of both
+workers, and with workers that an earlier sweep left waiting. The page's figures are drawn from
+10,000 runs: 2 agents, the same grid and 100 seeds.
+"""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from plotly.io.json import to_json_plotly
+
+import askac_core as askac
+from askac_core.agents.recipe import Recipe
+from askac_core.web.explore import charts
+from askac_core.web.explore.view import View
+from benchmarks.harness import Row, duration, seconds_each
+
+GRID = {"rho": np.linspace(0.1, 1, 10).round(1), "entropy_threshold": [0.2, 0.5, 0.8, 1.1, 1.5]}
+
+
+def measure() -> Iterator[Row]:
+    yield _overhead()
+    one, _ = _sweep(jobs=1)
+    for workers in ("new workers", "waiting workers"):
+        two, first = _sweep(jobs=2)
+        detail = f"{duration(two)} against {duration(one)}"
+        yield Row(
+            f"A sweep of 500 runs on two cores, {workers}", "one core", one / two, 1.7, detail
+        )
+        yield Row(f"Its first result, {workers}", "", first, 2, unit="s", at_most=True)
+    yield _page()
+
+
+def _overhead() -> Row:
+    recipe = Recipe.make("four-rooms")
+
+    def bare() -> None:
+        recipe.learner().advance()
+
+    def whole() -> None:
+        askac.run("four-rooms").summary  # noqa: B018
+
+    ours, learner = seconds_each(whole, 10), seconds_each(bare, 10)
+    detail = f"{duration(ours)} against {duration(learner)}"
+    return Row("Time of `askac.run`", "the bare learner", ours / learner, 1.1, detail, at_most=True)
+
+
+def _sweep(jobs: int) -> tuple[float, float]:
+    """Seconds until its end, and until its first result."""
+    times, start = {}, time.perf_counter()
+    askac.sweep(
+        "four-rooms",
+        vary=GRID,
+        jobs=jobs,
+        progress=lambda done, _: times.setdefault(done, time.perf_counter() - start),
+    )
+    return time.perf_counter() - start, times[1]
+
+
+def _page() -> Row:
+    view = View(
+        metric="final_decisions",
+        column="decisions",
+        by="episode",
+        along="rho",
+        across="entropy_threshold",
+        baseline=None,
+        seed=0,
+        where={"agent": "askac", "rho": 1, "entropy_threshold": 0.8},
+    )
+    with TemporaryDirectory() as folder:
+        askac.sweep("two-rooms", ["aska", "askac"], vary=GRID, seeds=100, out=Path(folder))
+
+        def draw() -> None:
+            result = askac.load(folder)
+            to_json_plotly([chart(result, view) for chart in charts.CHARTS.values()])
+
+        seconds = seconds_each(draw)
+    work = "Open 10,000 runs and work out Explore's charts"
+    return Row(work, "", seconds * 1000, 100, unit="ms", at_most=True)
