@@ -17,7 +17,9 @@ class Blocks(GivenRegions):
         """Cover the floor with rectangles, each as wide and then as deep as it can be."""
         plan, side = FloorPlan.of(world), params.block_size
         blocks, free, count = np.full(world.size, NONE), plan.states != NONE, 0
-        for top, left in np.argwhere(free).tolist():
+        # Narrow places come last, or a strip from each door would cut the room behind it in two.
+        roomy = plan.open_east & plan.open_south
+        for top, left in np.vstack([np.argwhere(roomy), np.argwhere(free & ~roomy)]).tolist():
             if not free[top, left]:
                 continue
             right, bottom = left + 1, top + 1
@@ -26,6 +28,7 @@ class Blocks(GivenRegions):
             while (
                 bottom - top < side
                 and plan.open_south[bottom - 1, left:right].all()
+                and free[bottom, left:right].all()
                 and plan.open_east[bottom, left : right - 1].all()
             ):
                 bottom += 1

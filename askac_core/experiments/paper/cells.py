@@ -34,7 +34,8 @@ class Measured(NamedTuple):
 
     @classmethod
     def of(cls, by_seed: ArrayLike) -> "Measured":
-        return cls(*(part.item() for part in estimate(by_seed)))
+        mean, low, high, seeds = estimate(by_seed)
+        return cls(float(mean), float(low), float(high), int(seeds))
 
 
 @dataclass(frozen=True)

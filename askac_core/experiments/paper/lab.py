@@ -42,6 +42,7 @@ class Lab:
     results: dict[str, SweepResult] = field(default_factory=dict)  # by the name of the folder
 
     def sweep(self, name: str, world: str, agents: Any, **options: Any) -> SweepResult:
+        options.setdefault("seeds", self.scale.seeds)
         if name not in self.results:
             self.results[name] = sweep(
                 world,
@@ -50,7 +51,7 @@ class Lab:
                 jobs=self.jobs,
                 scheduler=self.scheduler,
                 progress=self.progress and partial(self.progress, name),
-                **{"seeds": self.scale.seeds} | options,
+                **options,
             )
         return self.results[name]
 

@@ -80,7 +80,7 @@ def _values(lab: Lab) -> Values:
             flat if agent == _PLANNER else with_skills,
             {"agent": agent, "preset": preset},
         )
-        decisions = np.array([result.window("decisions", *window, **where) for window in windows])
+        decisions = np.array([result.window("decisions", at, at, **where) for at, _ in windows])
         measured = {
             "decisions": decisions.mean(axis=0),
             "reward": paper_reward(decisions).mean(axis=0),
