@@ -7,18 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from askac_core.compiled import (
-    NONE,
-    Arrays,
-    Flags,
-    Ints,
-    Record,
-    fields,
-    grown,
-    new_record,
-    restored,
-    saved,
-)
+from askac_core.compiled import NONE, Arrays, Flags, Ints, grown, restored, saved
 from askac_core.compiled.random import new_generator
 from askac_core.errors import InputError
 from askac_core.graphs.dynamo.communities import Communities, Region, open_region, settled
@@ -39,11 +28,10 @@ from askac_core.graphs.dynamo.search import Search
 REVIEW_SHARE = 0.05
 MAX_RESOLUTION = 1_000_000
 
-_STATUS = fields(resolution=float, unreviewed=float, nodes=np.int64, arcs=np.int64)
+_NUMBERS = ("_resolution", "_unreviewed", "_nodes", "_arcs")
 
 
 class _State(NamedTuple):
-    status: Record
     generator: Ints
     network: Network
     communities: Communities
@@ -73,7 +61,8 @@ class DynaMo:
     def __init__(self, resolution: float = 1.0, seed: int = 0) -> None:
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
-        self._status: Record = new_record(_STATUS)
+        self._resolution = self._unreviewed = 0.0
+        self._nodes = self._arcs = 0
         self._generator: Ints = new_generator(int(seed), "dynamo")
         self._network: Network = Network(_ints(), _ints(), _ints(), np.empty(0))
         self._communities: Communities = _no_communities(_ints(), _ints())
@@ -83,7 +72,7 @@ class DynaMo:
     @property
     def labels(self) -> Ints:
         """The community of each node id so far, or -1 for a node with no edge. A new array."""
-        return self._communities.label[: self._status["nodes"]].copy()
+        return self._communities.label[: self._nodes].copy()
 
     @property
     def modularity(self) -> float:
@@ -97,7 +86,7 @@ class DynaMo:
     @property
     def resolution(self) -> float:
         """ρ: higher values give smaller communities. Changing it detects them again."""
-        return float(self._status["resolution"])
+        return self._resolution
 
     @resolution.setter
     def resolution(self, value: float) -> None:
@@ -107,7 +96,7 @@ class DynaMo:
                 f"not {value!r}"
             )
         if value != self.resolution:
-            self._status["resolution"] = value
+            self._resolution = float(value)
             if len(self._communities.size):
                 self._review(checked_batch(self._network, ()))
 
@@ -120,26 +109,28 @@ class DynaMo:
         if not len(batch.arc):
             return
         self._make_room(batch)
-        status, communities = self._status, self._communities
+        communities = self._communities
         before = Objective(self.resolution, float(communities.graph.volume.sum()))
-        status["unreviewed"] += 2 * abs(batch.change).sum()
-        if status["unreviewed"] > REVIEW_SHARE * before.volume:
-            status["arcs"] = apply_batch(self._network, status["arcs"], batch)
+        self._unreviewed += 2 * float(abs(batch.change).sum())
+        if self._unreviewed > REVIEW_SHARE * before.volume:
+            self._arcs = apply_batch(self._network, self._arcs, batch)
             self._review(batch)
             return
         disbanded, seeds = np.zeros(len(communities.size), bool), np.zeros(len(batch.arc), bool)
         judge(self._network, communities, batch, before, disbanded, seeds)
-        status["arcs"] = apply_batch(self._network, status["arcs"], batch)
+        self._arcs = apply_batch(self._network, self._arcs, batch)
         self._repair(batch, disbanded, seeds)
 
     def save(self) -> Arrays:
         """Copies of all that `load` needs to go on exactly as this detector would."""
-        return saved(self._state())
+        return saved(self._state()) | {name: np.array(getattr(self, name)) for name in _NUMBERS}
 
     def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Become the detector that `save` was called on."""
         state = restored(self._state(), arrays)
-        self._status, self._generator, self._network, self._communities = state
+        self._generator, self._network, self._communities = state
+        for name in _NUMBERS:
+            setattr(self, name, arrays[name].item())
         self._vertex = np.zeros_like(state.communities.label)
 
     def copy(self) -> "DynaMo":
@@ -149,11 +140,11 @@ class DynaMo:
         return twin
 
     def _state(self) -> _State:
-        return _State(self._status, self._generator, self._network, self._communities)
+        return _State(self._generator, self._network, self._communities)
 
     def _make_room(self, batch: Batch) -> None:
-        status, network, communities = self._status, self._network, self._communities
-        status["nodes"] = nodes = max(status["nodes"], batch.high.max() + 1)
+        network, communities = self._network, self._communities
+        self._nodes = nodes = max(self._nodes, int(batch.high.max()) + 1)
         if nodes > (known := len(communities.label)):
             first_arc, label = grown(network.first_arc, nodes), grown(communities.label, nodes)
             first_arc[known:] = label[known:] = NONE
@@ -161,7 +152,7 @@ class DynaMo:
             self._network = network = network._replace(first_arc=first_arc)
             self._communities = communities._replace(label=label, next_member=next_member)
             self._vertex = np.zeros_like(label)
-        if (arcs := status["arcs"] + 2 * len(batch.arc)) > len(network.head):
+        if (arcs := self._arcs + 2 * len(batch.arc)) > len(network.head):
             self._network = Network(network.first_arc, *(grown(a, arcs) for a in network[1:]))
 
     def _open(self, batch: Batch, disbanded: Flags) -> Region:
@@ -176,8 +167,8 @@ class DynaMo:
         self._communities = settled(self._communities, region, labels)
 
     def _review(self, batch: Batch) -> None:
-        self._status["unreviewed"] = 0.0
-        self._status["arcs"] = drop_removed(self._network, self._status["arcs"])
+        self._unreviewed = 0.0
+        self._arcs = drop_removed(self._network, self._arcs)
         region = self._open(batch, np.ones(len(self._communities.size), np.bool_))
         if len(region.nodes):
             labels = Search(region, self.resolution, self._generator).review()
