@@ -1,13 +1,13 @@
 """DynaMo's update of 10 edges beside detection from scratch.
 
-The graph is a square of 10 × 10 rooms joined by doors, less 200 random edges. These come back in
-20 batches, so each batch is spread over the whole map. Ours is the mean time of a batch. Peers
-are timed on the finished graph, already built, with their default settings; PLM on one core or
-on all, whichever is faster.
+The graph is a square grid, open or cut into 10 × 10 rooms with doors, less 3% of its edges. These
+come back in random batches, each spread over the whole map. Ours is the mean time of the last 50,
+and then of taking those out again. Peers are timed on the whole graph, already built, with their
+default settings; PLM on one core or on all, whichever is faster.
 """
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,30 +16,25 @@ from numpy.typing import NDArray
 from askac_core.graphs.dynamo import DynaMo
 from benchmarks.harness import Row, now, seconds_each, speedup
 
-ROOM, BATCH, BATCHES = 10, 10, 20
+BATCH, BATCHES, HELD_BACK = 10, 50, 0.03
 TARGETS = {100: (10, 2), 320: (50, 10)}  # by side: against Leiden and against PLM
 
 
-def room_edges(side: int) -> NDArray[np.int64]:
+def grid_edges(side: int, room: int) -> NDArray[np.int64]:
     ids = np.arange(side * side).reshape(side, side)
     rows, columns = np.indices((side, side - 1))
-    passable = ((columns + 1) % ROOM != 0) | (rows % ROOM == ROOM // 2)
+    passable = ((columns + 1) % room != 0) | (rows % room == room // 2)
     return np.concatenate(
         [np.column_stack([grid[:, :-1][passable], grid[:, 1:][passable]]) for grid in (ids, ids.T)]
     )
 
 
-def update_seconds(edges: NDArray[Any]) -> tuple[float, DynaMo]:
-    changes = np.column_stack([np.random.default_rng(0).permutation(edges), np.ones(len(edges))])
-    start = DynaMo()
-    start.update(changes[BATCH * BATCHES :])
-    times = []
-    for _ in range(3):
-        detector, began = start.copy(), now()
-        for batch in np.split(changes[: BATCH * BATCHES], BATCHES):
-            detector.update(batch)
-        times.append((now() - began) / BATCHES)
-    return min(times), detector
+def feed(detector: DynaMo, changes: NDArray[Any]) -> float:
+    """The mean seconds of a batch."""
+    batches, began = np.array_split(changes, max(len(changes) // BATCH, 1)), now()
+    for batch in batches:
+        detector.update(batch)
+    return (now() - began) / len(batches)
 
 
 def _leiden(edges: NDArray[Any]) -> Any:
@@ -64,19 +59,31 @@ def plm_seconds(edges: NDArray[Any]) -> float:
     return min(times)
 
 
+def _rows(side: int, room: int, shape: str) -> Iterator[Row]:
+    edges = grid_edges(side, room)
+    changes = np.column_stack([np.random.default_rng(0).permutation(edges), np.ones(len(edges))])
+    first, early, timed = np.split(changes, [-int(HELD_BACK * len(edges)), -BATCH * BATCHES])
+    detector = DynaMo()
+    detector.update(first)
+    feed(detector, early)
+    adding = feed(detector, timed)
+    modularity = detector.modularity
+    removing = feed(detector, timed * (1, 1, -1))
+
+    graph, (against_leiden, against_plm) = f"{side * side:,} nodes, {shape}", TARGETS[side]
+    leiden, plm = cache(partial(leiden_seconds, edges)), cache(partial(plm_seconds, edges))
+    for verb, ours in (("adds", adding), ("removes", removing)):
+        work = f"DynaMo {verb} {BATCH} edges: {graph}"
+        yield (row := speedup(work, "igraph Leiden", ours, leiden, against_leiden))
+        yield speedup(work, "networkit PLM", ours, plm, against_plm)
+    share, detail = None, row.detail
+    if row.value is not None:
+        theirs = _leiden(edges)().modularity
+        share, detail = 100 * modularity / theirs, f"{modularity:.4f} against {theirs:.4f}"
+    yield Row(f"DynaMo's modularity: {graph}", "igraph Leiden", share, 99, detail, "%")
+
+
 def measure() -> Iterator[Row]:
-    for side, (against_leiden, against_plm) in TARGETS.items():
-        edges = room_edges(side)
-        ours, detector = update_seconds(edges)
-        work = f"DynaMo update of {BATCH} edges, {side * side:,} nodes"
-        leiden = speedup(
-            work, "igraph Leiden", ours, partial(leiden_seconds, edges), against_leiden
-        )
-        yield leiden
-        yield speedup(work, "networkit PLM", ours, partial(plm_seconds, edges), against_plm)
-        share, detail = None, leiden.detail
-        if leiden.value is not None:
-            theirs = _leiden(edges)().modularity
-            share = 100 * detector.modularity / theirs
-            detail = f"{detector.modularity:.4f} against {theirs:.4f}"
-        yield Row("Its modularity afterwards", "igraph Leiden", share, 99, detail, "%")
+    for side in TARGETS:
+        yield from _rows(side, 10, "rooms")
+        yield from _rows(side, side, "open")

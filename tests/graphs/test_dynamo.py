@@ -178,6 +178,25 @@ def test_each_kind_of_change_is_repaired_where_it_happened(batch, together, apar
     assert np.array_equal(after[72:160], before[72:160])
 
 
+def test_changes_too_slight_to_disband_still_cut_communities_and_remove_nodes():
+    detector, graph = cliques()
+    feed(detector, graph, [(2, 180, 1e-4), (180, 181, 1e-8), (3, 182, 1e-4), (4, 182, 1e-4)])
+    for batch in ([(2, 180, -1e-4)], [(3, 182, -1e-4), (4, 182, -1e-4)], [(2, 3, 1e-3)] * 9):
+        feed(detector, graph, batch)
+        check(detector, graph)
+
+
+def test_a_large_grid_stays_good_through_many_small_batches():
+    rng, graph, detector = random.Random(0), nx.Graph(), DynaMo(0.05)
+    edges = list(nx.convert_node_labels_to_integers(nx.grid_2d_graph(60, 60)).edges)
+    feed(detector, graph, [(u, v, 1) for u, v in edges])
+    for number, batch in enumerate(batches(rng.sample(edges, 2400), 6, -1), 1):
+        feed(detector, graph, batch)
+        if number % 50 == 0:
+            check(detector, graph)
+            assert detector.modularity >= 0.99 * leiden(graph, 0.05)
+
+
 def test_communities_that_are_as_good_as_any_do_not_churn():
     detector = DynaMo()
     detector.update([(u, v, 1) for u, v in rooms("six-rooms").edges])

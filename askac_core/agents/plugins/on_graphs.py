@@ -32,6 +32,9 @@ def _graph(seen: Experience, **by_state: NDArray[Any]) -> "Graph":
         for state, row in zip(states.tolist(), rows, strict=True)
     )
     graph.add_edges_from(edges.tolist())
+    if weights := getattr(seen, "weights", None):  # a continuous world's connectivity graph
+        by_edge = dict(zip(map(tuple, edges.tolist()), weights().tolist(), strict=True))
+        nx.set_edge_attributes(graph, by_edge, "weight")
     return graph
 
 

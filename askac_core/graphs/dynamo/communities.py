@@ -15,6 +15,7 @@ class Communities(NamedTuple):
     next_member: Ints  # by node
     first_member: Ints  # by community id
     size: Floats  # by community id; zero for an id that is not in use
+    strain: Floats  # by community id: the volume changed inside it since it was last disbanded
     graph: Packed  # one vertex an id
 
 
@@ -149,7 +150,9 @@ def settled(communities: Communities, region: Region, labels: Ints) -> Communiti
     first_member = np.full(len(graph.volume), NONE, np.int32)
     _enrol(communities, region.nodes, region.former, ids, first_member)
     size: Any = np.bincount(ids, region.size)
-    return Communities(communities.label, communities.next_member, first_member, size, graph)
+    loose, strain = len(region.nodes), np.zeros(len(size))
+    np.add.at(strain, ids[loose:], communities.strain[region.former[loose:]])
+    return Communities(*communities[:2], first_member, size, strain, graph)
 
 
 @kernel

@@ -20,12 +20,13 @@ from askac_core.graphs.dynamo.network import (
     drop_removed,
 )
 from askac_core.graphs.dynamo.packed import Links, Packed
-from askac_core.graphs.dynamo.rules import judge, pair_up
+from askac_core.graphs.dynamo.rules import disband_cut, judge, pair_up
 from askac_core.graphs.dynamo.search import Search
 
 # Local repairs drift from the best partition, so every community is looked at again once this
 # share of the weight has changed. Spread over those changes, that costs a constant for each.
 REVIEW_SHARE = 0.05
+DETOUR_NODES = 48  # how far to look for a way round a removed edge
 MAX_RESOLUTION = 1_000_000
 
 _NUMBERS = ("_resolution", "_unreviewed", "_nodes", "_arcs")
@@ -43,7 +44,7 @@ def _ints() -> Ints:
 
 def _no_communities(label: Ints, next_member: Ints) -> Communities:
     graph = Packed(Links(_ints(), _ints(), np.empty(0)), np.zeros(1, np.int32), np.empty(0))
-    return Communities(label, next_member, _ints(), np.empty(0), graph)
+    return Communities(label, next_member, _ints(), np.empty(0), np.empty(0), graph)
 
 
 class DynaMo:
@@ -61,12 +62,14 @@ class DynaMo:
     def __init__(self, resolution: float = 1.0, seed: int = 0) -> None:
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}")
-        self._resolution = self._unreviewed = 0.0
-        self._nodes = self._arcs = 0
+        self._resolution: float = 0.0
+        self._unreviewed: float = 0.0  # the volume that has changed since the last review
+        self._nodes: int = 0
+        self._arcs: int = 0
         self._generator: Ints = new_generator(int(seed), "dynamo")
         self._network: Network = Network(_ints(), _ints(), _ints(), np.empty(0))
         self._communities: Communities = _no_communities(_ints(), _ints())
-        self._vertex = _ints()  # scratch: each loose node's vertex in the region
+        self._vertex: Ints = _ints()  # scratch: each loose node's vertex in the region
         self.resolution = resolution
 
     @property
@@ -159,11 +162,14 @@ class DynaMo:
         return open_region(self._network, self._communities, batch, disbanded, self._vertex)
 
     def _repair(self, batch: Batch, disbanded: Flags, seeds: Flags) -> None:
+        if weakened := batch.change.min() < 0:
+            room = np.empty(DETOUR_NODES, np.int32)
+            disband_cut(self._network, self._communities.label, batch, disbanded, room)
         region = self._open(batch, disbanded)
         initial = np.empty_like(region.former)
         pair_up(batch, (-batch.change).argsort(kind="stable"), seeds, self._vertex, initial)
         search = Search(region, self.resolution, self._generator)
-        labels = search.repair(initial, weakened=batch.change.min() < 0)
+        labels = search.repair(initial, weakened)
         self._communities = settled(self._communities, region, labels)
 
     def _review(self, batch: Batch) -> None:

@@ -1,6 +1,8 @@
 """Louvain's moves and aggregation, with Leiden's refinement to keep communities connected."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from askac_core.compiled import Floats, Ints, allocating, helper, kernel
 from askac_core.compiled.random import below
@@ -8,6 +10,8 @@ from askac_core.graphs.dynamo.packed import Packed, contract, renumber, unset, z
 
 # Gains within rounding of each other are ties, or a vertex could swing between two for ever.
 TOLERANCE = 1e-10
+
+unsigned: Any = np.uint32  # spares the innermost loops numba's check for negative indices
 
 
 class Objective(NamedTuple):
@@ -135,12 +139,12 @@ def _best_community(
     With `bounds`, only neighbours that share its label there count.
     """
     near = 0
-    for link in range(graph.start[vertex], graph.start[vertex + 1]):
-        other = graph.links.head[link]
+    for link in range(unsigned(graph.start[vertex]), unsigned(graph.start[vertex + 1])):
+        other = unsigned(graph.links.head[link])
         if bounds is not None and bounds[other] != bounds[vertex]:
             continue
-        community = labels[other]
-        tally.near[near] = community
+        community = unsigned(labels[other])
+        tally.near[unsigned(near)] = community
         near += tally.pull[community] == 0
         tally.pull[community] += graph.links.weight[link]
 
@@ -149,8 +153,8 @@ def _best_community(
     best = own
     highest = tally.pull[own] - expected * (tally.volume[own] - volume)
     highest += TOLERANCE * volume * (1 + objective.resolution)
-    for index in range(near):
-        community = tally.near[index]
+    for rank in range(near):
+        community = unsigned(tally.near[rank])
         gain = tally.pull[community] - expected * tally.volume[community]
         tally.pull[community] = 0.0
         if gain > highest:

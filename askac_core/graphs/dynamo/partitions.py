@@ -15,6 +15,9 @@ from askac_core.graphs.dynamo.packed import (
     zeros,
 )
 
+# Redrawing communities costs an agent its skills there, so it must add this share of modularity.
+WORTH_CHANGING = 0.002
+
 
 @helper
 def _root(parent: Ints, item: int) -> int:
@@ -64,8 +67,8 @@ def _contributions(graph: Packed, labels: Ints, objective: Objective) -> Floats:
     return terms
 
 
-def better_of(graph: Packed, kept: Ints, rival: Ints, objective: Objective, margin: float) -> Ints:
-    """`kept`, with the communities of `rival` wherever those are better by the share `margin`.
+def better_of(graph: Packed, kept: Ints, rival: Ints, objective: Objective) -> Ints:
+    """`kept`, with the communities of `rival` wherever those are clearly better.
 
     Overlapping communities of the two form areas. Modularity is a sum over these, so each area
     can be decided alone. If nothing changes, the result is `kept` itself.
@@ -75,7 +78,7 @@ def better_of(graph: Packed, kept: Ints, rival: Ints, objective: Objective, marg
     unite(area, kept, rival + count)
     held = np.bincount(area[:count], _contributions(graph, kept, objective), 2 * count)
     offered = np.bincount(area[count:], _contributions(graph, rival, objective), 2 * count)
-    wins = offered > held + margin * abs(held)
+    wins = offered > held + WORTH_CHANGING * abs(held)
     if not wins.any():
         return kept
     labels = np.where(wins[area[kept]], rival + count, kept)

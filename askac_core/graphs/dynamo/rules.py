@@ -9,6 +9,7 @@ from askac_core.compiled import NONE, Flags, Ints, helper, kernel
 from askac_core.graphs.dynamo.communities import Communities
 from askac_core.graphs.dynamo.louvain import Objective
 from askac_core.graphs.dynamo.network import Batch, Network
+from askac_core.graphs.dynamo.partitions import WORTH_CHANGING
 
 
 @helper
@@ -34,17 +35,22 @@ def judge(
     for edge in range(len(batch.arc)):
         u, v, change = batch.low[edge], batch.high[edge], batch.change[edge]
         a, b = label[u], label[v]
-        if change < 0:
-            if a == b:  # weakened inside a community
+        if a == b and a != NONE:
+            # In a large community, it takes several edges before redrawing it could be worth while.
+            communities.strain[a] += 2 * abs(change)
+            if communities.strain[a] <= WORTH_CHANGING * volume[a]:
+                continue
+            if change > 0:  # strengthened inside
+                disbanded[a] = seeds[edge] = True
+            else:  # weakened inside
                 _disband_around(network, label, u, disbanded)
                 _disband_around(network, label, v, disbanded)
-            else:  # across two, it only sets them further apart; but a lone node may now be gone
-                disbanded[a] |= communities.size[a] == 1
-                disbanded[b] |= communities.size[b] == 1
+        elif change < 0:  # across two, which only sets them further apart; a lone node may be gone
+            disbanded[a] |= communities.size[a] == 1
+            disbanded[b] |= communities.size[b] == 1
         elif (
             a == NONE  # a new node
             or b == NONE
-            or a == b  # strengthened inside a community
             or merging_pays(change, _between(communities, a, b), volume[a], volume[b], objective)
             # Our addition: an end may be drawn across although the two should stay apart.
             or change > _loyalty(network, label, u, b)
@@ -84,6 +90,36 @@ def _between(communities: Communities, a: int, b: int) -> float:
         if graph.links.head[link] == b:
             return graph.links.weight[link]
     return 0.0
+
+
+@kernel
+def disband_cut(network: Network, label: Ints, batch: Batch, disbanded: Flags, room: Ints) -> None:
+    """Once the batch is applied, mark each community that a removed edge may have cut in two."""
+    for edge in range(len(batch.arc)):
+        u, v = batch.low[edge], batch.high[edge]
+        removed = batch.change[edge] < 0 and network.weight[batch.arc[edge]] == 0
+        if removed and label[u] == label[v] and not disbanded[label[u]]:
+            disbanded[label[u]] = not _has_detour(network, label, u, v, room)
+
+
+@helper
+def _has_detour(network: Network, label: Ints, u: int, v: int, found: Ints) -> bool:
+    """Whether a search inside the community gets from u to v before `found` is full."""
+    found[0], done, count = u, 0, 1
+    while done < count:
+        arc, done = network.first_arc[found[done]], done + 1
+        while arc != NONE and count < len(found):
+            other = network.head[arc]
+            if network.weight[arc] > 0 and label[other] == label[u]:
+                if other == v:
+                    return True
+                new = True
+                for index in range(count):
+                    new &= found[index] != other
+                found[count] = other
+                count += new
+            arc = network.next_arc[arc]
+    return False
 
 
 @kernel

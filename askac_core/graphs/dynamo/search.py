@@ -10,8 +10,6 @@ from askac_core.graphs.dynamo.partitions import better_of, connected_pieces
 
 Labels = NDArray[np.int32]
 
-# Redrawing communities costs an agent its skills there, so it must add this share of modularity.
-WORTH_CHANGING = 0.002
 # One attempt is a matter of luck on a small graph, and more are cheap there.
 _NODES_TO_SPEND, _MOST_ATTEMPTS = 600, 6
 
@@ -65,4 +63,4 @@ class Search:
         return labels
 
     def _better(self, kept: Labels, rival: Labels) -> Labels:
-        return better_of(self._graph, kept, rival, self._objective, WORTH_CHANGING)
+        return better_of(self._graph, kept, rival, self._objective)
