@@ -1,0 +1,218 @@
+"""One session's rows in diskcache. A commit happens whole or not at all."""
+
+import errno
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import diskcache
+import zstandard
+from diskcache.core import DBNAME, MODE_RAW
+from pydantic import BaseModel
+
+from askac_core.errors import InputError
+from askac_core.record.history import History
+from askac_core.session.checkpoints import Checkpoints, learner_version
+from askac_core.session.parts import history_from, history_parts, pack, unpack
+from askac_core.session.player import Player
+from askac_core.session.recording import (
+    FORMAT,
+    Bookmark,
+    Lengths,
+    Recording,
+    Snapshots,
+    recipe_from,
+    recipe_parts,
+)
+
+_LOOSE_CHUNKS = 64  # this many small stretches of history are merged into one row
+
+
+class StoreError(InputError):
+    """A session cannot be read or written. What was stored before is as it was."""
+
+
+class _InlineDisk(diskcache.Disk):
+    """diskcache would put large values in files outside the transaction, and unpickle rows."""
+
+    def put(self, key: str) -> tuple[str, bool]:
+        return key, True
+
+    def get(self, key: Any, raw: bool) -> Any:
+        return key
+
+    def store(self, value: bytes, read: bool, key: Any = None) -> tuple[int, int, None, bytes]:
+        return 0, MODE_RAW, None, value
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> bytes:
+        if mode != MODE_RAW or not isinstance(value, bytes):
+            raise ValueError("a row does not hold plain bytes")
+        return value
+
+    def remove(self, file_path: str) -> None:
+        """No row of ours names a file."""
+
+
+class _Head(BaseModel):
+    """The row that says which other rows count."""
+
+    format: int = FORMAT
+    revision: str = ""
+    end: int = 0
+    position: int = 0
+    bookmarks: tuple[Bookmark, ...] = ()
+    merged: int = 0  # history rows that are final
+    loose: int = 0  # those after them
+    snapshots: list[int] = []
+    checkpoints: list[int] = []
+    learner: str = ""  # the version that took the checkpoints
+    checked: bool = False  # that version is known to make this record
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Say in plain words what went wrong with stored data."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "full" in cause
+        if "no such" in cause:
+            raise _damaged(path, cause) from error
+        raise StoreError(
+            ("The disk is full" if full else f"The disk is full or cannot be used ({cause})")
+            + f", so nothing more can be saved in {path.parent}. What was saved is safe. "
+            "Free some space, then go on."
+        ) from error
+    except (sqlite3.Error, zstandard.ZstdError, ValueError, TypeError, LookupError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise _damaged(path, cause) from error
+
+
+def _damaged(path: Path, cause: str) -> StoreError:
+    return StoreError(
+        f"This session is damaged and cannot be opened ({cause.splitlines()[0][:200]}). "
+        f"Other sessions are not affected. Its files are in {path}."
+    )
+
+
+class Database:
+    """Use it from one thread. It writes only what has changed since `load` or the last commit."""
+
+    def __init__(self, path: Path, *, new: bool = False) -> None:
+        if not (new or (path / DBNAME).is_file()):
+            raise _damaged(path, f"{DBNAME} is missing")
+        self._path = path
+        with explained(path):
+            self._cache = diskcache.Cache(
+                path,
+                disk=_InlineDisk,
+                eviction_policy="none",
+                cull_limit=0,
+                sqlite_mmap_size=0,  # a mapped file that is cut short kills the process
+            )
+        self._head = _Head()
+        self._recording: Recording | None = None
+        self._merged = self._written = Lengths()
+        self._blobs: dict[str, bytes] = {}
+
+    def close(self) -> None:
+        self._cache.close()
+
+    def load(self, plugins: str = "", *, whole: bool = True) -> Player:
+        """Unless `whole`, leave out the checkpoints and all snapshots but the present one."""
+        with explained(self._path), self._cache.transact(retry=True):
+            head = self._head = self._read_head()
+            rows = range(head.merged + head.loose)
+            chunks = [history_from(unpack(self._cache[f"history/{row}"])) for row in rows]
+            steps = [step for step in head.snapshots if whole or step == head.position]
+            recording = self._recording = Recording(
+                recipe_from(unpack(self._cache["recipe"])),
+                History.joined(chunks),
+                Snapshots({step: self._cache[f"snapshots/{step}"] for step in steps}),
+                head.end,
+                head.position,
+                bookmarks=head.bookmarks,
+            )
+            current = whole and head.learner == learner_version() + plugins
+            steps = head.checkpoints if current else []
+            checkpoints = Checkpoints({step: self._cache[f"checkpoints/{step}"] for step in steps})
+        player = Player(recording, checkpoints, checked=current and head.checked)
+        self._written = Lengths.of(recording.history)
+        self._merged = Lengths(*map(sum, zip(*map(Lengths.of, chunks[: head.merged]), strict=True)))
+        self._blobs = {f"checkpoints/{step}": b"" for step in head.checkpoints} | _blobs(player)
+        return player
+
+    def _read_head(self) -> _Head:
+        head = unpack(self._cache["head"])
+        if head["format"] > FORMAT:
+            raise StoreError("This session was stored by a newer release. Upgrade to open it.")
+        return _Head.model_validate(head)
+
+    def commit(self, player: Player, plugins: str = "") -> None:
+        """After an error, this object no longer knows what is stored: open another."""
+        recording, blobs = player.recording, _blobs(player)
+        head = self._head.model_copy(
+            update={
+                "end": recording.end,
+                "position": recording.position,
+                "bookmarks": recording.bookmarks,
+                "snapshots": list(recording.snapshots),
+                "checkpoints": list(player.checkpoints.packed),
+                "learner": learner_version() + plugins,
+                "checked": player.checked,
+            }
+        )
+        same_history = (recording, Lengths.of(recording.history)) == (
+            self._recording,
+            self._written,
+        )
+        if same_history and head == self._head and blobs == self._blobs:
+            return
+        with explained(self._path), self._cache.transact(retry=True):
+            if not self._head.revision:
+                self._cache["recipe"] = pack(recipe_parts(recording.recipe))
+            elif self._read_head().revision != self._head.revision:
+                raise StoreError(
+                    "Another workbench has moved this session meanwhile. "
+                    "The next command goes on from where that one left it."
+                )
+            if not same_history:
+                self._write_history(head, recording)
+            for key in self._blobs.keys() - blobs.keys():
+                self._cache.delete(key)
+            for key, blob in blobs.items():
+                if self._blobs.get(key) is not blob:
+                    self._cache[key] = blob
+            head.revision = secrets.token_hex(8)
+            self._cache["head"] = pack(head.model_dump())
+        self._head, self._blobs, self._recording = head, blobs, recording
+
+    def _write_history(self, head: _Head, recording: Recording) -> None:
+        rows, history = head.merged + head.loose, recording.history
+        rewritten = recording is not self._recording
+        if rewritten:
+            head.merged, self._merged = 0, Lengths()
+        if rewritten or head.loose == _LOOSE_CHUNKS:
+            for row in range(head.merged, rows):
+                self._cache.delete(f"history/{row}")
+            row, chunk = head.merged, self._merged.rest_of(history)
+            head.merged, head.loose, self._merged = row + 1, 0, Lengths.of(history)
+        else:
+            row, chunk = rows, self._written.rest_of(history)
+            head.loose += 1
+        self._cache[f"history/{row}"] = pack(history_parts(chunk))
+        self._written = Lengths.of(history)
+
+
+def _blobs(player: Player) -> dict[str, bytes]:
+    groups = {
+        "snapshots": player.recording.snapshots.packed,
+        "checkpoints": player.checkpoints.packed,
+    }
+    return {f"{name}/{step}": blob for name in groups for step, blob in groups[name].items()}

@@ -1,0 +1,107 @@
+"""The server's copy of one open session, kept up with what its worker has committed."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from itertools import count
+from threading import Condition, RLock
+from typing import Any
+
+from askac_core.session.messages import Command, Progress, Update
+from askac_core.session.pool import Worker
+from askac_core.session.recording import Recording
+from askac_core.session.view import View
+
+# Rising across restarts too, and small enough for a JavaScript number.
+numbers: Iterator[int] = count(time.time_ns() // 1000)
+_NOTE_SECONDS = 2
+
+
+class Mirror:
+    """Guarded by the lock that it is given."""
+
+    def __init__(self, session: str, stored_as: str, recording: Recording, lock: RLock) -> None:
+        self.stored_as = stored_as  # differs from the id in a shadow
+        self.recording = recording
+        self.changed = Condition(lock)
+        self.worker: Worker | None = None
+        self.ticket = 0
+        self.pending: list[Command] = []
+        self.questions: dict[int, Future[Any]] = {}
+        self.used = time.monotonic()
+        self.closed = False
+        self.crashes: list[int] = []  # the position at each death of its worker
+        self._noted: tuple[object, float] = None, 0.0
+        snapshot = recording.snapshots.get(recording.position)
+        self.view = View(
+            id=session,
+            name=recording.name,
+            version=next(numbers),
+            lineage=next(numbers),
+            snapshot=snapshot,
+            moment=snapshot.moment if snapshot else recording.moment_at(recording.position),
+            **self._recorded(),
+        )
+
+    @property
+    def saves(self) -> bool:
+        return self.stored_as == self.view.id
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.worker and (self.pending or self.questions or self.view.busy))
+
+    def facts_are_due(self) -> bool:
+        """Whether the session's line in the list should be written again."""
+        view, now = self.view, time.monotonic()
+        facts = len(view.history.episodes), len(self.recording.interventions)
+        noted, when = self._noted
+        due = facts != noted and (now - when > _NOTE_SECONDS or not view.busy)
+        if due:
+            self._noted = facts, now
+        return due
+
+    def show(self, **fields: Any) -> None:
+        self.view = replace(self.view, version=next(numbers), **fields)
+        self.changed.notify_all()
+
+    def follow(self, update: Update) -> None:
+        self.pending = [command for command in self.pending if command.number > update.number]
+        fields: dict[str, Any] = {"message": update.message, "traceback": update.traceback}
+        if not self.pending and update.status not in ("compiling", "working"):
+            fields["playing"] = update.status == "playing"
+        if update.progress:
+            fields |= self._progressed(update.progress)
+        self.show(status=update.status, **fields)
+
+    def _progressed(self, progress: Progress) -> dict[str, Any]:
+        view, snapshot = self.view, progress.snapshot
+        fields: dict[str, Any] = {}
+        if progress.rewritten:
+            if progress.added != view.history:
+                fields["lineage"] = next(numbers)
+            self.recording = Recording(self.recording.recipe, progress.added, end=progress.end)
+        else:
+            self.recording.extend(progress.added, progress.end)
+        recording = self.recording
+        recording.position, recording.bookmarks = progress.position, progress.bookmarks
+        if snapshot and progress.same_graph and (drawn := view.snapshot):
+            snapshot = replace(
+                snapshot, nodes=drawn.nodes, edges=drawn.edges, options=drawn.options
+            )
+        if snapshot:
+            fields |= {"snapshot": snapshot, "moment": snapshot.moment, "trail": progress.trail}
+        elif progress.position != view.moment.step:
+            fields["moment"] = recording.moment_at(progress.position)
+        return fields | self._recorded()
+
+    def _recorded(self) -> dict[str, Any]:
+        recording = self.recording
+        return {
+            "recipe": recording.recipe_at(recording.position),
+            "history": recording.history,
+            "end": recording.end,
+            "episodes": recording.planned_episodes,
+            "bookmarks": recording.bookmarks,
+        }

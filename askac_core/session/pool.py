@@ -1,0 +1,59 @@
+"""The worker processes, as the server sees them."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from askac_core.session import messages
+
+
+class Worker:
+    """`hear` is given each of its messages, and then None when it has ended."""
+
+    def __init__(self, hear: Callable[["Worker", Any], None]) -> None:
+        # Not through multiprocessing, which would import the user's main script once more.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "askac_core.session.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={
+                "OPENBLAS_NUM_THREADS": "1",
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            },
+            start_new_session=True,  # Ctrl-C is for the server, which then ends its workers
+        )
+        self.ready = False
+        self._outbox: SimpleQueue[object] = SimpleQueue()
+        Thread(target=self._write, daemon=True).start()
+        Thread(target=self._read, args=[hear], daemon=True).start()
+
+    def send(self, message: object) -> None:
+        """Never waits, even for a worker that is not reading."""
+        self._outbox.put(message)
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def _write(self) -> None:
+        assert self.process.stdin
+        with suppress(OSError), self.process.stdin as pipe:
+            for message in iter(self._outbox.get, None):
+                messages.send(pipe, message)
+
+    def _read(self, hear: Callable[["Worker", Any], None]) -> None:
+        assert self.process.stdout
+        try:
+            with self.process.stdout as pipe:
+                for message in messages.received(pipe):
+                    hear(self, message)
+        finally:
+            self.end()
+            self._outbox.put(None)
+            hear(self, None)

@@ -1,0 +1,158 @@
+"""The folder of sessions. Each has a database of its own, so that none can harm another."""
+
+import re
+import secrets
+import shutil
+import threading
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from askac_core.agents.catalog import LABELS
+from askac_core.agents.recipe import Recipe
+from askac_core.errors import InputError
+from askac_core.session.database import Database, explained
+from askac_core.session.parts import as_json
+from askac_core.session.player import Player
+from askac_core.session.recording import Recording
+from askac_core.session.session import MAX_NAME_LENGTH
+
+_ID = re.compile(r"[0-9a-f]{10}")
+_SUMMARY = "summary.json"
+_ABANDONED_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A session's line in the list."""
+
+    id: str
+    name: str
+    world: str = ""
+    agent: str = ""
+    choices: dict[str, Any] | None = None  # the parameters that differ from the defaults
+    episodes_ended: int = 0
+    episodes: int = 0
+    updated: float = 0.0  # seconds since 1970
+    size: int = 0  # bytes on disk
+    problem: str = ""
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._summary_lock = threading.Lock()
+        with explained(folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def path(self, session: str) -> Path:
+        if not (isinstance(session, str) and _ID.fullmatch(session) and self._holds(session)):
+            raise InputError("There is no such session. It may have been deleted.")
+        return self.folder / session
+
+    def _holds(self, session: str) -> bool:
+        return (self.folder / session).is_dir()
+
+    def create(self, player: Player, name: str = "", plugins: str = "") -> str:
+        """The session appears whole or not at all."""
+        session, recording = secrets.token_hex(5), player.recording
+        draft = self.folder / f".{session}"
+        name = " ".join((name or recording.name).split()) or default_name(recording.recipe)
+        try:
+            with explained(draft):
+                draft.mkdir(mode=0o700)
+                with closing(Database(draft, new=True)) as database:
+                    database.commit(player, plugins)
+                _write_summary(draft, {"name": name[:MAX_NAME_LENGTH], **facts_of(recording)})
+                draft.rename(self.folder / session)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        return session
+
+    def load(self, session: str, plugins: str = "", *, whole: bool = True) -> Player:
+        with closing(Database(self.path(session))) as database:
+            player = database.load(plugins, whole=whole)
+        player.recording.name = self.summary(session).name
+        return player
+
+    def delete(self, session: str) -> None:
+        path = self.path(session)
+        with suppress(OSError):  # on a full disk even this may fail
+            path = path.rename(self.folder / f".{session}")
+        shutil.rmtree(path, ignore_errors=True)
+
+    def clear_leftovers(self) -> None:
+        """Remove what a crash left half made or half deleted."""
+        for path in self.folder.glob(".*"):
+            with suppress(OSError):
+                old = time.time() - path.stat().st_mtime > _ABANDONED_SECONDS
+                if old and _ID.fullmatch(path.name[1:]):
+                    shutil.rmtree(path)
+
+    def summaries(self) -> list[Summary]:
+        """The most recently used first. No database is opened."""
+        summaries = []
+        for path in self.folder.iterdir():
+            with suppress(InputError, OSError):  # not a session, or deleted this moment
+                summaries.append(replace(self.summary(path.name), size=_size(path)))
+        return sorted(summaries, key=lambda summary: -summary.updated)
+
+    def summary(self, session: str) -> Summary:
+        path = self.path(session)
+        try:
+            return Summary(session, **orjson.loads((path / _SUMMARY).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return Summary(session, f"Session {session}")
+
+    def update_summary(self, session: str, **fields: Any) -> None:
+        with self._summary_lock, explained(path := self.path(session)):
+            _write_summary(path, vars(self.summary(session)) | fields)
+
+    def note(self, session: str, **fields: Any) -> None:
+        """Like `update_summary`, for what the database holds anyway."""
+        with suppress(InputError):
+            self.update_summary(session, **fields)
+
+
+def facts_of(recording: Recording) -> dict[str, Any]:
+    """The fields of a `Summary` that follow from the record."""
+    recipe = recording.recipe_at(recording.end)
+    return {
+        "world": recipe.world.name,
+        "agent": recipe.params.agent,
+        "choices": choices_of(recipe),
+        "episodes_ended": len(recording.history.episodes),
+        "episodes": recipe.params.episodes,
+        "updated": time.time(),
+        "problem": "",
+    }
+
+
+def choices_of(recipe: Recipe) -> dict[str, Any]:
+    try:
+        choices = recipe.choices
+    except InputError:  # it names a plug-in that is not loaded
+        return {}
+    return {name: value for name, value in choices.items() if name not in ("agent", "episodes")}
+
+
+def default_name(recipe: Recipe) -> str:
+    return f"{LABELS[recipe.params.agent]} in {recipe.world.name}"
+
+
+def _write_summary(path: Path, fields: dict[str, Any]) -> None:
+    partial = path / f".{_SUMMARY}.partial"
+    partial.write_bytes(as_json({name: fields[name] for name in fields.keys() - {"id", "size"}}))
+    partial.replace(path / _SUMMARY)
+
+
+def _size(path: Path) -> int:
+    size = 0
+    for file in path.iterdir():
+        with suppress(OSError):  # SQLite's companion files come and go
+            size += file.stat().st_size
+    return size
