@@ -89,7 +89,7 @@ class Dispatcher:
         return sum(mirror.worker is worker and mirror.busy for mirror in self._held.values())
 
     def _place(self, mirror: Mirror) -> None:
-        """Keep a session where its learner is, unless another is busy there and a worker is free."""
+        """Keep a session where its learner is, unless that worker is busier than another."""
         if self._closed or mirror.closed:
             raise InputError("This session has been closed.")
         mirror.used = time.monotonic()
