@@ -28,6 +28,7 @@ from askac_core.record.reports import StateReport
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.worlds.base import GOING, TRUNCATED, DiscreteWorld, World, WorldSource
 from askac_core.worlds.catalog import load_world
+from askac_core.worlds.grid import GridWorld
 
 _NEVER = 2**62
 
@@ -160,8 +161,11 @@ class Learner:
         self._events += [intervention, *consequences]
 
     def _move_to(self, world: World) -> None:
-        if world.source.kind != "grid" or not np.array_equal(
-            getattr(world, "positions", None), getattr(self.world, "positions", None)
+        old, new = self.world, world
+        if not (
+            isinstance(old, GridWorld)
+            and isinstance(new, GridWorld)
+            and old.cells.shape == new.cells.shape
         ):
             raise InputError("Only a grid can change during a run, and it must keep its size.")
         simulation = world.simulate(self.params.seed, self.params.slip)

@@ -3,6 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from askac_core.agents import base
 from askac_core.agents.tabular.hierarchy import (
     Hierarchy,
@@ -16,9 +18,12 @@ from askac_core.agents.tabular.hierarchy import (
 )
 from askac_core.agents.tabular.q_learning import Flat, arrive, explores, move, update_action
 from askac_core.agents.tabular.skill_agent import SkillAgent
+from askac_core.agents.tabular.sweeping import model_q
 from askac_core.compiled import NONE, Floats, Ints, Record, helper, largest
 from askac_core.compiled.random import below, random_argmax
-from askac_core.graphs.transitions import END, Transition
+from askac_core.graphs.transitions import END, REFUTED, Transition
+from askac_core.record.events import Event
+from askac_core.record.snapshot import Moment
 from askac_core.skills.refusals import wants_coupling
 from askac_core.skills.table import best_q, find_entry, raise_to_best_q, set_q
 from askac_core.worlds.base import GOING
@@ -134,13 +139,31 @@ class AskacAgent(SkillAgent):
     own_criterion = "entropy"
 
     @property
-    def arrays(self) -> Any:  # type: ignore[override]
+    def arrays(self) -> Any:
         return Askac(self.flat, self.hierarchy)
 
     def values(self) -> Floats:
         values = super().values()
         raise_to_best_q(self.repertoire.table, values)
         return values
+
+    def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
+        refuted = self.agenda["reorganise"] and self.flat.status["news"] & REFUTED
+        events = super().attend(now, episode_ended)
+        if refuted:
+            self._lower_unattainable_values()
+        return events
+
+    def _lower_unattainable_values(self) -> None:
+        """Once a way is gone, values that relied on it would take thousands of episodes to fade."""
+        attainable, table = model_q(self.flat), self.repertoire.table
+        np.minimum(self.flat.q, attainable, out=self.flat.q)
+        for option in np.flatnonzero(table.options["alive"]).tolist():
+            self.make_ready(option)
+        entries = table.entries[1 : table.used["entries"]]
+        ahead = attainable.max(axis=1)[table.options["subgoal"][entries["option"]]]
+        entries["q"] = np.minimum(entries["q"], entries["reward"] + entries["discount"] * ahead)
+        table.spreads["known"] = False
 
     def value_at(self, state: int) -> float:
         best_option = self.repertoire.entries_at(state)["q"].max(initial=-math.inf)

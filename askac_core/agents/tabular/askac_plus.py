@@ -173,7 +173,7 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
         self.habits = Habits(successions.new_successions(world.size), last)
 
     @property
-    def arrays(self) -> Any:  # type: ignore[override]
+    def arrays(self) -> Any:
         return AskacPlus(self.flat, self.plan, self.hierarchy, self.habits)
 
     @property

@@ -126,7 +126,7 @@ class QLearningAgent(base.Agent):
         self._tune_flat()
 
     @property
-    def arrays(self) -> Any:  # type: ignore[override]
+    def arrays(self) -> Any:
         return self.flat
 
     @property

@@ -9,6 +9,7 @@ from askac_core.agents.tabular.q_learning import Flat, QLearningAgent, arrive, e
 from askac_core.agents.tabular.queue import Queue, clear, pop, push
 from askac_core.compiled import (
     Arrays,
+    Floats,
     Ints,
     Record,
     Records,
@@ -43,6 +44,11 @@ class Plan(NamedTuple):
     values: Records  # by state
     queue: Queue
     outlook: Record
+
+    @classmethod
+    def empty(cls, size: int, **outlook: float) -> "Plan":
+        outlook = {"tries_needed": 1} | outlook
+        return cls(np.zeros(size, _VALUE), Queue.empty(size), new_record(_OUTLOOK, **outlook))
 
 
 class Sweeper(NamedTuple):
@@ -169,21 +175,26 @@ def _whereabouts(agent: Sweeper) -> int:
     return agent.flat.status.state
 
 
+def model_q(flat: Flat) -> Floats:
+    """The optimal Q of the counted model, in which an untried action is worth 0."""
+    solved = flat._replace(q=np.zeros_like(flat.q))
+    replan(solved, Plan.empty(len(flat.q), worst=flat.graph.outcomes["reward"].min()))
+    return solved.q
+
+
 class SweepingAgent(QLearningAgent):
     def __init__(self, world: DiscreteWorld, params: Params) -> None:
         super().__init__(world, params)
-        outlook = new_record(
-            _OUTLOOK,
+        self.plan = Plan.empty(
+            world.size,
             optimism=params.reward_scale,
-            tries_needed=1,
             tries_if_random=params.optimism_tries,
             planning_steps=params.planning_steps,
         )
-        self.plan = Plan(np.zeros(world.size, _VALUE), Queue.empty(world.size), outlook)
         self.flat.q[:] = self.plan.values[:] = params.reward_scale
 
     @property
-    def arrays(self) -> Any:  # type: ignore[override]
+    def arrays(self) -> Any:
         return Sweeper(self.flat, self.plan)
 
     def retune(self, params: Params, now: Moment) -> list[Event]:
