@@ -18,6 +18,7 @@ _PUBLIC = {
     "load_world": "worlds.catalog",
     "read_map": "worlds.maps",
     "make_env": "worlds.env",
+    "open_session": "session.opening",
     "run": "experiments.runs",
     "subgoal_rule": "agents.plugins",
     "sweep": "experiments.sweeps",

@@ -80,7 +80,9 @@ def _write_zip(file: IO[bytes], recording: Recording) -> None:
         "bookmarks": recording.bookmarks,
     }
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_MANIFEST, as_json(manifest, orjson.OPT_INDENT_2))
+        # Unlike `writestr`, `open` leaves the clock out, so the same session is the same bytes.
+        with archive.open(_MANIFEST, "w") as member:
+            member.write(as_json(manifest, orjson.OPT_INDENT_2))
         _write_parts(archive, "history", history_parts(recording.history))
         for step, snapshot in recording.snapshots.items():
             _write_parts(archive, f"snapshots/{step}", snapshot_parts(snapshot))
@@ -92,7 +94,8 @@ def _write_parts(archive: zipfile.ZipFile, folder: str, parts: Parts) -> None:
             with archive.open(f"{folder}/{name}.npy", "w") as member:
                 npy.write_array(member, part, version=(1, 0), allow_pickle=False)
         else:
-            archive.writestr(f"{folder}/{name}.json", as_json(part))
+            with archive.open(f"{folder}/{name}.json", "w") as member:
+                member.write(as_json(part))
 
 
 def read(file: File) -> Recording:

@@ -49,7 +49,7 @@ class _Share(NamedTuple):
         return self.seconds / (self.few + so_far)
 
 
-_STEPS, _EDGES, _EPISODES = _Share(1.2, 100), _Share(4, 300), _Share(5, 100)
+_STEPS, _EDGES, _EPISODES = _Share(1.2, 100), _Share(8, 300), _Share(6, 100)
 _COUPLINGS = _Share(3.5, 5)
 _LAST_EPISODE_SECONDS = 2.0  # the learned route is walked slowly enough to follow
 _MOST_EDGES_COUNTED = 16  # a frame that may show more than this does not count them

@@ -54,6 +54,10 @@ class Store:
             raise InputError("There is no such session. It may have been deleted.")
         return self.folder / session
 
+    @staticmethod
+    def is_session(path: Path) -> bool:
+        return bool(_ID.fullmatch(path.name)) and (path / _SUMMARY).is_file()
+
     def _holds(self, session: str) -> bool:
         return (self.folder / session).is_dir()
 

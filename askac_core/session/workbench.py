@@ -159,6 +159,13 @@ class Workbench:
             mirror.changed.wait_for(lambda: mirror.view.version != after or mirror.closed, timeout)
             return mirror.view
 
+    def carried_out(self, session: str, timeout: float) -> View:
+        """The view once the commands given so far have been carried out, or time is up."""
+        mirror = self._mirror(session)
+        with self._lock:
+            mirror.changed.wait_for(lambda: not mirror.pending, timeout)
+            return mirror.view
+
     def settled(self, session: str, timeout: float = 300) -> View:
         """The view once every command has been carried out and play has stopped."""
         mirror = self._mirror(session)

@@ -1,0 +1,96 @@
+"""Recipes in TOML: a world and some parameters, from which a session starts."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from askac_core.agents.recipe import Recipe
+from askac_core.errors import InputError
+from askac_core.params import SETTINGS
+from askac_core.worlds.base import World
+from askac_core.worlds.catalog import BUILT_IN, load_world, read_world
+from askac_core.worlds.text import lines_of
+
+_ALIASES = {"title": "name", "threshold": "entropy_threshold"} | {
+    setting.symbol.lower(): name for name, setting in SETTINGS.items() if setting.symbol
+}
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+
+
+@dataclass(frozen=True)
+class RecipeFile:
+    recipe: Recipe
+    name: str
+    description: str
+    against: str  # another recipe of the same folder, which this one is meant to be seen beside
+
+
+def read_recipe(content: str | bytes, folder: Path | None = None) -> RecipeFile:
+    """Only with the `folder` that it came from may a recipe name a map by its path."""
+    values: dict[str, Any] = {}
+    for key, value in _settings(_parsed(content)):
+        if values.setdefault(key, value) != value:
+            raise InputError(f"The recipe gives {key} twice: {values[key]!r} and {value!r}.")
+    name, description, against = (
+        " ".join(str(values.pop(key, "")).split()) for key in ("name", "description", "against")
+    )
+    world = _world(values.pop("world", None), values.pop("map", None), folder)
+    choices = {key: _tidied(key, value) for key, value in values.items()}
+    return RecipeFile(Recipe.make(world, **choices), name, description, against)
+
+
+def _parsed(content: str | bytes) -> dict[str, Any]:
+    lines = [line.text for line in lines_of(content)]
+    text = "\n".join(lines)
+    try:
+        return tomllib.loads(text if '"' in text else text.translate(_STRAIGHT_QUOTES))
+    except tomllib.TOMLDecodeError as error:
+        found = re.search(r"at line (\d+)", str(error))
+        number = int(found[1]) if found else len(lines)
+        raise InputError(
+            f"Line {number} of the recipe is not TOML: {lines[number - 1].strip()[:80]!r}. "
+            f'{str(error).partition(" (at")[0]}. Lines look like world = "six-rooms" and rho = 0.5.'
+        ) from None
+    except RecursionError:
+        raise InputError("The recipe nests too deeply.") from None
+
+
+def _settings(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Headings such as [params] only group the lines under them."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _settings(value)
+        else:
+            key = re.sub(r"[-\s]+", "_", key.strip().lower())
+            yield _ALIASES.get(key, key), value
+
+
+def _tidied(key: str, value: Any) -> Any:
+    setting = SETTINGS.get(key)
+    if isinstance(value, str) and setting and (setting.choices or key == "agent"):
+        return value.strip().lower()
+    return value
+
+
+def _world(name: Any, drawn: Any, folder: Path | None) -> World:
+    if isinstance(drawn, str):
+        return read_world(drawn, name if isinstance(name, str) else None)
+    if not isinstance(name, str):
+        raise InputError('The recipe needs a world, such as world = "four-rooms", or a map.')
+    if "\n" in name.strip():
+        return read_world(name)
+    name = name.strip()
+    if name.lower() in BUILT_IN:
+        return load_world(name.lower())
+    if name.lower().startswith("gym:"):
+        return load_world(f"gym:{name[4:]}")
+    if folder:
+        path = folder / Path(name).expanduser()
+        return load_world(path if path.suffix or path.is_file() else name)
+    raise InputError(
+        f"There is no built-in world {name[:80]!r}, and an uploaded recipe cannot name a file. "
+        f'Put the map itself in the recipe, as map = """…""". Built in: {", ".join(BUILT_IN)}.'
+    )
