@@ -40,7 +40,9 @@ def serve(
         workbench = stack.enter_context(closing(Workbench(folder)))
         # Imported only now, so that a worker starts while Dash loads.
         from askac_core.web.app import create_app
+        from askac_core.web.explore.library import stop_all
 
+        stack.callback(stop_all)
         app = create_app(workbench, folder, secret)
         server = waitress.create_server(app.server, sockets=[listener], threads=_THREADS)
         url = f"http://{_HOST}:{listener.getsockname()[1]}{path}"

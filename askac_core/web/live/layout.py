@@ -1,12 +1,159 @@
-"""The Live page's arrangement."""
+"""The Live page's arrangement. All that depends on the moment is painted from frames."""
 
-from dash import html
+from typing import Any
 
-from askac_core.params import SETTINGS
-from askac_core.web.components import panel
-from askac_core.web.forms import parameter_form
+from dash import Input, Output, clientside_callback, dcc, html
+
+from askac_core.errors import InputError
+from askac_core.web.components import aria, button, data, dialog, icon_button, message, opens, panel
+from askac_core.web.context import workbench
+from askac_core.web.export import DIALOG, SUBJECT, export_dialog
+from askac_core.web.live import frames, parameters  # noqa: F401 (frames adds its route)
+from askac_core.web.live.help import help_dialog
+from askac_core.web.live.panels import clock_text
+from askac_core.web.live.watch import map_view, part
+from askac_core.web.plots import plot
+
+_UNITS = {
+    "action": "action",
+    "decision": "decision",
+    "episode": "episode",
+    "communities": "community change",
+    "coupling": "coupling",
+}
 
 
-def layout(**_: str) -> html.Div:
-    form = parameter_form("live", SETTINGS.values(), {})
-    return html.Div(panel("Parameters", form), className="page")
+def layout(session: str = "", step: str = "", **_: str) -> Any:
+    try:
+        view = workbench().view(str(session) or workbench().latest())
+        if step:
+            workbench().seek(view.id, step=int(step) if str(step).isdecimal() else step)
+    except InputError as error:
+        others = dcc.Link("See all sessions", href="/sessions")
+        return html.Div([message(str(error)), others], className="empty stack")
+    return html.Div(
+        [
+            _toolbar(),
+            _map_panel(),
+            _tree_panel(),
+            _curves_panel(),
+            _inspector_panel(),
+            panel("Events", part("events"), className="events-panel"),
+            _transport(clock_text(view)),
+            parameters.parameters_dialog(),
+            dialog("live-breakpoints", "Break on", part("breakpoints"), className="narrow"),
+            dialog("live-bookmarks", "Bookmarks", part("bookmarks"), className="narrow"),
+            help_dialog("live-help"),
+            export_dialog(),
+            dcc.Store(id="live-session", data=view.id),
+            dcc.Store(id="live-mounted"),
+        ],
+        id="live",
+        key=view.id,
+        disable_n_clicks=True,
+    )
+
+
+clientside_callback(
+    "async (id) => (await import('/assets/modules/live/page.mjs')).mount(id) ?? id",
+    Output("live-mounted", "data"),
+    Input("live-session", "data"),
+)
+
+
+clientside_callback(
+    "async (click) => ({ click, ...(await import('/assets/modules/live/page.mjs')).onShow() })",
+    Output(SUBJECT, "data", allow_duplicate=True),
+    Input("live-export", "n_clicks"),
+    prevent_initial_call=True,
+)
+
+
+def _toolbar() -> html.Div:
+    hint = "Every parameter, and how the two presets differ"
+    return html.Div(
+        [
+            part("setup", className="row"),
+            part("sliders", className="row"),
+            button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
+            html.Span(className="grow"),
+            button("Export…", id="live-export", **opens(DIALOG)),
+            icon_button("help", "Help and glossary", **opens("live-help")),
+        ],
+        className="toolbar panel",
+    )
+
+
+def _map_panel() -> html.Section:
+    trouble = html.Div(id="live-trouble", className="message error", role="alert", hidden=True)
+    over = html.Div([trouble, part("notice")], className="notices")
+    fit = icon_button("fit", "Fit the map", id="live-fit")
+    return html.Section(
+        [
+            html.Header([html.H2("Graph"), part("map-tools", className="row grow"), fit]),
+            map_view("live-graph", over),
+            part("legend"),
+        ],
+        className="panel map-panel",
+    )
+
+
+def _tree_panel() -> Any:
+    return panel(
+        "Coupling tree",
+        part("tree"),
+        part("stack"),
+        actions=[part("tree-tools")],
+        className="tree-panel",
+    )
+
+
+def _curves_panel() -> Any:
+    by_episode = [html.Small("by episode")]
+    return panel("Learning", plot("live-curves"), actions=by_episode, className="curves-panel")
+
+
+def _inspector_panel() -> html.Section:
+    body = part("inspector", className="panel-body", id="live-inspector")
+    return html.Section(body, className="panel inspector-panel", **aria(label="Inspector"))
+
+
+def _transport(clock: str) -> html.Fieldset:
+    def command(icon: str, label: str, key: str, name: str, **value: str) -> Any:
+        return icon_button(icon, label, title=f"{label} ({key})", **data(command=name, **value))
+
+    units = [html.Option(text, value=unit) for unit, text in _UNITS.items()]
+    marks = [html.Li(kind, className=kind) for kind in ("communities", "coupling")]
+    controls = [
+        button(
+            [html.I(className="icon icon-play"), "Play"],
+            "primary",
+            id="live-play",
+            title="Space",
+            **data(command="play"),
+        ),
+        command("pause", "Pause", "Space", "pause"),
+        html.Span(className="divider"),
+        command("start", "Go to the start", "Home", "seek", value="0"),
+        command("back", "Step back", "←", "step", value="-1"),
+        command("forward", "Step forward", "→", "step", value="1"),
+        command("end", "Go to the end", "End", "end"),
+        html.Label(["by", html.Select(units, id="live-unit", **data(view="unit"))]),
+        html.Span(className="divider"),
+        part("pace"),
+        html.Span(className="divider"),
+        button(["Breakpoints", part("breakpoint-count")], "quiet", **opens("live-breakpoints")),
+        button("Bookmarks", "quiet", **opens("live-bookmarks")),
+        button("Fork", "quiet", title="Go on from here in a new session", **data(command="fork")),
+        html.Span(className="grow"),
+        html.Ul(marks, className="keys marks"),
+        part("status", role="status"),
+        html.Span(clock, id="clock", **data(part="clock")),
+    ]
+    timeline = [part("timeline"), part("scrubber")]
+    # The script enables it, so that no click comes before there is someone to hear it.
+    return html.Fieldset(
+        [html.Div(controls, className="row"), html.Div(timeline, className="timeline")],
+        className="transport panel",
+        disabled=True,
+    )

@@ -1,0 +1,138 @@
+"""What the page's controls ask of a session. Each method of `Commands` is one command."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError, validate_call
+
+from askac_core.agents.catalog import agents_for
+from askac_core.agents.recipe import Recipe
+from askac_core.errors import InputError
+from askac_core.params import Params
+from askac_core.session.view import View as SessionView
+from askac_core.session.workbench import Workbench
+from askac_core.web.live.breakpoints import parse_breakpoint
+from askac_core.web.live.timeline import Timeline
+from askac_core.web.live.view import Command, View
+from askac_core.web.urls import session_url
+from askac_core.worlds.catalog import BUILT_IN, load_world
+from askac_core.worlds.edit import move_goal, toggle_wall
+from askac_core.worlds.grid import GridWorld
+
+_NO_PREVIEW = {"rho": "", "entropy_threshold": ""}
+
+
+def restarted(workbench: Workbench, session: SessionView, changes: dict[str, Any]) -> str:
+    """Begin again with the same choices but for these. Returns the address to go to."""
+    recipe = Recipe.make(session.recipe.world, **{**session.recipe.choices, **changes})
+    return session_url(workbench.restart(session.id, recipe))
+
+
+@dataclass
+class Commands:
+    _workbench: Workbench
+    _id: str
+    _view: View
+    # For the page: changes to its view, an address to go to, and what went wrong.
+    _reply: dict[str, Any] = field(default_factory=dict)
+
+    def __call__(self, commands: list[Command]) -> dict[str, Any]:
+        for command in commands:
+            try:
+                if command.name.startswith("_") or command.name not in vars(Commands):
+                    raise InputError(f"There is no command {command.name!r}.")
+                method = validate_call(getattr(self, command.name))
+                method(*[command.value] * (command.value is not None))
+            except InputError as error:
+                self._reply["problem"] = str(error)
+            except ValidationError:
+                self._reply["problem"] = f"{command.name} cannot take {command.value!r}."
+        return self._reply
+
+    @property
+    def _session(self) -> SessionView:
+        return self._workbench.view(self._id)
+
+    def play(self) -> None:
+        self._workbench.play(self._id)
+
+    def pause(self) -> None:
+        self._workbench.pause(self._id)
+
+    def speed(self, index: int) -> None:
+        self._workbench.set_speed(self._id, index)
+
+    def step(self, count: int) -> None:
+        self._workbench.step(self._id, self._view.unit, count)
+        if self._view.unit == "coupling":
+            self._look(chosen="")  # the inspector then shows the coupling that was reached
+
+    def seek(self, step: int) -> None:
+        self._workbench.seek(self._id, step=step)
+
+    def end(self) -> None:
+        self.seek(self._session.end)
+
+    def scrub(self, place: float) -> None:
+        self.seek(Timeline.of(self._session).step_at(place))
+
+    def breakpoint(self, text: str) -> None:
+        """Set it, or clear it if it is set."""
+        point, points = parse_breakpoint(text), self._session.breakpoints
+        others = [other for other in points if other != point]
+        self._workbench.set_breakpoints(self._id, others + [point] * (point not in points))
+
+    def break_at_episode(self, episode: str) -> None:
+        self.breakpoint(f"episode:{episode}")
+
+    def bookmark(self, name: str = "") -> None:
+        self._workbench.bookmark(self._id, name)
+
+    def remove_bookmark(self, step: int) -> None:
+        self._workbench.remove_bookmark(self._id, step)
+
+    def apply(self) -> None:
+        self._workbench.change(self._id, self._previews())
+        self._look(**_NO_PREVIEW)
+
+    def cancel(self) -> None:
+        self._look(**_NO_PREVIEW)
+
+    def fork(self) -> None:
+        self._reply["go"] = session_url(self._workbench.fork(self._id, self._previews()))
+
+    def restart(self) -> None:
+        self._restart(self._previews())
+
+    def agent(self, name: str) -> None:
+        self._restart({"agent": name})
+
+    def preset(self, name: str) -> None:
+        self._restart({"preset": name})
+
+    def world(self, name: str) -> None:
+        """Only a built-in one: any other name could be a path on this machine."""
+        if name not in BUILT_IN:
+            raise InputError(f"There is no built-in world {name!r}.")
+        world, params = load_world(name), self._session.recipe.params
+        agent = params.agent if params.agent in agents_for(world) else None
+        recipe = Recipe.make(world, agent=agent, preset=params.preset)
+        self._reply["go"] = session_url(self._workbench.restart(self._id, recipe))
+
+    def edit(self, point: tuple[float, float]) -> None:
+        world = self._session.recipe.world
+        column, row = map(round, point)
+        if isinstance(world, GridWorld) and 0 <= row < world.height and 0 <= column < world.width:
+            tool = move_goal if self._view.tool == "goal" else toggle_wall
+            edited = tool(world, row * world.width + column)
+            self.pause()
+            self._workbench.edit_world(self._id, edited)
+
+    def _previews(self) -> dict[str, Any]:
+        return Params.checked(self._view.previews).model_dump(exclude_unset=True)
+
+    def _restart(self, changes: dict[str, Any]) -> None:
+        self._reply["go"] = restarted(self._workbench, self._session, changes)
+
+    def _look(self, **changes: str) -> None:
+        self._reply.setdefault("look", {}).update(changes)

@@ -1,0 +1,82 @@
+"""The four learning curves, as one plotly figure."""
+
+from typing import Any
+
+import numpy as np
+
+from askac_core.figures.curves import smoothed, smoothing_window, suits_log_axis, thinned
+from askac_core.figures.layers import number
+from askac_core.figures.palette import agent_stroke
+from askac_core.web.live.sight import Sight
+from askac_core.web.plots import TEMPLATE
+
+_COLUMNS = {
+    "steps": "Steps",
+    "decisions": "Decisions",
+    "skills": "Skills taken",
+    "reward": "Reward",
+}
+_MOST_POINTS = 400
+_ACROSS, _UP = ([0, 0.44], [0.56, 1]), ([0.605, 1], [0, 0.395])
+
+
+def curves_part(sight: Sight) -> dict[str, Any]:
+    episodes, optimum = sight.past.episodes, sight.world.optimal_steps
+    colour = agent_stroke(sight.params.agent).colour
+    window = smoothing_window(len(episodes))
+    traces = []
+    layout: dict[str, Any] = {
+        "template": TEMPLATE,
+        "showlegend": False,
+        "margin": {"l": 36, "r": 12, "t": 24, "b": 20},
+        "font": {"size": 10},
+        "hovermode": "x",
+        "annotations": [],
+    }
+    for place, (column, label) in enumerate(_COLUMNS.items()):
+        values, axis = episodes[column], str(place + 1) if place else ""
+        across, up = _ACROSS[place % 2], _UP[place // 2]
+        on = {"xaxis": f"x{axis}", "yaxis": f"y{axis}", "mode": "lines", "name": ""}
+        if window > 1:
+            faint = {"line": {"color": colour, "width": 1}, "opacity": 0.25, "hoverinfo": "skip"}
+            traces.append(on | _points(values) | faint)
+        line = {"line": {"color": colour, "width": 1.6}, "hovertemplate": "%{y:,.1f}"}
+        traces.append(on | _points(smoothed(values, window)) | line)
+        title = f"<b>{label}</b>" + (f"  {number(values[-1])}" if len(values) else "")
+        if column == "steps" and optimum:
+            dashes = {"line": {"color": "#8791a5", "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
+            traces.append(on | {"x": [0, sight.params.episodes], "y": [optimum] * 2} | dashes)
+            title += f" · optimum {number(optimum)}"
+        fixed = {"fixedrange": True, "automargin": False, "nticks": 4}
+        layout[f"xaxis{axis}"] = fixed | {
+            "domain": across,
+            "anchor": f"y{axis}",
+            "range": [0, sight.params.episodes],
+            "showgrid": False,
+        }
+        layout[f"yaxis{axis}"] = fixed | {"domain": up, "anchor": f"x{axis}"} | _scale(values)
+        layout["annotations"].append(
+            {
+                "text": title,
+                "x": across[0],
+                "y": up[1],
+                "xshift": -28,
+                "yshift": 3,
+                "showarrow": False,
+            }
+            | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+        )
+    return {"data": traces, "layout": layout}
+
+
+def _points(values: Any) -> dict[str, Any]:
+    kept = thinned(values, _MOST_POINTS)
+    return {"x": (kept + 1).astype(np.int32), "y": values[kept].astype(np.float32)}
+
+
+def _scale(values: Any) -> dict[str, Any]:
+    if suits_log_axis(values):
+        return {"type": "log", "dtick": 1, "tickformat": "~s"}
+    large = len(values) and np.abs(values).max() >= 1000
+    empty = {} if len(values) else {"showticklabels": False}
+    return {"rangemode": "tozero", "tickformat": "~s" if large else "~g", **empty}

@@ -1,0 +1,99 @@
+"""The inspector: a state, a skill or a coupling in words and numbers, and lit on the map."""
+
+from typing import Any
+
+from askac_core.figures import evidence
+from askac_core.figures.captions import preset_name
+from askac_core.figures.communities import rows_of
+from askac_core.record.events import Coupled, Evidence
+from askac_core.web.live import lit
+from askac_core.web.live.lit import Lit
+from askac_core.web.live.markup import render
+from askac_core.web.live.sight import Sight
+
+_HEAT_MAP_SIDE = 7
+
+
+def inspector_parts(sight: Sight) -> dict[str, Any]:
+    html, on_map = _inspect(sight)
+    if sight.would_couple is not None:
+        on_map = lit.lit_states(sight, sight.would_couple)
+    return {"inspector": html, "lit": Lit() if "rho" in sight.view.previews else on_map}
+
+
+def _inspect(sight: Sight) -> tuple[str, Lit]:
+    match sight.subject:
+        case ("state", state):
+            return _state(sight, state)
+        case ("option", option) if option < len(sight.snapshot.options):
+            return _option(sight, option)
+        case ("coupling", option) if event := sight.coupling_of(option):
+            return _coupling(sight, event)
+        case (_, option):
+            return render("unborn", option=option), Lit()
+    return render(
+        "story", sight=sight, counts=sight.counts, preset=preset_name(sight.params.preset)
+    ), Lit()
+
+
+def _state(sight: Sight, state: int) -> tuple[str, Lit]:
+    (row,) = rows_of(sight.snapshot.nodes, [state])
+    report = sight.state_report(state) if row >= 0 else None
+    html = render(
+        "state",
+        sight=sight,
+        state=state,
+        node=sight.snapshot.nodes[row] if row >= 0 else None,
+        report=report,
+        skills=report and sorted(zip(report.option_values, report.options, strict=True))[::-1],
+        evidence=report and _evidence(sight, report.verdict.evidence, report.verdict.pair),
+        couplings=[event for event in sight.couplings if event.state == state],
+    )
+    return html, lit.lit_state(sight, state) if sight.view.chosen else Lit()
+
+
+def _option(sight: Sight, option: int) -> tuple[str, Lit]:
+    options, report = sight.snapshot.options, sight.option_report(option)
+    is_part = (options["first"] == option) | (options["second"] == option)
+    html = render(
+        "option",
+        sight=sight,
+        option=option,
+        row=options[option],
+        report=report,
+        wholes=(is_part & options["alive"]).nonzero()[0].tolist(),
+        outline=lit.FIRST,
+    )
+    if report is None:
+        return html, lit.lit_state(sight, options["subgoal"][option])
+    return html, lit.lit_option(sight, report)
+
+
+def _coupling(sight: Sight, event: Coupled) -> tuple[str, Lit]:
+    html = render(
+        "coupling",
+        sight=sight,
+        event=event,
+        evidence=_evidence(sight, event.evidence, (event.first, event.second)),
+        colours=(lit.FIRST, lit.SECOND, lit.RESULT),
+    )
+    return html, lit.lit_coupling(sight, event)
+
+
+def _evidence(sight: Sight, given: Evidence, pair: tuple[int, int] | None) -> dict[str, Any]:
+    """Whatever a criterion gave. An entropy with a threshold also gets a gauge."""
+    entropy, threshold = given.get("entropy"), given.get("threshold")
+    gauge = None
+    if isinstance(entropy, float) and isinstance(threshold, float) and entropy >= 0:
+        end = 1.25 * max(entropy, threshold) or 1
+        gauge = {"entropy": entropy / end, "threshold": threshold / end}
+    return {
+        "pair": pair,
+        "gauge": gauge,
+        "facts": evidence.facts(given),
+        "joint": evidence.joint(given, _HEAT_MAP_SIDE, pair),
+        "tables": [
+            (evidence.heading(name), table, evidence.worded(table, sight.state_name))
+            for name, table in evidence.tables(given).items()
+        ],
+    }

@@ -1,0 +1,80 @@
+"""What is lit on the map, for whatever the inspector or a preview shows."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.figures.palette import CATEGORIES
+from askac_core.record.events import Coupled
+from askac_core.record.reports import OptionReport
+from askac_core.record.snapshot import option_name
+from askac_core.web.live.sight import Sight
+from askac_core.worlds.grid import DIRECTIONS
+
+FIRST, SECOND, RESULT = CATEGORIES[4], CATEGORIES[6], CATEGORIES[2]
+_HEADINGS = {name: (right, down) for name, (down, right) in DIRECTIONS.items()} | {
+    "+x": (1, 0),
+    "−x": (-1, 0),
+    "+y": (0, 1),
+    "−y": (0, -1),
+}
+
+
+@dataclass(frozen=True)
+class Area:
+    points: NDArray[np.float32]
+    colour: str
+    filled: bool = False
+    outlined: float = 2  # pixels
+
+
+@dataclass(frozen=True)
+class Lit:
+    areas: list[Area] = field(default_factory=list)  # all else is veiled
+    pins: list[dict[str, Any]] = field(default_factory=list)
+    route: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
+    arrows: dict[str, NDArray[np.float32]] | None = None
+
+
+def lit_state(sight: Sight, state: int) -> Lit:
+    return Lit(pins=_pins(sight, {state: ""}))
+
+
+def lit_states(sight: Sight, states: Any) -> Lit:
+    return Lit([Area(sight.points(states), RESULT)])
+
+
+def lit_option(sight: Sight, report: OptionReport) -> Lit:
+    """Where it can start, its first action at each of those states, its route and its subgoals."""
+    # The last row is for the action -1, which is not known yet.
+    by_action = [*(_HEADINGS.get(name, (0, 0)) for name in sight.world.actions), (0, 0)]
+    headings = np.array(by_action, np.float32)[np.array(report.actions, int)]
+    pointing = headings.any(axis=1)
+    starts = np.array(report.initiation, int)
+    return Lit(
+        [Area(sight.points(starts), FIRST)] if len(starts) else [],
+        _pins(sight, dict(zip(report.subgoals, map(option_name, report.skills), strict=True))),
+        sight.points(report.route),
+        {"points": sight.points(starts[pointing]), "headings": headings[pointing]},
+    )
+
+
+def lit_coupling(sight: Sight, event: Coupled) -> Lit:
+    ends = sight.snapshot.options["subgoal"]
+    parts = [part for part in (event.first, event.second) if part < len(ends)]
+    return Lit(
+        [
+            Area(sight.points(event.initiation), RESULT, filled=True, outlined=0),
+            Area(sight.points(event.first_initiation), FIRST, outlined=4.5),
+            Area(sight.points(event.second_initiation), SECOND),
+        ],
+        _pins(sight, {event.state: "here"} | {ends[part]: option_name(part) for part in parts}),
+    )
+
+
+def _pins(sight: Sight, labels: dict[int, str]) -> list[dict[str, Any]]:
+    return [
+        {"at": at, "label": label} for state, label in labels.items() if (at := sight.point(state))
+    ]

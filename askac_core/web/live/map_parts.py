@@ -1,0 +1,112 @@
+"""The parts of a frame that are painted on the map."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.figures.backdrop import actors, backdrop
+from askac_core.figures.communities import community_colours, edge_rows, partition_summary
+from askac_core.figures.layers import LEVELS, layer
+from askac_core.figures.palette import COMMUNITY_COLOURS, RAMPS, THEMES, ramp
+from askac_core.web.live.markup import render
+from askac_core.web.live.sight import Sight
+from askac_core.worlds.base import ContinuousWorld
+from askac_core.worlds.cells import KINDS
+from askac_core.worlds.grid import GridWorld
+from askac_core.worlds.pinball import PinballWorld
+
+# With more nodes in sight than this, cytoscape is too slow, and the tiles are all that is drawn.
+MOST_NODES = 2000
+_PLAIN, _SUBGOAL, _GOAL = range(3)
+_USUAL_WIDTH, _WIDTHS = 2, 4
+
+_PALETTE = {
+    "themes": THEMES,
+    "kinds": KINDS,
+    "communities": COMMUNITY_COLOURS,
+    "ramps": {name: ramp(name, LEVELS) for name in RAMPS},
+}
+
+
+def map_parts(sight: Sight) -> dict[str, Any]:
+    snapshot, nodes = sight.previewed, sight.snapshot.nodes
+    layers = ["entropy"] * sight.couples + ["value", "visits"]
+    name = sight.view.layer if sight.view.layer in layers else "none"
+    levels = scale = None
+    if name != "none":
+        levels, scale = layer(name, nodes, sight.previewed_params.entropy_threshold)
+    roles = np.select([nodes["goal"], snapshot.nodes["subgoal"]], [_GOAL, _SUBGOAL], _PLAIN)
+    detail = _detail(sight)
+    # Under nodes a layer is paler, so that their colours can still be told apart.
+    opacity = 0.45 if len(detail["rows"]) or not len(nodes) else 1.0
+    return {
+        "palette": _PALETTE,
+        "scene": vars(backdrop(sight.world, sight.params, nodes)),
+        "nodes": {field: nodes[field] for field in ("state", "x", "y")},
+        "tints": {"community": community_colours(snapshot), "role": roles.astype(np.uint8)},
+        # Until a layer has a value anywhere, the tiles show communities.
+        "layer": {"name": name, "levels": levels, "opacity": opacity}
+        if scale and np.isfinite(nodes[name]).any()
+        else None,
+        "detail": detail,
+        "agent": _agent(sight),
+        "map-tools": render(
+            "map_tools",
+            view=sight.view,
+            layers=layers,
+            layer=name,
+            has_distances=isinstance(sight.world, ContinuousWorld) and sight.has_skills,
+            editable=isinstance(sight.world, GridWorld),
+        ),
+        "legend": render(
+            "legend",
+            scale=scale,
+            opacity=opacity,
+            summary=partition_summary(snapshot, sight.world),
+            facts=snapshot.facts,
+            has_skills=sight.has_skills,
+            tiles_only=len(nodes) and not len(detail["rows"]),
+        ),
+    }
+
+
+def _detail(sight: Sight) -> dict[str, NDArray[Any]]:
+    """The nodes and edges for cytoscape: all of a small graph, or what is in sight of a large."""
+    nodes, edges = sight.snapshot.nodes, sight.snapshot.edges
+    shown = np.ones(len(nodes), bool)
+    if len(nodes) > MOST_NODES and sight.view.window:
+        for axis, ends in zip("xy", np.reshape(sight.view.window, (2, 2)).T, strict=True):
+            shown &= (ends.min() - 1 <= nodes[axis]) & (nodes[axis] <= ends.max() + 1)
+    if shown.sum() > MOST_NODES:
+        shown, edges = shown[:0], edges[:0]
+    elif not shown.all():
+        edges = edges[shown[edge_rows(sight.snapshot)].all(axis=1)]
+    widths = np.full(len(edges), _USUAL_WIDTH)
+    if isinstance(sight.world, ContinuousWorld) and len(edges):
+        edges = edges[edges[sight.view.edges] > 0]
+        weights = edges[sight.view.edges]
+        widths = np.sqrt(weights / weights.max(initial=0)) * (_WIDTHS - 0.01)
+    return {
+        "rows": np.flatnonzero(shown).astype(np.int32),
+        "u": edges["u"],
+        "v": edges["v"],
+        "widths": widths.astype(np.uint8),
+    }
+
+
+def _agent(sight: Sight) -> dict[str, Any]:
+    snapshot, world = sight.snapshot, sight.world
+    node = sight.point(snapshot.state)
+    continuous = isinstance(world, ContinuousWorld)
+    at = (snapshot.observation[:2] or None) if continuous else node
+    return {
+        "node": node,
+        "at": at,
+        "is_ball": isinstance(world, PinballWorld),  # which is drawn among the actors
+        "aim": sight.point(snapshot.options["subgoal"][snapshot.stack[0]])
+        if snapshot.stack
+        else None,
+        "actors": actors(world, snapshot) if snapshot.observation else [],
+        "trail": [observation[:2] for observation in sight.session.trail],
+    }

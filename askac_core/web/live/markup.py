@@ -1,0 +1,34 @@
+"""Panels are sent as HTML. Every value that goes into a template is escaped."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from askac_core.figures.communities import counted
+from askac_core.figures.layers import number
+from askac_core.figures.palette import COMMUNITY_COLOURS
+from askac_core.record.snapshot import option_name
+from askac_core.web.forms import shown
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=StrictUndefined,
+)
+_TEMPLATES.filters.update(
+    counted=counted,
+    number=number,
+    option_name=option_name,
+    shown=shown,
+    commas="{:,}".format,
+    percent="{:.2%}".format,
+    colour=COMMUNITY_COLOURS.__getitem__,
+)
+_TEMPLATES.globals["zip"] = zip
+
+
+def render(template: str, /, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(values)

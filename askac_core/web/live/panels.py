@@ -1,0 +1,100 @@
+"""The parts of a frame around the map: clock, controls, notices, events and timeline."""
+
+from itertools import islice
+from typing import Any
+
+from askac_core.agents.catalog import agents_for
+from askac_core.figures.captions import assignment, caption
+from askac_core.figures.communities import partition_summary
+from askac_core.session.breakpoints import Breakpoint
+from askac_core.session.pace import SPEEDS
+from askac_core.session.view import View as SessionView
+from askac_core.web.forms import shown
+from askac_core.web.live.breakpoints import breakpoint_text
+from askac_core.web.live.markup import render
+from askac_core.web.live.sight import Sight
+from askac_core.web.live.timeline import Timeline
+from askac_core.web.urls import session_url
+from askac_core.worlds.catalog import BUILT_IN
+
+_LISTED_EVENTS = 30
+# Where the sliders rest. Any other value can be typed beside them.
+_STOPS = {
+    "rho": [
+        *(0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5),
+        *(0.7, 1, 1.5, 2, 3, 4, 5, 7, 10),
+    ],
+    "entropy_threshold": [tenths / 10 for tenths in range(31)],
+}
+
+
+def clock_text(session: SessionView) -> str:
+    episode, step = session.moment.episode, session.moment.episode_step
+    if episode > session.episodes:  # the run is over, and that episode will never begin
+        episode, step = session.past.episodes[["episode", "steps"]][-1].tolist()
+    return f"Episode {episode} · step {step}"
+
+
+def clock_parts(sight: Sight) -> dict[str, Any]:
+    """What changes with every action."""
+    session, typed = sight.session, sight.view.previews
+    timeline = Timeline.of(session)
+    return {
+        "clock": clock_text(session),
+        "status": render("status", session=session),
+        "transport": {
+            "status": session.status,
+            "place": float(timeline.place(session.moment.step)),
+            "head": float(timeline.place(session.end)),
+            "speed": session.speed,
+            "pace": SPEEDS[session.speed].label,
+            **{name: typed.get(name, shown(getattr(sight.params, name))) for name in _STOPS},
+        },
+    }
+
+
+def panel_parts(sight: Sight) -> dict[str, Any]:
+    session, timeline = sight.session, Timeline.of(sight.session)
+    settings = {setting.name: setting for setting in session.recipe.settings}
+    events = islice(reversed(sight.past.events), _LISTED_EVENTS)
+    points = [(breakpoint_text(point), _words(sight, point)) for point in session.breakpoints]
+    return {
+        "setup": render("setup", sight=sight, worlds=BUILT_IN, agents=agents_for(sight.world)),
+        "sliders": render("sliders", settings=settings, stops=_STOPS),
+        "pace": render("pace", speeds=len(SPEEDS)),
+        "notice": _notice(sight),
+        "events": render(
+            "events", events=[(event, caption(event, sight.world)) for event in events]
+        ),
+        "timeline": render("timeline", timeline=timeline, bookmarks=session.bookmarks),
+        "export": _export_subject(sight),
+        "scrubber": render("scrubber"),
+        "breakpoints": render("breakpoints", sight=sight, points=points),
+        "breakpoint-count": str(len(points) or ""),
+        "bookmarks": render("bookmarks", session=session, url=session_url),
+    }
+
+
+def _export_subject(sight: Sight) -> dict[str, Any]:
+    subject: dict[str, Any] = {"sessions": [sight.session.id]}
+    if sight.subject and sight.subject[0] == "coupling":
+        subject |= {"figure": "why", "options": {"coupling": sight.subject[1]}}
+    return subject
+
+
+def _notice(sight: Sight) -> str:
+    names = [] if sight.preview_problem else list(sight.view.previews)
+    return render(
+        "notice",
+        sight=sight,
+        session=sight.session,
+        changes=[assignment(name, getattr(sight.previewed_params, name)) for name in names],
+        partition=sight.previewed is not sight.snapshot
+        and partition_summary(sight.previewed, sight.world)[0],
+    )
+
+
+def _words(sight: Sight, point: Breakpoint) -> str:
+    if point.state is None:
+        return point.label
+    return point.label.replace(f"state {point.state}", sight.state_name(point.state))

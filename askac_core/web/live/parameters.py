@@ -1,0 +1,94 @@
+"""The dialog with all of a session's parameters."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, clientside_callback, ctx, dcc, html, set_props
+
+from askac_core.agents.recipe import Recipe
+from askac_core.errors import InputError
+from askac_core.web.components import button, closes, dialog, message
+from askac_core.web.context import workbench
+from askac_core.web.forms import form_state, form_values, parameter_form, shown
+from askac_core.web.live.commands import restarted
+from askac_core.web.urls import session_url
+
+DIALOG = "live-parameters"
+_IN_TOOLBAR = ("agent", "preset")
+
+
+def parameters_dialog() -> Any:
+    actions = [
+        html.Div(id="live-form-problem", className="grow"),
+        button("Cancel", "quiet", **closes(DIALOG)),
+        button("Restart", id="live-form-restart", title="Begin again. This run is kept."),
+        button("Fork", id="live-form-fork", title="Go on from this moment in a new session"),
+        button("Apply from here", "primary", id="live-form-apply"),
+    ]
+    form, done = html.Div(id="live-form", className="grow"), dcc.Store(id="live-form-done")
+    return dialog(DIALOG, "Parameters", form, html.Div(actions, className="row"), done)
+
+
+clientside_callback(
+    f"() => document.getElementById('{DIALOG}').close()",
+    Input("live-form-done", "data"),
+    prevent_initial_call=True,
+)
+
+
+@callback(
+    Output("live-form", "children"),
+    Output("live-form-problem", "children"),
+    Input("live-more", "n_clicks"),
+    State("live-session", "data"),
+    prevent_initial_call=True,
+)
+def _fill(_: int, session_id: str) -> tuple[Any, None]:
+    recipe = workbench().view(session_id).recipe
+    settings = [setting for setting in recipe.settings if setting.name not in _IN_TOOLBAR]
+    return [parameter_form("live", settings, recipe.params.model_dump()), _presets(recipe)], None
+
+
+def _presets(recipe: Recipe) -> Any:
+    """How the paper's printed parameters differ from our defaults, for this agent and world."""
+    ours, paper = (
+        Recipe.make(recipe.world, agent=recipe.params.agent, preset=preset).params
+        for preset in ("default", "paper")
+    )
+    rows = [
+        html.Tr([html.Td(html.Code(name)), *map(html.Td, map(shown, values))])
+        for name in (setting.name for setting in recipe.settings if setting.name != "preset")
+        if len(set(values := [getattr(ours, name), getattr(paper, name)])) > 1
+    ]
+    head = html.Tr([html.Th(text) for text in ("Parameter", "Our defaults", "The paper's")])
+    table = html.Table([html.Thead(head), html.Tbody(rows)], className="table")
+    return html.Div(
+        [html.H3("Where the two presets differ"), table if rows else "Nowhere, in this world."],
+        id="live-presets",
+    )
+
+
+@callback(
+    output=Output("live-form-problem", "children", allow_duplicate=True),
+    inputs={
+        "clicks": [Input(f"live-form-{name}", "n_clicks") for name in ("restart", "fork", "apply")],
+        "session_id": State("live-session", "data"),
+        "fields": form_state("live"),
+    },
+    prevent_initial_call=True,
+)
+def _submit(clicks: list[int], session_id: str, fields: dict[str, Any]) -> Any:
+    try:
+        session = workbench().view(session_id)
+        values, now = form_values(fields), session.recipe.params
+        changes = {name: value for name, value in values.items() if value != getattr(now, name)}
+        if ctx.triggered_id == "live-form-restart":
+            blanks = dict.fromkeys({field["setting"] for field in fields["ids"]} - set(values))
+            set_props("url", {"href": restarted(workbench(), session, changes | blanks)})
+        elif ctx.triggered_id == "live-form-fork":
+            set_props("url", {"href": session_url(workbench().fork(session_id, changes))})
+        elif changes:
+            workbench().change(session_id, changes)
+    except InputError as error:
+        return message(str(error))
+    set_props("live-form-done", {"data": clicks})
+    return None

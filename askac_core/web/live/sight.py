@@ -1,0 +1,159 @@
+"""One tab's sight of one moment of a session. Each thing is worked out once, if it is needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.errors import InputError
+from askac_core.figures.captions import state_name
+from askac_core.figures.communities import edge_rows, option_colours, partition_counts, rows_of
+from askac_core.figures.placement import placed
+from askac_core.params import Params
+from askac_core.record.events import Coupled
+from askac_core.record.history import History
+from askac_core.record.reports import OptionReport, StateReport
+from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot
+from askac_core.session.view import View as SessionView
+from askac_core.session.workbench import Workbench
+from askac_core.web.live.breakpoints import parse_breakpoint
+from askac_core.web.live.view import View
+
+Answer = TypeVar("Answer")
+
+
+@dataclass
+class Sight:
+    workbench: Workbench
+    session: SessionView
+    view: View
+    no_answer: str = ""  # why the learner could not be asked
+
+    def __post_init__(self) -> None:
+        recipe = self.session.recipe
+        self.world, self.params, self.kind = recipe.world, recipe.params, recipe.kind
+        self.playing = self.session.playing
+        self.couples = "coupling" in self.kind.groups
+        self.has_skills = self.couples or any("skill" in group for group in self.kind.groups)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        if self.session.snapshot is None:
+            nodes, edges, options = (np.zeros(0, rows) for rows in (NODE, EDGE, OPTION))
+            return Snapshot(self.session.moment, -1, [], [], -1, nodes, edges, options, {})
+        return placed(self.session.snapshot)
+
+    @cached_property
+    def past(self) -> History:
+        return self.session.past
+
+    @cached_property
+    def counts(self) -> dict[str, float]:
+        return partition_counts(self.snapshot, self.world)
+
+    @cached_property
+    def option_colours(self) -> NDArray[np.uint8]:
+        return option_colours(self.snapshot)
+
+    @cached_property
+    def couplings(self) -> list[Coupled]:
+        return [event for event in self.past.events if event.kind == "coupling"]
+
+    def coupling_of(self, option: int) -> Coupled | None:
+        """Also one that lies ahead, so that it can be read from just before it."""
+        events = self.session.history.events
+        return next((e for e in events if e.kind == "coupling" and e.complex == option), None)
+
+    @cached_property
+    def subject(self) -> tuple[str, int] | None:
+        """What was chosen or, when paused, the coupling of this step, or the agent's state."""
+        if self.view.chosen:
+            kind, number = self.view.chosen.split(":")
+            return kind, int(number)
+        now = self.snapshot.moment.step
+        if self.playing or not now or self.session.status == "finished":
+            return None
+        if self.couplings and self.couplings[-1].step == now:
+            return "coupling", self.couplings[-1].complex
+        return "state", self.snapshot.state
+
+    def breaks_on(self, kind: str, target: int | str = "") -> bool:
+        return parse_breakpoint(f"{kind}:{target}") in self.session.breakpoints
+
+    def state_name(self, state: int) -> str:
+        return state_name(self.world, int(state))
+
+    def end_of(self, option: int) -> int:
+        ends = self.snapshot.options["subgoal"]
+        return int(ends[option]) if option < len(ends) else -1
+
+    def points(self, states: Any) -> NDArray[np.float32]:
+        """A row of x and y for each state that has a place on the map."""
+        states = np.asarray(states, np.intp)
+        if (positions := getattr(self.world, "positions", None)) is not None:
+            return positions[states[(states >= 0) & (states < len(positions))]].astype(np.float32)
+        rows = rows_of(self.snapshot.nodes, states)
+        nodes = self.snapshot.nodes[rows[rows >= 0]]
+        return np.column_stack([nodes["x"], nodes["y"]])
+
+    def point(self, state: int) -> list[float] | None:
+        return next(iter(self.points([state]).tolist()), None)
+
+    def state_report(self, state: int) -> StateReport | None:
+        return self._ask(self.workbench.describe_state, state)
+
+    def option_report(self, option: int) -> OptionReport | None:
+        return self._ask(self.workbench.describe_option, option, self.snapshot.state)
+
+    @cached_property
+    def previewed_params(self) -> Params:
+        return self.params if self.preview_problem else self.params.changed(self.view.previews)
+
+    @cached_property
+    def preview_problem(self) -> str:
+        try:
+            if self.view.previews:
+                Params.checked(self.view.previews)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    @cached_property
+    def previewed(self) -> Snapshot:
+        """The snapshot with the communities that a previewed ρ gives, and their borders."""
+        answer = self._preview("rho", self.workbench.preview_communities)
+        if answer is None:
+            return self.snapshot
+        states, labels, modularity = answer
+        nodes = self.snapshot.nodes.copy()
+        rows = rows_of(nodes, states)
+        nodes["community"][rows[rows >= 0]] = np.asarray(labels)[rows >= 0]
+        ends = edge_rows(self.snapshot)
+        one, other = nodes["community"][ends.T]
+        nodes["subgoal"] = False
+        nodes["subgoal"][ends[(one != other) & (one >= 0) & (other >= 0)]] = True
+        facts = self.snapshot.facts | {"modularity": modularity}
+        return replace(self.snapshot, nodes=nodes, facts=facts)
+
+    @cached_property
+    def would_couple(self) -> Any:
+        """The states that would couple under a previewed threshold; None without a preview."""
+        return self._preview("entropy_threshold", self.workbench.preview_couplings)
+
+    def _preview(self, name: str, question: Callable[..., Answer]) -> Answer | None:
+        if name not in self.view.previews or self.preview_problem:
+            return None
+        return self._ask(question, getattr(self.previewed_params, name))
+
+    def _ask(self, question: Callable[..., Answer], *arguments: Any) -> Answer | None:
+        if self.session.status in ("compiling", "working"):
+            self.no_answer = "The learner is busy; its numbers will follow."
+            return None
+        try:
+            return question(self.session.id, *arguments)
+        except InputError as error:
+            self.no_answer = str(error)
+            return None

@@ -1,0 +1,68 @@
+"""The coupling tree as SVG, and the call stack under it."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from askac_core.figures.trees import dendrogram, structure
+from askac_core.record.snapshot import OPTION
+from askac_core.web.live.markup import render
+from askac_core.web.live.sight import Sight
+
+_LEAVES = 16
+_MOST_LABELLED = 20  # skills in a row
+
+
+def tree_part(sight: Sight) -> str:
+    options = sight.snapshot.options.copy()
+    options["uses"] = 0  # it changes with every decision, and is not drawn
+    kind, chosen = sight.subject or ("", -1)
+    focus = [chosen] if kind in ("option", "coupling") and chosen < len(options) else []
+    # While it plays, the running branch is lit where it is drawn anyway, so that the tree is calm.
+    running = [] if sight.playing else sight.snapshot.stack[:1]
+    form = sight.view.tree
+    roots = (*focus, *running) if form == "structure" else ()
+    drawn = _drawn(options.tobytes(), sight.option_colours.tobytes(), form, roots)
+    return drawn or render("no_tree", sight=sight)
+
+
+def branch_parts(sight: Sight) -> dict[str, Any]:
+    kind, chosen = sight.subject or ("", -1)
+    return {
+        "branch": {"running": sight.snapshot.stack, "chosen": None if kind == "state" else chosen},
+        "stack": render("stack", sight=sight, snapshot=sight.snapshot),
+        "tree-tools": render("tree_tools", view=sight.view),
+    }
+
+
+@lru_cache(maxsize=16)
+def _drawn(packed_options: bytes, colours: bytes, form: str, roots: tuple[int, ...]) -> str:
+    options = np.frombuffer(packed_options, OPTION)
+    tree = dendrogram(options) if form == "dendrogram" else structure(options, _LEAVES)
+    if not set(roots) <= set(tree.nodes["option"].tolist()):
+        tree = structure(options, _LEAVES, roots)
+    nodes = tree.nodes
+    if not len(nodes):
+        return ""
+    low = nodes["y"].min()
+    span = max([nodes["y"].max(), *(y for y, _ in tree.ticks)]) - low or 1
+    x, y = (nodes["x"] + 0.5) / (nodes["x"].max() + 1), 1 - (nodes["y"] - low) / span
+    is_skill = nodes["first"] < 0
+
+    def link(whole: int, part: int) -> str:
+        bend = f"H{x[part]:.4f}V" if form == "dendrogram" else f"L{x[part]:.4f} "
+        return f"M{x[whole]:.4f} {y[whole]:.4f}{bend}{y[part]:.4f}"
+
+    return render(
+        "tree",
+        tree=tree,
+        ticks=[(1 - (at - low) / span, label) for at, label in tree.ticks],
+        nodes=list(
+            zip(nodes["option"].tolist(), x, y, nodes["alive"], is_skill, strict=True),
+        ),
+        links=[(nodes[whole], nodes[part], link(whole, part)) for whole, part in tree.links],
+        colours=colours,
+        roomy=form == "structure" and is_skill.sum() <= _MOST_LABELLED,
+        labelled=is_skill.sum() <= _MOST_LABELLED,
+    )

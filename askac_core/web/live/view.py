@@ -1,0 +1,40 @@
+"""What a page says with each request: how it looks at its session, and what it wants done."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+
+class View(BaseModel):
+    """Belongs to one tab, and changes nothing in the session."""
+
+    layer: Literal["none", "entropy", "value", "visits"] = "entropy"
+    edges: Literal["weight", "transition", "distance"] = "weight"
+    tree: Literal["structure", "dendrogram"] = "structure"
+    unit: Literal["action", "decision", "episode", "communities", "coupling"] = "action"
+    tool: Literal["inspect", "wall", "goal"] = "inspect"
+    # A coupling goes by the complex that it made.
+    chosen: str = Field("", pattern=r"^((state|option|coupling):\d{1,9})?$")
+    # Previews, as they were typed. They are checked like any other parameter.
+    rho: str = ""
+    entropy_threshold: str = ""
+    window: tuple[float, float, float, float] | None = None  # two corners, once zoomed or panned
+
+    @property
+    def previews(self) -> dict[str, str]:
+        typed = {"rho": self.rho, "entropy_threshold": self.entropy_threshold}
+        return {name: text for name, text in typed.items() if text}
+
+
+class Command(BaseModel):
+    name: str
+    value: Any = None
+
+
+class Request(BaseModel):
+    view: View = View()
+    commands: list[Command] = []
+    have: dict[str, int] = {}  # the key of each part that is painted
+    version: str | None = None  # of the last frame; nothing is sent until there is a newer one
+    slow_parts: bool = True  # a paused session sends them anyway
+    whole_page: bool = True  # or only a map and a tree, as in a comparison

@@ -1,0 +1,95 @@
+// The conversation with the server: one request at a time, which carries the commands and the keys
+// of the parts that are already painted, and is answered with the parts that differ. The server
+// remembers nothing about a page, so a reload, a rewind and a lost connection need no special care.
+
+const IDLE_MS = 250; // between looks for what another tab did
+const RETRY_MS = 1000;
+const SLOW_PARTS_MS = 400; // while playing: the tree, the curves and the panels
+const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
+
+// The inverse of askac_core/web/live/packing.py.
+function unpack(buffer) {
+  const length = new DataView(buffer).getUint32(0, true);
+  const text = new TextDecoder().decode(new Uint8Array(buffer, 4, length));
+  return JSON.parse(text, (_, value) =>
+    value?.$array ? new ARRAYS[value.$array](buffer, 4 + length + value.at, value.size) : value);
+}
+
+export class Link {
+  view = {};
+  #commands = [];
+  #have = {};
+  #version = null; // of what is painted
+  #changed = true;
+  #slowPartsAt = 0;
+  #wake = () => {};
+
+  constructor(session, wholePage) {
+    this.wholePage = wholePage;
+    this.url = `/live/${session}/frame`;
+  }
+
+  look(changes) {
+    Object.assign(this.view, changes);
+    this.#changed = true;
+    this.#wake();
+  }
+
+  // With `latestOnly`, a command that is still waiting gives way to this one, as in a drag.
+  send(name, value = null, { latestOnly = false } = {}) {
+    if (latestOnly) this.#commands = this.#commands.filter((waiting) => waiting.name !== name);
+    this.#commands.push({ name, value });
+    this.look({});
+  }
+
+  // `paint(frame)` returns the names of the parts that it put off.
+  async run(alive, paint, onTrouble) {
+    let busy = false;
+    while (alive()) {
+      let frame;
+      try {
+        frame = await this.#exchange();
+        onTrouble(null);
+      } catch (error) {
+        onTrouble(error);
+        this.#version = null;
+        await this.#sleep(RETRY_MS);
+        continue;
+      }
+      if (frame && alive()) {
+        const putOff = paint(frame);
+        for (const [name, key] of Object.entries(frame.keys)) {
+          if (!putOff.includes(name)) this.#have[name] = key;
+        }
+        this.#version = putOff.length ? null : frame.version;
+        busy = frame.busy;
+      }
+      if (!this.#changed) await (busy && !document.hidden ? this.#nextPaint() : this.#sleep(IDLE_MS));
+    }
+  }
+
+  async #exchange() {
+    const slowParts = this.#changed || performance.now() - this.#slowPartsAt > SLOW_PARTS_MS;
+    if (slowParts) this.#slowPartsAt = performance.now();
+    const body = JSON.stringify({
+      view: this.view,
+      commands: this.#commands.splice(0),
+      have: this.#have,
+      version: this.#changed ? null : this.#version,
+      slow_parts: slowParts,
+      whole_page: this.wholePage,
+    });
+    this.#changed = false;
+    const response = await fetch(this.url, { method: "POST", body });
+    if (!response.ok) throw new Error(await response.text(), { cause: response.status });
+    return response.status === 204 ? null : unpack(await response.arrayBuffer());
+  }
+
+  #nextPaint() {
+    return new Promise((resolve) => requestAnimationFrame((this.#wake = resolve)));
+  }
+
+  #sleep(ms) {
+    return new Promise((resolve) => setTimeout((this.#wake = resolve), ms));
+  }
+}

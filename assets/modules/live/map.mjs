@@ -1,0 +1,120 @@
+// The map panel: three canvases and the cytoscape graph, each redrawn only when its parts change.
+
+import { Camera } from "./camera.mjs";
+import { Graph } from "./graph.mjs";
+import { paintGround, tileRaster, worldRaster } from "./ground.mjs";
+import { paintAgent, paintLit } from "./overlay.mjs";
+import { Sheet } from "./sheet.mjs";
+
+// Cytoscape redraws everything on any change. While playing, it gets this long for each element
+// between changes, which leaves most frames to the agent.
+const GRAPH_MS_PER_ELEMENT = 0.2;
+const SETTLE_MS = 120;
+const HEADINGS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+export class MapView {
+  #rasters = {};
+  #graphStale = false;
+  #graphDue = 0;
+  #moved = false; // by the user, since the last fit
+
+  // `input` has pick(state or null, [x, y]) and look(visible bounds).
+  constructor(root, cy, parts, input, signal) {
+    Object.assign(this, { cy, parts, graph: new Graph(cy) });
+    [this.ground, this.lit, this.agent] = [...root.querySelectorAll(":scope > canvas")].map((canvas) => new Sheet(canvas));
+    let settling;
+    const listeners = {
+      tap: ({ position }) => this.camera && input.pick(this.#nearest(position, 0.75), this.camera.toWorld(position)),
+      "dragpan scrollzoom pinchzoom": () => (this.#moved = true),
+      viewport: () => {
+        if (!this.camera) return;
+        this.#draw(() => true);
+        clearTimeout(settling);
+        settling = setTimeout(() => input.look(this.#moved ? this.camera.visible() : null), SETTLE_MS);
+      },
+    };
+    for (const [events, listener] of Object.entries(listeners)) cy.on(events, listener);
+    const resizing = new ResizeObserver(() => this.camera && root.isConnected && this.#resize());
+    resizing.observe(root);
+    addEventListener("keydown", (event) => this.#walk(event, input), { signal });
+    addEventListener("theme", () => this.camera && this.update({ ...parts }, false), { signal });
+    signal.addEventListener("abort", () => {
+      resizing.disconnect();
+      for (const [events, listener] of Object.entries(listeners)) cy.off(events, listener);
+    });
+  }
+
+  get theme() {
+    return this.parts.palette.themes[document.documentElement.dataset.theme];
+  }
+
+  fit() {
+    this.#moved = false;
+    this.camera?.fit();
+  }
+
+  update(changed, playing) {
+    const { parts, theme } = this;
+    const { palette } = parts;
+    const has = (...names) => ["scene", ...names].some((name) => name in changed);
+    if (has()) {
+      this.camera = new Camera(this.cy, parts.scene);
+      this.#rasters.world = worldRaster(parts.scene, this.camera, theme, palette.kinds);
+    }
+    if (has("nodes", "tints", "layer", "detail")) {
+      this.#rasters.tiles = parts.scene.is_tiled && tileRaster(parts, this.camera, theme, palette);
+    }
+    if (has() || this.plain !== !parts.layer) {
+      this.graph.restyle(theme, palette.communities, (this.plain = !parts.layer));
+    }
+    if (has() && !this.#moved) this.fit();
+    this.#graphStale ||= has("nodes", "tints", "detail");
+    if (this.#graphStale && !(playing && performance.now() < this.#graphDue)) this.#syncGraph();
+    this.#draw(has);
+  }
+
+  #syncGraph() {
+    const { rows, widths } = this.parts.detail;
+    this.graph.sync(this.parts, this.camera.toModel);
+    this.#graphStale = false;
+    this.#graphDue = performance.now() + GRAPH_MS_PER_ELEMENT * (rows.length + widths.length);
+  }
+
+  #draw(has) {
+    const begun = (sheet) => (sheet.begin(this.camera, this.theme), sheet);
+    if (has("nodes", "tints", "layer", "detail")) paintGround(begun(this.ground), this.parts, this.#rasters, this.parts.palette);
+    if (has("lit") && this.parts.lit) paintLit(begun(this.lit), this.parts);
+    if (has("agent")) paintAgent(begun(this.agent), this.parts.agent);
+  }
+
+  #resize() {
+    this.cy.resize();
+    if (!this.#moved) this.fit();
+    this.#draw(() => true);
+  }
+
+  // The state nearest to a position, within some tiles of it, among those that `admits`.
+  #nearest(position, tiles, admits = () => true) {
+    const { state, x, y } = this.parts.nodes;
+    const [fromX, fromY] = this.camera.at(...this.camera.toWorld(position));
+    let [best, least] = [null, Math.max(tiles * this.camera.tile, 6)];
+    for (let row = 0; row < state.length; row++) {
+      const [toX, toY] = this.camera.at(x[row], y[row]);
+      const distance = Math.hypot(toX - fromX, toY - fromY);
+      if (distance < least && admits(toX - fromX, toY - fromY, distance)) [best, least] = [state[row], distance];
+    }
+    return best;
+  }
+
+  // Shift and an arrow key move the choice from state to state.
+  #walk(event, input) {
+    const heading = HEADINGS[event.key];
+    const from = this.parts.lit?.pins[0]?.at ?? this.parts.agent?.node;
+    if (!heading || !from || !event.shiftKey) return;
+    event.preventDefault();
+    const ahead = (dx, dy, distance) => distance > 0.01 && dx * heading[0] + dy * heading[1] > 0.7 * distance;
+    const state = this.#nearest(this.camera.toModel(...from), Infinity, ahead);
+    const row = this.parts.nodes.state.indexOf(state);
+    if (state !== null) input.pick(state, [this.parts.nodes.x[row], this.parts.nodes.y[row]]);
+  }
+}

@@ -1,0 +1,113 @@
+// What lies over the graph: whatever is lit, and the agent.
+
+const VEIL = 0.62; // over all that is not lit
+
+function pairs(flat) {
+  return Array.from({ length: flat.length / 2 }, (_, index) => flat.subarray(2 * index, 2 * index + 2));
+}
+
+// The area of some nodes as a path to fill, and its edge as a path to stroke.
+function region(camera, points, tiled) {
+  const [inside, edge, size] = [new Path2D(), new Path2D(), camera.tile];
+  if (!tiled) {
+    for (const [x, y] of points.map((point) => camera.at(...point))) {
+      inside.moveTo(x + size / 2, y);
+      inside.arc(x, y, size / 2, 0, 2 * Math.PI);
+    }
+    return { inside, edge: inside };
+  }
+  const tiles = new Set(points.map((point) => camera.tileAt(...point)));
+  const [columns, [left, top]] = [camera.tiles[0], camera.at(...camera.origin)];
+  for (const tile of tiles) {
+    const [column, row] = [tile % columns, Math.floor(tile / columns)];
+    const [x, y] = [left + column * size, top + row * size];
+    const side = (x1, y1, x2, y2) => (edge.moveTo(x1, y1), edge.lineTo(x2, y2));
+    inside.rect(x, y, size, size);
+    if (!tiles.has(tile - columns)) side(x, y, x + size, y);
+    if (!tiles.has(tile + columns)) side(x, y + size, x + size, y + size);
+    if (column === 0 || !tiles.has(tile - 1)) side(x, y, x, y + size);
+    if (column === columns - 1 || !tiles.has(tile + 1)) side(x + size, y, x + size, y + size);
+  }
+  return { inside, edge };
+}
+
+function paintAreas({ pen, camera, theme }, areas, tiled) {
+  const regions = areas.map((area) => ({ ...area, ...region(camera, pairs(area.points), tiled) }));
+  Object.assign(pen, { fillStyle: theme.paper, globalAlpha: VEIL });
+  pen.fillRect(0, 0, ...camera.size);
+  Object.assign(pen, { globalCompositeOperation: "destination-out", globalAlpha: 1 });
+  for (const { inside } of regions) pen.fill(inside);
+  pen.globalCompositeOperation = "source-over";
+  for (const { inside, edge, colour, filled, outlined } of regions) {
+    Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: outlined, globalAlpha: 0.26 });
+    if (filled) pen.fill(inside);
+    pen.globalAlpha = 1;
+    if (outlined) pen.stroke(edge);
+  }
+}
+
+function paintArrows({ pen, camera, theme }, { points, headings }) {
+  const reach = camera.tile * 0.3;
+  if (reach < 2) return;
+  pen.beginPath();
+  pairs(points).forEach((point, index) => {
+    const [x, y] = camera.at(...point);
+    const [dx, dy] = [headings[2 * index] * reach, headings[2 * index + 1] * reach];
+    pen.moveTo(x - dx, y - dy);
+    pen.lineTo(x + dx, y + dy);
+    pen.moveTo(x + dx * 0.25 - dy * 0.65, y + dy * 0.25 + dx * 0.65);
+    pen.lineTo(x + dx, y + dy);
+    pen.lineTo(x + dx * 0.25 + dy * 0.65, y + dy * 0.25 - dx * 0.65);
+  });
+  Object.assign(pen, { strokeStyle: theme.ink, lineWidth: Math.min(1.4, reach / 4) }).stroke();
+}
+
+// A line with a margin in the colour of the paper, so that it shows on anything.
+function strokeClearly({ pen, theme }, colour, width) {
+  Object.assign(pen, { strokeStyle: theme.paper, lineWidth: width + 2.5 }).stroke();
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke();
+}
+
+function paintPin(sheet, { at, label }) {
+  const { pen, camera, theme } = sheet;
+  const radius = Math.max(camera.tile * 0.56, 6);
+  sheet.circle(...at, radius);
+  strokeClearly(sheet, theme.highlight, 2.2);
+  if (!label) return;
+  const [x, y] = camera.at(...at);
+  pen.font = "600 11px Inter, system-ui, sans-serif";
+  const width = pen.measureText(label).width + 10;
+  pen.beginPath();
+  pen.roundRect(x - width / 2, y - radius - 18, width, 16, 4);
+  Object.assign(pen, { fillStyle: theme.highlight }).fill();
+  Object.assign(pen, { fillStyle: theme.paper }).fillText(label, x, y - radius - 9.5);
+}
+
+export function paintLit(sheet, { lit, scene }) {
+  if (lit.areas.length) paintAreas(sheet, lit.areas, scene.is_tiled);
+  if (lit.arrows) paintArrows(sheet, lit.arrows);
+  sheet.trace(pairs(lit.route));
+  strokeClearly(sheet, sheet.theme.highlight, 3);
+  for (const pin of lit.pins) paintPin(sheet, pin);
+}
+
+export function paintAgent(sheet, agent) {
+  const { pen, camera, theme } = sheet;
+  const { trail } = agent;
+  Object.assign(pen, { strokeStyle: theme.agent, lineWidth: Math.min(Math.max(camera.tile * 0.14, 1.5), 3.5) });
+  for (let end = 1; end < trail.length; end++) {
+    pen.globalAlpha = (0.75 * end) / trail.length;
+    sheet.trace([trail[end - 1], trail[end]]);
+    pen.stroke();
+  }
+  pen.globalAlpha = 1;
+  for (const shape of agent.actors) sheet.shape(shape);
+  if (agent.aim) {
+    sheet.circle(...agent.aim, Math.max(camera.tile * 0.6, 6));
+    strokeClearly(sheet, theme.agent, 1.8);
+  }
+  if (!agent.at || agent.is_ball) return;
+  sheet.circle(...agent.at, Math.max(camera.tile * 0.36, 4.5));
+  Object.assign(pen, { fillStyle: theme.agent }).fill();
+  Object.assign(pen, { strokeStyle: theme.paper, lineWidth: 2 }).stroke();
+}

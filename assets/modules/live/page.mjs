@@ -1,0 +1,97 @@
+// The Live page: a watch with controls, curves and keys.
+
+import { listenToControls, listenToKeys } from "./controls.mjs";
+import { showValues } from "./panels.mjs";
+import { Watch } from "./watch.mjs";
+
+const PROBLEM_MS = 7000;
+const byId = (id) => document.getElementById(id);
+
+class LivePage extends Watch {
+  #problemUntil = 0;
+
+  paint(frame) {
+    const putOff = super.paint(frame);
+    const { status, place, head } = this.parts.transport;
+    this.playing = frame.playing;
+    this.root.dataset.status = status;
+    this.root.querySelector(".timeline").style.cssText = `--place: ${place}; --head: ${head}`;
+    showValues(this.root, this.parts.transport, this.held);
+    if (frame.parts.curves) dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
+    if (frame.look) Object.assign(this.link.view, frame.look);
+    if (frame.go) dash_clientside.set_props("url", { href: frame.go });
+    if (frame.problem) {
+      this.#say(frame.problem);
+      this.#problemUntil = performance.now() + PROBLEM_MS;
+      for (const option of this.root.querySelectorAll("[data-part=setup] option")) option.selected = option.defaultSelected;
+    }
+    return putOff;
+  }
+
+  pick(state, point) {
+    if ((this.link.view.tool ?? "inspect") !== "inspect") this.link.send("edit", point);
+    else this.link.look({ chosen: state === null ? "" : `state:${state}` });
+  }
+
+  report(error) {
+    if (!error) return performance.now() > this.#problemUntil && this.#say("");
+    if (error.cause === 401) return this.#say("The workbench was restarted. Open the address that it printed.");
+    if (error.cause >= 500) return this.#say("The server failed to draw this moment. Its terminal shows why.");
+    return this.#say(error.cause ? error.message : "The connection is lost. Trying again…");
+  }
+
+  #say(text) {
+    const trouble = byId("live-trouble");
+    if (trouble && trouble.textContent !== text) Object.assign(trouble, { textContent: text, hidden: !text });
+  }
+
+  get shortcuts() {
+    const { link } = this;
+    const faster = (by) => () => {
+      const slider = byId("live-speed");
+      slider.stepUp(by);
+      link.send("speed", slider.value);
+    };
+    const units = [...byId("live-unit").options].map((option, index) => [
+      index + 1,
+      () => link.look({ unit: (byId("live-unit").value = option.value) }),
+    ]);
+    return {
+      " ": () => link.send(this.playing ? "pause" : "play"),
+      ArrowLeft: () => link.send("step", -1),
+      ArrowRight: () => link.send("step", 1),
+      Home: () => link.send("seek", 0),
+      End: () => link.send("end"),
+      ...Object.fromEntries(units),
+      "-": faster(-1),
+      "+": faster(1),
+      "=": faster(1),
+      b: () => link.send("bookmark"),
+      f: () => this.map.fit(),
+      Escape: () => link.look({ chosen: "", rho: "", entropy_threshold: "", tool: "inspect" }),
+      "?": () => byId("live-help").showModal(),
+    };
+  }
+}
+
+let page;
+
+// What the export dialog offers first.
+export function onShow() {
+  return page.parts.export;
+}
+
+export function mount(session) {
+  const root = byId("live");
+  if (!root) return;
+  // A reload must come back to this session, and not jump to a bookmark's moment again.
+  history.replaceState(history.state, "", `/?session=${session}`);
+  page = new LivePage(root, session, { wholePage: true });
+  for (const dialog of root.querySelectorAll("dialog")) dialog.close();
+  page.link.view.unit = byId("live-unit").value;
+  listenToControls(root, page.link, page.signal);
+  listenToKeys(page.shortcuts, page.signal);
+  byId("live-fit").addEventListener("click", () => page.map.fit(), { signal: page.signal });
+  root.querySelector(".transport").disabled = false;
+  page.run();
+}

@@ -1,0 +1,45 @@
+// Parts that arrive as HTML, each for the element whose data-part names it.
+
+// Names the same control before and after its panel is replaced.
+function signature({ tagName, dataset, value, form }) {
+  const fixed = tagName === "BUTTON" ? value : dataset.value;
+  return [tagName, dataset.view, dataset.command ?? form?.dataset.command, fixed].join();
+}
+
+export function replaceContent(panel, html) {
+  const focused = panel.contains(document.activeElement) && signature(document.activeElement);
+  const toggled = [...panel.querySelectorAll("details[data-toggled]")];
+  panel.innerHTML = html;
+  for (const { dataset, open } of toggled) {
+    const twin = [...panel.querySelectorAll("details")].find((other) => other.dataset.name === dataset.name);
+    if (twin) Object.assign(twin, { open }).dataset.toggled = "";
+  }
+  if (!focused) return;
+  const controls = [...panel.querySelectorAll("button, select, input, [tabindex]")];
+  controls.find((control) => signature(control) === focused)?.focus({ preventScroll: true });
+}
+
+// Controls with data-shows follow the session, except while they are being handled.
+export function showValues(root, values, held) {
+  for (const control of root.querySelectorAll("[data-shows]")) {
+    const value = values[control.dataset.shows];
+    const typing = control.type === "text" && control === document.activeElement && control.dataset.typed;
+    if (control === held || typing) continue;
+    if (!control.type) control.textContent = value;
+    else if (!control.dataset.stops) control.value = value;
+    else {
+      const apart = JSON.parse(control.dataset.stops).map((stop) => Math.abs(stop - value));
+      control.value = apart.indexOf(Math.min(...apart));
+      control.ariaValueText = value;
+    }
+  }
+}
+
+export function lightBranch(tree, { running, chosen }) {
+  for (const lit of tree.querySelectorAll(".running, .chosen")) lit.classList.remove("running", "chosen");
+  const light = (selector, name) => tree.querySelectorAll(selector).forEach((shape) => shape.classList.add(name));
+  running.forEach((option, depth) => {
+    light(`[data-option="${option}"], [data-whole="${option}"][data-piece="${running[depth + 1]}"]`, "running");
+  });
+  light(`[data-option="${chosen}"], [data-whole="${chosen}"]`, "chosen");
+}

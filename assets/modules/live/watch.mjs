@@ -1,0 +1,57 @@
+// Keeps an element in step with a session: its map, and every descendant with a data-part.
+
+import { Link } from "./link.mjs";
+import { MapView } from "./map.mjs";
+import { lightBranch, replaceContent } from "./panels.mjs";
+
+const watched = new WeakMap(); // by root: the controller that ends its watch
+
+async function cytoscapeIn(root) {
+  const find = () => root.querySelector(".graph")?._cyreg?.cy;
+  while (root.isConnected && !find()) await new Promise(requestAnimationFrame);
+  return find();
+}
+
+export class Watch {
+  parts = {}; // the latest of each
+  held = null; // the element under a pressed pointer
+
+  constructor(root, session, { wholePage = false } = {}) {
+    watched.get(root)?.abort();
+    const controller = new AbortController();
+    watched.set(root, controller);
+    Object.assign(this, { root, controller, signal: controller.signal, link: new Link(session, wholePage) });
+  }
+
+  // Resolves when the root has left the page, or is watched anew.
+  async run() {
+    const { root, link, signal } = this;
+    const cy = await cytoscapeIn(root);
+    if (cy && !signal.aborted) {
+      const look = (window) => `${window}` === `${link.view.window ?? null}` || link.look({ window });
+      this.map = new MapView(root.querySelector(".map"), cy, this.parts, { pick: this.pick.bind(this), look }, signal);
+      root.addEventListener("pointerdown", ({ target }) => (this.held = target), { signal });
+      for (const release of ["pointerup", "pointercancel"]) addEventListener(release, () => (this.held = null), { signal });
+      await link.run(() => root.isConnected && !signal.aborted, this.paint.bind(this), this.report.bind(this));
+    }
+    this.controller.abort();
+  }
+
+  // Returns the parts that it put off: replacing a panel under a press would lose the click.
+  paint({ parts, playing }) {
+    const putOff = [];
+    Object.assign(this.parts, parts);
+    this.map.update(parts, playing);
+    for (const panel of this.root.querySelectorAll("[data-part]")) {
+      const name = panel.dataset.part;
+      if (name in parts && panel.contains(this.held)) putOff.push(name);
+      else if (name in parts) replaceContent(panel, parts[name]);
+      if (name === "tree" && (parts.tree || parts.branch)) lightBranch(panel, this.parts.branch);
+    }
+    return putOff;
+  }
+
+  pick() {}
+
+  report() {}
+}

@@ -1,0 +1,58 @@
+import pytest
+from flask import Flask
+
+from askac_core.web.security import protect
+
+
+def client(token=None):
+    server = Flask(__name__)
+    protect(server, token)
+    server.add_url_rule("/", "page", lambda: "inside", methods=["GET", "POST"])
+    return server.test_client()
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1:8050", "localhost:9999", "[::1]:8050"])
+def test_its_own_pages_are_answered_on_any_port(host):
+    response = client().post("/", base_url=f"http://{host}", headers={"Origin": f"http://{host}"})
+    assert response.text == "inside"
+
+
+def test_a_foreign_host_is_refused():
+    assert client().post("/", base_url="http://rebound.example").status_code == 400
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://other.example"},
+        {"Origin": "http://localhost:1234"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "no-cors"},
+    ],
+)
+def test_other_sites_are_refused(headers):
+    assert client().post("/", headers=headers).status_code == 403
+
+
+def test_a_link_from_another_site_opens_but_not_in_a_frame():
+    response = client().get(
+        "/", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate"}
+    )
+    assert response.text == "inside"
+    assert "frame-ancestors 'none'" in response.headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=ç"])
+def test_without_the_token_nothing_is_served(query):
+    for method in ("GET", "POST"):
+        response = client("secret").open(f"/{query}", method=method)
+        assert response.status_code == 401
+        assert "inside" not in response.text
+
+
+def test_the_token_becomes_a_cookie_at_the_near_end_of_a_tunnel():
+    browser, tunnel = client("secret"), "http://localhost:9999"
+    response = browser.get("/?session=a&token=secret", base_url=tunnel)
+    assert response.location == f"{tunnel}/?session=a"
+    assert "HttpOnly" in response.headers["Set-Cookie"]
+    assert browser.post("/", base_url=tunnel).text == "inside"
