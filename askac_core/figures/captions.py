@@ -48,7 +48,7 @@ def parameter_label(name: str) -> str:
 
 def assignment(name: str, value: object) -> str:
     shown = f"{value:g}" if isinstance(value, float) else value
-    return f"{parameter_label(name)} = {shown}"
+    return f"{parameter_label(name).removeprefix('entropy ')} = {shown}"
 
 
 def preset_name(preset: str) -> str:

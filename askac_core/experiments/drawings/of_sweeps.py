@@ -94,8 +94,8 @@ class _Slice:
         means = "; ".join([f"Means of {count} seeds", *notes]) if most != 1 else "One seed"
         chosen = {name: at for name, at in sweep.plan.fixed.items() if name != "preset"}
         preset = "" if "preset" in sweep.axes else preset_name(sweep.plan.params["preset"])
-        setting = filter(None, (described(self.held | chosen), preset))
-        return sentences(self.options, f"{sweep.world.name}: {'; '.join(setting)}", means)
+        setting = "; otherwise ".join(filter(None, (described(self.held | chosen), preset)))
+        return sentences(self.options, ": ".join(filter(None, (sweep.world.name, setting))), means)
 
 
 def one_run(sweep: SweepResult, options: Options) -> RunResult:

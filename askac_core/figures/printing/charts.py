@@ -123,7 +123,9 @@ def label_numbers(axis: Axis, most: int, whole: bool = False) -> None:
         within = (1,) if decades > most / 2 else (1, 3) if decades > most / 3 else (1, 2, 5)
         axis.set_major_locator(LogLocator(subs=within, numticks=most + 3))
     else:
-        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole))
+        axis.set_major_locator(
+            MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole, min_n_ticks=2 - whole)
+        )
     axis.set_minor_locator(NullLocator())
     word = short_number if max(-low, high) >= 1e5 else lambda value: number(value, 5)
     axis.set_major_formatter(FuncFormatter(lambda value, _: word(round(value, 12))))
@@ -146,14 +148,15 @@ def heat_map(
     columns = 1 if width == "one" else min(len(grids), 2)
     rows = -(-len(grids) // columns)
     tall = float(np.clip(0.24 * len(ys), 0.5, 2.6))
-    sheet = new_sheet(width, rows * (tall + 0.65))
     cell = (WIDTHS[width] - 0.55 - 0.55 * columns) / columns / len(xs), tall / len(ys)
+    x_words, y_words = list(map(_word, xs)), list(map(_word, ys))
+    sheet = new_sheet(width, rows * (tall + 0.65 + _upright_inches(x_words, cell[0])))
     values = np.array(list(grids.values()), float)
     known = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([0, 1])
     norm = (LogNorm if suits_log_axis(known) else Normalize)(known.min(), known.max())
     for place, (title, grid) in enumerate(zip(grids, values, strict=True)):
         axes = sheet.add_subplot(rows, columns, place + 1)
-        mesh = draw_matrix(axes, grid, list(map(_word, xs)), list(map(_word, ys)), cell, norm)
+        mesh = draw_matrix(axes, grid, x_words, y_words, cell, norm)
         axes.set(xlabel=x_label, ylabel=wrapped(y_label, tall + 0.5))
         axes.set_title(wrapped(title, cell[0] * len(xs)))
     bar = sheet.colorbar(mesh, ax=sheet.axes, aspect=rows * tall / 0.09, pad=0.02)
@@ -183,7 +186,7 @@ def draw_matrix(
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
 
-    upright = text_width(max(columns, key=len), SMALL) + 0.03 > cell[0]
+    upright = _upright_inches(columns, cell[0]) > 0
     every_x, every_y = (math.ceil(0.11 / inches) for inches in cell)
     axes.set_xticks(range(0, len(columns), every_x), columns[::every_x], rotation=90 * upright)
     axes.set_yticks(range(0, len(rows), every_y), rows[::every_y])
@@ -197,6 +200,12 @@ def draw_matrix(
             ink = COLOURS["ink" if light else "paper"]
             axes.text(column, row, word, size=size, color=ink, ha="center", va="center_baseline")
     return mesh
+
+
+def _upright_inches(words: list[str], room: float) -> float:
+    """The height of labels that must be turned to fit; 0 if they need not."""
+    longest = text_width(max(words, key=len), SMALL)
+    return longest if longest + 0.03 > room else 0
 
 
 def _cell_word(value: float) -> str:
