@@ -4,7 +4,7 @@ The sweep is ASKAC in four rooms with 10 values of ρ, 5 thresholds, 10 seeds an
 is timed by the wall clock, with compiled kernels on disk. One core means `jobs=1`, which runs in
 the calling process and so starts no worker. Two cores are timed twice: with the start of both
 workers, and with workers that an earlier sweep left waiting. The page's figures are drawn from
-10,000 runs: 2 agents, the same grid and 100 seeds.
+10,000 runs: 2 agents, the same grid and 100 seeds, which are copies of one seed's results.
 """
 
 import time
@@ -17,6 +17,7 @@ from plotly.io.json import to_json_plotly
 
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
+from askac_core.experiments.sweep_folder import SweepFolder
 from askac_core.web.explore import charts
 from askac_core.web.explore.view import View
 from benchmarks.harness import Row, duration, seconds_each
@@ -75,7 +76,7 @@ def _page() -> Row:
         where={"agent": "askac", "rho": 1, "entropy_threshold": 0.8},
     )
     with TemporaryDirectory() as folder:
-        askac.sweep("two-rooms", ["aska", "askac"], vary=GRID, seeds=100, out=Path(folder))
+        write_large_sweep(Path(folder))
 
         def draw() -> None:
             result = askac.load(folder)
@@ -84,3 +85,13 @@ def _page() -> Row:
         seconds = seconds_each(draw)
     work = "Open 10,000 runs and work out Explore's charts"
     return Row(work, "", seconds * 1000, 100, unit="ms", at_most=True)
+
+
+def write_large_sweep(path: Path) -> None:
+    askac.sweep("two-rooms", ["aska", "askac"], vary=GRID, seeds=1, out=path)
+    folder = SweepFolder(path)
+    plan = folder.plan()
+    records = np.tile(folder.records(plan), 100)
+    records["run"] += np.arange(len(records)) // plan.size * plan.size
+    folder.prepare(plan.model_copy(update={"seeds": list(range(100))}))
+    records.tofile(folder.log)

@@ -67,6 +67,7 @@ def carry_out(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    niceness: int = 0,
 ) -> None:
     """Do the runs that a prepared folder lacks, until all are done or the sweep is cancelled."""
     plan = folder.plan()
@@ -86,7 +87,9 @@ def carry_out(
         wanted = takewhile(lambda _: not folder.cancel_file.exists(), pending)
         runs = ((run, plan.params_of(run)) for run in wanted)
         records = (
-            on_cluster(task, runs, scheduler) if scheduler else workers.on_cores(task, runs, jobs)
+            on_cluster(task, runs, scheduler)
+            if scheduler
+            else workers.on_cores(task, runs, jobs, niceness)
         )
         with closing(records):
             for done, record in enumerate(records, plan.size - len(pending) + 1):

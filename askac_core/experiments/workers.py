@@ -29,8 +29,6 @@ from askac_core.worlds.catalog import load_world
 
 Runs = Iterator[tuple[int, dict[str, Any]]]  # the number and the parameters of each
 
-_NICENESS = 10  # so that a page, or anything else that someone waits for, goes first
-
 
 class _Cancelled(Exception):
     pass
@@ -75,14 +73,14 @@ def _world(source: bytes) -> World:
     return load_world(WorldSource.model_validate_json(source))
 
 
-def on_cores(task: Task, runs: Runs, jobs: int | None) -> Generator[bytes]:
+def on_cores(task: Task, runs: Runs, jobs: int | None, niceness: int) -> Generator[bytes]:
     """The record of each run, as soon as it ends. Closing this stops the workers."""
     config = joblib.parallel_config(
         "loky",
         n_jobs=jobs or joblib.cpu_count(),
         inner_max_num_threads=1,
         initializer=_start_worker,
-        initargs=(os.getpid(),),
+        initargs=(os.getpid(), niceness),
     )
     with config:
         parallel = joblib.Parallel(return_as="generator_unordered")
@@ -98,7 +96,7 @@ def on_cores(task: Task, runs: Runs, jobs: int | None) -> Generator[bytes]:
             results.close()
 
 
-def _start_worker(parent: int) -> None:
+def _start_worker(parent: int, niceness: int) -> None:
     def end_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
@@ -106,5 +104,5 @@ def _start_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if os.name == "posix":
-        os.nice(_NICENESS)
+        os.nice(niceness)
         threading.Thread(target=end_with_parent, daemon=True).start()

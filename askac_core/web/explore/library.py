@@ -21,6 +21,7 @@ from askac_core.experiments.sweeps import carry_out
 from askac_core.worlds.catalog import load_world
 
 _STOP_SECONDS = 10
+_NICENESS = 5  # Live and the browser go first
 
 
 class _Job(Thread):
@@ -34,7 +35,7 @@ class _Job(Thread):
         try:
             # Never one job: joblib would run it in this process, and hold up the Live page.
             jobs = max(joblib.cpu_count(), 2)
-            carry_out(self.folder, load_world(self.folder.plan().world), jobs)
+            carry_out(self.folder, load_world(self.folder.plan().world), jobs, niceness=_NICENESS)
         except InputError as error:
             self.failure = str(error)
         except Exception:
