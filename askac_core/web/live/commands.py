@@ -24,7 +24,8 @@ _NO_PREVIEW = {"rho": "", "entropy_threshold": ""}
 
 def restarted(workbench: Workbench, session: SessionView, changes: dict[str, Any]) -> str:
     """Begin again with the same choices but for these. Returns the address to go to."""
-    recipe = Recipe.make(session.recipe.world, **{**session.recipe.choices, **changes})
+    choices = {**session.recipe.choices, "episodes": session.episodes, **changes}
+    recipe = Recipe.make(session.recipe.world, **choices)
     return session_url(workbench.restart(session.id, recipe))
 
 

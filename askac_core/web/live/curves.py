@@ -23,6 +23,7 @@ _ACROSS, _UP = ([0, 0.44], [0.56, 1]), ([0.605, 1], [0, 0.395])
 def curves_part(sight: Sight) -> dict[str, Any]:
     episodes, optimum = sight.past.episodes, sight.world.optimal_steps
     colour = agent_stroke(sight.params.agent).colour
+    planned = sight.session.episodes
     window = smoothing_window(len(episodes))
     traces = []
     layout: dict[str, Any] = {
@@ -45,13 +46,13 @@ def curves_part(sight: Sight) -> dict[str, Any]:
         title = f"<b>{label}</b>" + (f"  {number(values[-1])}" if len(values) else "")
         if column == "steps" and optimum:
             dashes = {"line": {"color": "#8791a5", "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
-            traces.append(on | {"x": [0, sight.params.episodes], "y": [optimum] * 2} | dashes)
+            traces.append(on | {"x": [0, planned], "y": [optimum] * 2} | dashes)
             title += f" · optimum {number(optimum)}"
         fixed = {"fixedrange": True, "automargin": False, "nticks": 4}
         layout[f"xaxis{axis}"] = fixed | {
             "domain": across,
             "anchor": f"y{axis}",
-            "range": [0, sight.params.episodes],
+            "range": [0, planned],
             "showgrid": False,
         }
         layout[f"yaxis{axis}"] = fixed | {"domain": up, "anchor": f"x{axis}"} | _scale(values)
@@ -77,6 +78,6 @@ def _points(values: Any) -> dict[str, Any]:
 def _scale(values: Any) -> dict[str, Any]:
     if suits_log_axis(values):
         return {"type": "log", "dtick": 1, "tickformat": "~s"}
-    large = len(values) and np.abs(values).max() >= 1000
+    large = len(values) and np.abs(values).max() >= 100
     empty = {} if len(values) else {"showticklabels": False}
     return {"rangemode": "tozero", "tickformat": "~s" if large else "~g", **empty}

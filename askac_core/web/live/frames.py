@@ -1,13 +1,11 @@
 """The route that a watching page asks for frames. A frame is a set of named parts."""
 
-import time
 from typing import Any
 
 from flask import Response, request
 from pydantic import ValidationError
 
 from askac_core.errors import InputError
-from askac_core.session.view import View as SessionView
 from askac_core.web.context import routes, workbench
 from askac_core.web.live.commands import Commands
 from askac_core.web.live.curves import curves_part
@@ -32,19 +30,25 @@ def frame(session_id: str) -> Response:
         session = workbench().view(session_id)
         reply = Commands(workbench(), session_id, asked.view)(asked.commands)
         if asked.commands:
-            session = _outcome(session_id)
+            session = workbench().carried_out(session_id, _PATIENCE)
         elif asked.version == str(session.version) and session.busy:
             session = workbench().wait(session_id, session.version, _PATIENCE)
     except InputError as error:
         return Response(str(error), 404, mimetype="text/plain")
-    if asked.version == str(session.version) and not asked.commands:
+    version = str(session.version)
+    if asked.version == version and not asked.commands:
         return Response(status=204)
 
     sight = Sight(workbench(), session, asked.view.model_copy(update=reply.get("look")))
-    slow_parts = asked.slow_parts or not session.busy
-    head = {"version": str(session.version), "busy": session.busy, "playing": session.playing}
-    body = pack(head | reply, _parts(sight, slow_parts, asked.whole_page), asked.have)
-    return Response(body, mimetype="application/octet-stream")
+    slow_parts = asked.slow_parts or not session.playing
+    parts = _parts(sight, slow_parts, asked.whole_page)
+    head = {
+        # A frame that lacks something has no version, so that the page asks again.
+        "version": None if sight.unanswered else version,
+        "busy": session.busy or sight.unanswered,
+        "playing": session.playing,
+    }
+    return Response(pack(head | reply, parts, asked.have), mimetype="application/octet-stream")
 
 
 def _parts(sight: Sight, slow_parts: bool, whole_page: bool) -> dict[str, Any]:
@@ -54,11 +58,3 @@ def _parts(sight: Sight, slow_parts: bool, whole_page: bool) -> dict[str, Any]:
     if slow_parts and whole_page:
         parts |= inspector_parts(sight) | panel_parts(sight) | {"curves": curves_part(sight)}
     return parts
-
-
-def _outcome(session_id: str) -> SessionView:
-    """Most commands are done within milliseconds; then their own reply shows the result."""
-    session, deadline = workbench().view(session_id), time.monotonic() + _PATIENCE
-    while session.status == "working" and (left := deadline - time.monotonic()) > 0:
-        session = workbench().wait(session_id, session.version, left)
-    return session

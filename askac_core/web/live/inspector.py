@@ -9,9 +9,11 @@ from askac_core.record.events import Coupled, Evidence
 from askac_core.web.live import lit
 from askac_core.web.live.lit import Lit
 from askac_core.web.live.markup import render
+from askac_core.web.live.presets import preset_differences
 from askac_core.web.live.sight import Sight
 
-_HEAT_MAP_SIDE = 7
+_HEAT_MAP_SIDE = 5
+_FEW_ROWS = 4
 
 
 def inspector_parts(sight: Sight) -> dict[str, Any]:
@@ -31,9 +33,13 @@ def _inspect(sight: Sight) -> tuple[str, Lit]:
             return _coupling(sight, event)
         case (_, option):
             return render("unborn", option=option), Lit()
-    return render(
-        "story", sight=sight, counts=sight.counts, preset=preset_name(sight.params.preset)
-    ), Lit()
+    return _story(sight), Lit()
+
+
+def _story(sight: Sight) -> str:
+    preset = sight.params.preset
+    differences = preset_differences(sight.session.recipe) if preset == "paper" else {}
+    return render("story", sight=sight, preset=preset_name(preset), differences=differences)
 
 
 def _state(sight: Sight, state: int) -> tuple[str, Lit]:
@@ -92,8 +98,21 @@ def _evidence(sight: Sight, given: Evidence, pair: tuple[int, int] | None) -> di
         "gauge": gauge,
         "facts": evidence.facts(given),
         "joint": evidence.joint(given, _HEAT_MAP_SIDE, pair),
-        "tables": [
-            (evidence.heading(name), table, evidence.worded(table, sight.state_name))
-            for name, table in evidence.tables(given).items()
-        ],
+        "tables": [_table(sight, *named) for named in evidence.tables(given).items()],
+    }
+
+
+def _table(sight: Sight, name: str, table: dict[str, list[Any]]) -> dict[str, Any]:
+    """Its likeliest rows first, and only a few of them until the rest are asked for."""
+    rows = list(range(min(map(len, table.values()), default=0)))
+    if all(isinstance(p, float) for p in table.get("p", [None])):
+        rows.sort(key=table["p"].__getitem__, reverse=True)
+    listed = rows if sight.view.tables == "whole" else rows[:_FEW_ROWS]
+    cut = {column: [cells[row] for row in listed] for column, cells in table.items()}
+    return {
+        "name": evidence.heading(name),
+        "rows": len(rows),
+        "is_long": len(rows) > _FEW_ROWS,
+        "given": cut,
+        "worded": evidence.worded(cut, sight.state_name),
     }

@@ -75,6 +75,7 @@ def _toolbar() -> html.Div:
         [
             part("setup", className="row"),
             part("sliders", className="row"),
+            part("preview"),
             button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
             html.Span(className="grow"),
             button("Export…", id="live-export", **opens(DIALOG)),

@@ -54,7 +54,7 @@ def lit_option(sight: Sight, report: OptionReport) -> Lit:
     pointing = headings.any(axis=1)
     starts = np.array(report.initiation, int)
     return Lit(
-        [Area(sight.points(starts), FIRST)] if len(starts) else [],
+        [Area(sight.points(starts), FIRST, filled=True)] if len(starts) else [],
         _pins(sight, dict(zip(report.subgoals, map(option_name, report.skills), strict=True))),
         sight.points(report.route),
         {"points": sight.points(starts[pointing]), "headings": headings[pointing]},

@@ -32,7 +32,7 @@ _PALETTE = {
 def map_parts(sight: Sight) -> dict[str, Any]:
     snapshot, nodes = sight.previewed, sight.snapshot.nodes
     layers = ["entropy"] * sight.couples + ["value", "visits"]
-    name = sight.view.layer if sight.view.layer in layers else "none"
+    name = sight.view.layer if sight.view.layer in layers and snapshot is sight.snapshot else "none"
     levels = scale = None
     if name != "none":
         levels, scale = layer(name, nodes, sight.previewed_params.entropy_threshold)

@@ -57,15 +57,15 @@ def panel_parts(sight: Sight) -> dict[str, Any]:
     session, timeline = sight.session, Timeline.of(sight.session)
     settings = {setting.name: setting for setting in session.recipe.settings}
     events = islice(reversed(sight.past.events), _LISTED_EVENTS)
+    captions = [(event, caption(event, sight.world)) for event in events]
     points = [(breakpoint_text(point), _words(sight, point)) for point in session.breakpoints]
     return {
         "setup": render("setup", sight=sight, worlds=BUILT_IN, agents=agents_for(sight.world)),
         "sliders": render("sliders", settings=settings, stops=_STOPS),
         "pace": render("pace", speeds=len(SPEEDS)),
-        "notice": _notice(sight),
-        "events": render(
-            "events", events=[(event, caption(event, sight.world)) for event in events]
-        ),
+        "notice": render("notice", session=session),
+        "preview": _preview(sight),
+        "events": render("events", session=session, events=captions),
         "timeline": render("timeline", timeline=timeline, bookmarks=session.bookmarks),
         "export": _export_subject(sight),
         "scrubber": render("scrubber"),
@@ -82,12 +82,11 @@ def _export_subject(sight: Sight) -> dict[str, Any]:
     return subject
 
 
-def _notice(sight: Sight) -> str:
+def _preview(sight: Sight) -> str:
     names = [] if sight.preview_problem else list(sight.view.previews)
     return render(
-        "notice",
+        "preview",
         sight=sight,
-        session=sight.session,
         changes=[assignment(name, getattr(sight.previewed_params, name)) for name in names],
         partition=sight.previewed is not sight.snapshot
         and partition_summary(sight.previewed, sight.world)[0],

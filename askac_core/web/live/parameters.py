@@ -6,10 +6,12 @@ from dash import Input, Output, State, callback, clientside_callback, ctx, dcc, 
 
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
+from askac_core.session.view import View
 from askac_core.web.components import button, closes, dialog, message
 from askac_core.web.context import workbench
 from askac_core.web.forms import form_state, form_values, parameter_form, shown
 from askac_core.web.live.commands import restarted
+from askac_core.web.live.presets import preset_differences
 from askac_core.web.urls import session_url
 
 DIALOG = "live-parameters"
@@ -43,28 +45,27 @@ clientside_callback(
     prevent_initial_call=True,
 )
 def _fill(_: int, session_id: str) -> tuple[Any, None]:
-    recipe = workbench().view(session_id).recipe
+    session = workbench().view(session_id)
+    recipe = session.recipe
     settings = [setting for setting in recipe.settings if setting.name not in _IN_TOOLBAR]
-    return [parameter_form("live", settings, recipe.params.model_dump()), _presets(recipe)], None
+    form = parameter_form("live", settings, _values(session))
+    form.children = [*form.children, _presets(recipe)]
+    return form, None
+
+
+def _values(session: View) -> dict[str, Any]:
+    return session.recipe.params.model_dump() | {"episodes": session.episodes}
 
 
 def _presets(recipe: Recipe) -> Any:
-    """How the paper's printed parameters differ from our defaults, for this agent and world."""
-    ours, paper = (
-        Recipe.make(recipe.world, agent=recipe.params.agent, preset=preset).params
-        for preset in ("default", "paper")
-    )
     rows = [
-        html.Tr([html.Td(html.Code(name)), *map(html.Td, map(shown, values))])
-        for name in (setting.name for setting in recipe.settings if setting.name != "preset")
-        if len(set(values := [getattr(ours, name), getattr(paper, name)])) > 1
+        html.Tr([html.Td(html.Code(name)), *(html.Td(shown(value)) for value in values)])
+        for name, values in preset_differences(recipe).items()
     ]
-    head = html.Tr([html.Th(text) for text in ("Parameter", "Our defaults", "The paper's")])
+    head = html.Tr([html.Th(text) for text in ("", "Our defaults", "The paper's")])
     table = html.Table([html.Thead(head), html.Tbody(rows)], className="table")
-    return html.Div(
-        [html.H3("Where the two presets differ"), table if rows else "Nowhere, in this world."],
-        id="live-presets",
-    )
+    legend = html.Legend("Where the presets differ")
+    return html.Fieldset([legend, table if rows else "Nowhere, for this agent and world."])
 
 
 @callback(
@@ -79,8 +80,8 @@ def _presets(recipe: Recipe) -> Any:
 def _submit(clicks: list[int], session_id: str, fields: dict[str, Any]) -> Any:
     try:
         session = workbench().view(session_id)
-        values, now = form_values(fields), session.recipe.params
-        changes = {name: value for name, value in values.items() if value != getattr(now, name)}
+        values, now = form_values(fields), _values(session)
+        changes = {name: value for name, value in values.items() if value != now[name]}
         if ctx.triggered_id == "live-form-restart":
             blanks = dict.fromkeys({field["setting"] for field in fields["ids"]} - set(values))
             set_props("url", {"href": restarted(workbench(), session, changes | blanks)})

@@ -20,9 +20,11 @@ from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot
 from askac_core.session.view import View as SessionView
 from askac_core.session.workbench import Workbench
 from askac_core.web.live.breakpoints import parse_breakpoint
+from askac_core.web.live.questions import Questions
 from askac_core.web.live.view import View
 
 Answer = TypeVar("Answer")
+_QUESTIONS = Questions()
 
 
 @dataclass
@@ -30,7 +32,8 @@ class Sight:
     workbench: Workbench
     session: SessionView
     view: View
-    no_answer: str = ""  # why the learner could not be asked
+    no_answer: str = ""  # why the learner gave none
+    unanswered: bool = False  # so far
 
     def __post_init__(self) -> None:
         recipe = self.session.recipe
@@ -106,7 +109,8 @@ class Sight:
         return self._ask(self.workbench.describe_state, state)
 
     def option_report(self, option: int) -> OptionReport | None:
-        return self._ask(self.workbench.describe_option, option, self.snapshot.state)
+        start = None if self.playing else self.snapshot.state
+        return self._ask(self.workbench.describe_option, option, start)
 
     @cached_property
     def previewed_params(self) -> Params:
@@ -149,11 +153,14 @@ class Sight:
         return self._ask(question, getattr(self.previewed_params, name))
 
     def _ask(self, question: Callable[..., Answer], *arguments: Any) -> Answer | None:
-        if self.session.status in ("compiling", "working"):
-            self.no_answer = "The learner is busy; its numbers will follow."
+        if not self.session.snapshot or self.session.status == "compiling":
+            return None
+        asked = _QUESTIONS.ask(self.session, question, *arguments)
+        if asked is None:
+            self.unanswered, self.no_answer = True, "Asking the learner…"
             return None
         try:
-            return question(self.session.id, *arguments)
+            return asked.result()
         except InputError as error:
             self.no_answer = str(error)
             return None

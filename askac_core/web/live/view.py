@@ -12,6 +12,7 @@ class View(BaseModel):
     edges: Literal["weight", "transition", "distance"] = "weight"
     tree: Literal["structure", "dendrogram"] = "structure"
     unit: Literal["action", "decision", "episode", "communities", "coupling"] = "action"
+    tables: Literal["short", "whole"] = "short"
     tool: Literal["inspect", "wall", "goal"] = "inspect"
     # A coupling goes by the complex that it made.
     chosen: str = Field("", pattern=r"^((state|option|coupling):\d{1,9})?$")

@@ -22,7 +22,6 @@ export function listenToControls(root, link, signal) {
   on("input", "input[type=text]", (field) => (field.dataset.typed = "yes"));
   on("change", "input[type=text]", (field) => (delete field.dataset.typed, use(field)));
   on("submit", "form[data-command]", (form, event) => (event.preventDefault(), use(form), form.reset()));
-  on("click", "summary", (summary) => (summary.parentElement.dataset.toggled = ""));
   on("keydown", "[role=button]", (control, { key }) => key === "Enter" && use(control));
 }
 
@@ -34,7 +33,7 @@ export function listenToKeys(shortcuts, signal) {
     // A control keeps the keys that it needs itself.
     if (target.matches("input[type=text], select") && key !== "Escape") return;
     if (target.matches("input[type=range]") && /^(Arrow|Home|End)/.test(key) && target.dataset.command !== "scrub") return;
-    if (key === " " && target.matches("button, summary") && tabbed) return;
+    if (key === " " && target.matches("button") && tabbed) return;
     if (event.shiftKey && key.startsWith("Arrow")) return;
     event.preventDefault();
     action();

@@ -31,13 +31,15 @@ function region(camera, points, tiled) {
   return { inside, edge };
 }
 
-function paintAreas({ pen, camera, theme }, areas, tiled) {
+function paintAreas({ pen, camera, theme }, { areas, arrows }, tiled) {
   const regions = areas.map((area) => ({ ...area, ...region(camera, pairs(area.points), tiled) }));
   Object.assign(pen, { fillStyle: theme.paper, globalAlpha: VEIL });
   pen.fillRect(0, 0, ...camera.size);
   Object.assign(pen, { globalCompositeOperation: "destination-out", globalAlpha: 1 });
   for (const { inside } of regions) pen.fill(inside);
   pen.globalCompositeOperation = "source-over";
+  // Arrows take the place of the nodes.
+  if (arrows?.points.length) for (const { inside } of regions) pen.fill(inside);
   for (const { inside, edge, colour, filled, outlined } of regions) {
     Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: outlined, globalAlpha: 0.26 });
     if (filled) pen.fill(inside);
@@ -84,7 +86,7 @@ function paintPin(sheet, { at, label }) {
 }
 
 export function paintLit(sheet, { lit, scene }) {
-  if (lit.areas.length) paintAreas(sheet, lit.areas, scene.is_tiled);
+  if (lit.areas.length) paintAreas(sheet, lit, scene.is_tiled);
   if (lit.arrows) paintArrows(sheet, lit.arrows);
   sheet.trace(pairs(lit.route));
   strokeClearly(sheet, sheet.theme.highlight, 3);

@@ -8,12 +8,10 @@ function signature({ tagName, dataset, value, form }) {
 
 export function replaceContent(panel, html) {
   const focused = panel.contains(document.activeElement) && signature(document.activeElement);
-  const toggled = [...panel.querySelectorAll("details[data-toggled]")];
+  const topic = () => panel.querySelector("[data-topic]")?.dataset.topic;
+  const before = topic();
   panel.innerHTML = html;
-  for (const { dataset, open } of toggled) {
-    const twin = [...panel.querySelectorAll("details")].find((other) => other.dataset.name === dataset.name);
-    if (twin) Object.assign(twin, { open }).dataset.toggled = "";
-  }
+  if (topic() !== before) panel.closest(".panel-body")?.scrollTo(0, 0);
   if (!focused) return;
   const controls = [...panel.querySelectorAll("button, select, input, [tabindex]")];
   controls.find((control) => signature(control) === focused)?.focus({ preventScroll: true });
