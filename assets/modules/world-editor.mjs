@@ -1,0 +1,201 @@
+// The Worlds page: takes strokes, keys and files, and tells the server of each new draft.
+
+import { WorldCanvas } from "./world-canvas.mjs";
+import { History } from "./world-history.mjs";
+
+const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
+const DIGIT_ZERO = 48;
+
+const history = new History();
+const element = (name) => document.getElementById(`worlds-${name}`);
+const set = (name, props) => window.dash_clientside.set_props(`worlds-${name}`, props);
+const brushes = () => document.querySelectorAll("#worlds [data-brush]");
+const kindNamed = (name) => stage.kinds.indexOf(name);
+let stage, brush, stroke;
+
+export function show(loaded, first) {
+  if (stage?.canvas !== element("canvas")) mount();
+  if (loaded || !history.now) history.push(loaded ?? first);
+  present();
+  stage.fit();
+  return null; // no refusal
+}
+
+export function overlay(picture) {
+  if (!stage || !picture || stroke) return;
+  stage.picture = picture;
+  stage.draw();
+}
+
+function present() {
+  stroke = null;
+  const { grid, name } = history.now;
+  const digits = grid && new TextEncoder().encode(grid.kinds);
+  const resized = grid?.width !== stage.grid?.width || digits?.length !== stage.grid?.kinds.length;
+  stage.grid = grid && { ...grid, kinds: digits.map((digit) => digit - DIGIT_ZERO), rewards: { ...grid.rewards } };
+  stage.picture = {};
+  stage.canvas.classList.toggle("editable", Boolean(grid));
+  stage.rasterise();
+  if (resized) {
+    pointAt(null);
+    stage.fit();
+  }
+  set("name", { value: name });
+  announce();
+}
+
+function announce() {
+  element("undo").disabled = !history.past.length;
+  element("redo").disabled = !history.future.length;
+  set("draft", { data: { ...history.now } });
+  set("refusal", { children: null });
+  set("built-in", { value: null });
+}
+
+function mount() {
+  const page = document.getElementById("worlds");
+  const canvas = element("canvas");
+  stage = new WorldCanvas(canvas);
+  choose(brush ?? kindNamed("wall"));
+  for (const button of brushes()) button.onclick = () => choose(Number(button.dataset.brush));
+  element("undo").addEventListener("click", () => travel("undo"));
+  element("redo").addEventListener("click", () => travel("redo"));
+  element("fit").addEventListener("click", () => stage.fit());
+  element("upload").addEventListener("click", () => {
+    const picker = Object.assign(document.createElement("input"), { type: "file" });
+    picker.onchange = () => upload(picker.files[0]);
+    picker.click();
+  });
+  page.addEventListener("input", ({ target }) => {
+    if (target.id === "worlds-name") history.replace({ ...history.now, name: target.value });
+  });
+  page.ondragover = page.ondragleave = page.ondrop = (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    page.classList.toggle("dropping", event.type === "dragover");
+    if (event.type === "drop") upload(event.dataTransfer.files[0]);
+  };
+  Object.assign(canvas, {
+    onpointerdown: press,
+    onpointermove: move,
+    onlostpointercapture: finishStroke,
+    onpointerleave: () => pointAt(null),
+    onkeydown: type,
+    oncontextmenu: (event) => event.preventDefault(),
+    onwheel: (event) => {
+      event.preventDefault();
+      stage.zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
+    },
+  });
+}
+
+function choose(kind) {
+  brush = kind;
+  for (const button of brushes()) {
+    button.setAttribute("aria-pressed", Number(button.dataset.brush) === kind);
+    button.firstChild.style.background = stage.theme[stage.kinds[button.dataset.brush]];
+  }
+}
+
+function travel(way) {
+  history[way]();
+  present();
+}
+
+function upload(file) {
+  if (!file) return;
+  const reader = new FileReader();
+  reader.onload = () => set("file", { data: { name: file.name, base64: reader.result.split(",")[1] ?? "" } });
+  // One byte past the limit is enough for the server to refuse a file of any size.
+  reader.readAsDataURL(file.slice(0, Number(element("upload").dataset.limit) + 1));
+}
+
+function press(event) {
+  stage.canvas.setPointerCapture(event.pointerId);
+  if (!stage.grid || event.button === 1 || event.altKey) return;
+  const cell = stage.cellAt(event.offsetX, event.offsetY);
+  beginStroke(event.button === 2 ? kindNamed("floor") : brush, cell, event.shiftKey);
+}
+
+function move(event) {
+  const cell = stage.cellAt(event.offsetX, event.offsetY);
+  if (stroke) extendStroke(cell);
+  else if (stage.canvas.hasPointerCapture(event.pointerId)) stage.pan(event.movementX, event.movementY);
+  pointAt(cell);
+}
+
+function type(event) {
+  if (!stage.grid) return;
+  const [column, row] = stage.cursor ?? [0, 0];
+  if (event.key in ARROWS) {
+    const next = [column + ARROWS[event.key][0], row + ARROWS[event.key][1]];
+    if (!stage.cursor || isInside(next)) pointAt(stage.cursor ? next : [0, 0]);
+  } else if (event.key === " " && stage.cursor) {
+    beginStroke(brush, stage.cursor, event.shiftKey);
+    finishStroke();
+  } else return;
+  event.preventDefault();
+}
+
+function isInside([column, row]) {
+  return stage.grid && column >= 0 && row >= 0 && column < stage.grid.width && row < stage.height;
+}
+
+function pointAt(cell) {
+  stage.cursor = cell && isInside(cell) ? cell : null;
+  element("cursor").value = stage.cursor ? `row ${cell[1]}, column ${cell[0]}` : "";
+  stage.draw();
+}
+
+function beginStroke(kind, cell, adds) {
+  const isEnd = kind === kindNamed("start") || kind === kindNamed("goal");
+  stroke = { kind, last: cell };
+  if (isEnd && !adds && isInside(cell)) {
+    stage.grid.kinds = stage.grid.kinds.map((old) => (old === kind ? kindNamed("floor") : old));
+    stage.rasterise();
+  }
+  extendStroke(cell);
+}
+
+// A quick drag skips cells between two events, so the whole line between them is painted.
+function extendStroke(cell) {
+  const [column, row] = stroke.last;
+  const length = Math.max(Math.abs(cell[0] - column), Math.abs(cell[1] - row), 1);
+  for (let along = 0; along <= length; along++) {
+    const x = Math.round(column + ((cell[0] - column) * along) / length);
+    const y = Math.round(row + ((cell[1] - row) * along) / length);
+    if (!isInside([x, y])) continue;
+    stage.paint(x, y, stroke.kind);
+    delete stage.grid.rewards[y * stage.grid.width + x];
+  }
+  stroke.last = cell;
+}
+
+function finishStroke() {
+  if (!stroke) return;
+  stroke = null;
+  const kinds = new TextDecoder().decode(stage.grid.kinds.map((kind) => kind + DIGIT_ZERO));
+  const grid = { ...stage.grid, kinds, rewards: { ...stage.grid.rewards } };
+  const { now } = history;
+  if (JSON.stringify(grid) !== JSON.stringify(now.grid)) {
+    // Results are labelled by name, so an edited map must not pass for the one that it came from.
+    const name = now.edited ? now.name : `${now.name}-edited`;
+    history.push({ ...now, grid, name, notes: [], edited: true });
+    set("name", { value: name });
+  }
+  announce();
+}
+
+addEventListener("keydown", (event) => {
+  const way = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
+  const isTyping = event.target.matches("input, textarea");
+  if (!way || !(event.ctrlKey || event.metaKey) || isTyping || !element("canvas")) return;
+  event.preventDefault();
+  travel(way);
+});
+
+addEventListener("theme", () => {
+  if (!element("canvas")) return;
+  choose(brush);
+  stage.rasterise();
+});
