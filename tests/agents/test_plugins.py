@@ -73,6 +73,21 @@ def test_the_command_line_gives_the_same_run(example, tmp_path):
     assert same_run(stored, run(**CHOSEN))
 
 
+def test_a_sweep_carries_functions_to_its_workers_and_tracebacks_back(example):
+    def broken(graph):
+        return {}["absent"]
+
+    plugins.load(example)
+    shared = {"episodes": 15, "criterion": "confident", "jobs": 2}
+    swept = askac.sweep("two-rooms", vary={"detector": ["greedy", halves]}, seeds=1, **shared)
+    alone = [run(detector=detector, criterion="confident") for detector in ("greedy", halves)]
+    assert swept.axes["detector"] == ["greedy", "halves"]
+    assert list(swept.runs["total_steps"]) == [one.episodes["steps"].sum() for one in alone]
+    with pytest.raises(KeyError) as caught:
+        askac.sweep("two-rooms", detector=broken, seeds=2, **shared)
+    assert 'return {}["absent"]' in "".join(traceback.format_exception(caught.value))
+
+
 def test_every_form_of_communities_means_the_same():
     def as_dict(graph):
         return {node: f"half {n}" for n, half in enumerate(halves(graph)) for node in half}

@@ -1,11 +1,14 @@
 """Carrying plug-ins to worker processes, which may be on machines without the user's files."""
 
 import inspect
+import marshal
 import pickle
 import uuid
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import lru_cache
+from io import BytesIO
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -14,6 +17,15 @@ from askac_core.agents.plugins.function import UserFunction
 from askac_core.agents.plugins.registry import REGISTERED, register
 
 _THIS_PROCESS = uuid.uuid4().bytes
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Keeps the file names of functions, which cloudpickle drops and a traceback needs."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
 
 
 def bundle(names: Iterable[Any] | None = None) -> bytes:
@@ -35,7 +47,8 @@ def _packed(plugin: UserFunction) -> bytes:
             cloudpickle.register_pickle_by_value(module)
             afterwards.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return cloudpickle.dumps(plugin.function)
+            _Pickler(packed := BytesIO()).dump(plugin.function)
+            return packed.getvalue()
         except (TypeError, pickle.PicklingError) as error:
             raise plugin.fault(f"cannot be sent to a worker process: {error}") from error
 
