@@ -29,7 +29,7 @@ class Kind:
 
 _MAP = (*PICTURES, "csv"), (*_OF_RUNS, "episodes")
 KINDS = {
-    "graph": Kind("Graph with communities", (*_MAP[0], "graphml"), (*_OF_RUNS, "episodes", "rhos")),
+    "graph": Kind("Graph", (*_MAP[0], "graphml"), (*_OF_RUNS, "episodes", "rhos")),
     "entropy": Kind("Entropy map", *_MAP),
     "value": Kind("Value map", *_MAP),
     "visits": Kind("Visits map", *_MAP),

@@ -1,0 +1,72 @@
+import json
+import shlex
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+import askac_core as askac
+from askac_core.cli import main
+from askac_core.web.explore.arrivals import take_in
+from askac_core.worlds.catalog import read_world
+
+NAME = "$x_1$ <b> 50% Çavuş"
+MAP = b"S...#....\n.........\n....#...G"
+
+
+@pytest.fixture
+def open_dialog(page, server, tmp_path):
+    def open_dialog(result):
+        result.save(tmp_path / "saved")
+        page.goto(take_in(tmp_path / "saved", server.folder))
+        page.locator(".js-plotly-plot").first.wait_for()
+        page.get_by_role("button", name="Export").click()
+        return page.get_by_role("dialog", name="Export")
+
+    return open_dialog
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value
+
+
+def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
+    page, open_dialog, tmp_path, monkeypatch
+):
+    dialog = open_dialog(askac.run(read_world(MAP, NAME), episodes=30))
+    expect(dialog.get_by_alt_text("Preview: Graph")).to_be_visible()
+
+    dialog.get_by_label("Strip over episodes").fill("1, 31")
+    expect(dialog.get_by_role("alert")).to_contain_text("has ended 30 episodes")
+    expect(dialog.get_by_role("button", name="Download figure")).to_be_disabled()
+
+    dialog.get_by_text("SVG", exact=True).click()
+    dialog.get_by_label("Strip over episodes").fill("1, 30")
+    command = dialog.locator("#export-command")
+    expect(command).to_contain_text("--episodes=1,30 --to x_1-b-50-Çavuş-graph.svg")
+    zipfile.ZipFile(download(page, "Download with data").path()).extractall(tmp_path)
+    monkeypatch.chdir(tmp_path / "x_1-b-50-Çavuş-graph")
+    (figure,) = tmp_path.glob("*/*.svg")
+    downloaded = figure.read_bytes()
+    assert b"$x_1$ &lt;b&gt; 50%" in downloaded
+    assert download(page, "Download figure").path().read_bytes() == downloaded
+    note = json.loads(figure.with_suffix(".svg.json").read_bytes())
+    assert note["command"] == command.text_content()
+
+    figure.unlink()
+    main(shlex.split(note["command"])[1:])
+    assert figure.read_bytes() == downloaded
+
+
+def test_a_sweep_leaves_as_a_chart_and_as_a_table(page, open_dialog):
+    vary = {"rho": [0.1, 1]}
+    dialog = open_dialog(askac.sweep("two-rooms", seeds=2, vary=vary, episodes=10, jobs=1))
+    expect(dialog.get_by_alt_text("Preview: Robustness curves")).to_be_visible()
+    assert download(page, "Download figure").path().read_bytes().startswith(b"%PDF")
+
+    dialog.get_by_text("Table", exact=True).click()
+    dialog.get_by_text("LaTeX", exact=True).click()
+    expect(dialog.locator("pre")).to_contain_text(r"ASKAC & 0.1 &")
+    assert download(page, "Download figure").suggested_filename == "two-rooms-table.tex"
