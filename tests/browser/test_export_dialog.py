@@ -45,7 +45,7 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     dialog.get_by_text("SVG", exact=True).click()
     dialog.get_by_label("Strip over episodes").fill("1, 30")
     command = dialog.locator("#export-command")
-    expect(command).to_contain_text("--episodes=1,30 --to x_1-b-50-Çavuş-graph.svg")
+    expect(command).to_contain_text("--episodes=1,30 --to 'x_1-b-50-Çavuş-graph.svg'")
     zipfile.ZipFile(download(page, "Download with data").path()).extractall(tmp_path)
     monkeypatch.chdir(tmp_path / "x_1-b-50-Çavuş-graph")
     (figure,) = tmp_path.glob("*/*.svg")
