@@ -1,12 +1,16 @@
 """Sweeps, and what `askac.run` adds to the learner.
 
 The sweep is ASKAC in four rooms with 10 values of ρ, 5 thresholds, 10 seeds and 200 episodes. It
-is timed by the wall clock, with compiled kernels on disk. One core means `jobs=1`, which runs in
-the calling process and so starts no worker. Two cores are timed twice: with the start of both
-workers, and with workers that an earlier sweep left waiting. The page's figures are drawn from
-10,000 runs: 2 agents, the same grid and 100 seeds, which are copies of one seed's results.
+is timed by the wall clock, with compiled kernels on disk. One core means `jobs=1`. Two cores
+are the calling process and one worker, timed with the worker's start and with one that an earlier
+sweep left waiting. `askac sweep` is timed from the start of its process.
+
+The page's charts are drawn from 10,000 runs: 2 agents, the same grid and 100 seeds, which are
+copies of one seed's results.
 """
 
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,13 +32,16 @@ GRID = {"rho": np.linspace(0.1, 1, 10).round(1), "entropy_threshold": [0.2, 0.5,
 def measure() -> Iterator[Row]:
     yield _overhead()
     one, _ = _sweep(jobs=1)
-    for workers in ("new workers", "waiting workers"):
+    for workers in ("new worker", "waiting worker"):
         two, first = _sweep(jobs=2)
         detail = f"{duration(two)} against {duration(one)}"
         yield Row(
             f"A sweep of 500 runs on two cores, {workers}", "one core", one / two, 1.7, detail
         )
         yield Row(f"Its first result, {workers}", "", first, 2, unit="s", at_most=True)
+    one, two = _command(jobs=1), _command(jobs=2)
+    detail = f"{duration(two)} against {duration(one)}"
+    yield Row("The same by `askac sweep`, start-up included", "one core", one / two, 1.7, detail)
     yield _page()
 
 
@@ -62,6 +69,17 @@ def _sweep(jobs: int) -> tuple[float, float]:
         progress=lambda done, _: times.setdefault(done, time.perf_counter() - start),
     )
     return time.perf_counter() - start, times[1]
+
+
+def _command(jobs: int) -> float:
+    varied = [f"--vary={name}={','.join(map(str, values))}" for name, values in GRID.items()]
+    with TemporaryDirectory() as folder:
+        words = ["sweep", "four-rooms", *varied, f"--jobs={jobs}", f"--out={folder}"]
+        start = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "askac_core", *words], check=True, capture_output=True
+        )
+        return time.perf_counter() - start
 
 
 def _page() -> Row:

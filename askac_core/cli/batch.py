@@ -1,5 +1,7 @@
 """Commands that write files and end."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -85,8 +87,8 @@ def sweep(
         Episodes to keep an exact mean of, such as 9001-10000. May be repeated.
     """
     choices, varied = _checked(params), _varied(vary)
-    load_plugins(plugin)
-    with progress_bar() as show:
+    with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
+        load_plugins(plugin)
         from askac_core.experiments.sweeps import sweep
 
         result = sweep(
@@ -162,6 +164,18 @@ def export(
 
     written = export(folders, figure, to, overwrite=overwrite, plugins=plugin, **choices)
     print("Wrote", ", ".join(map(str, written)))
+
+
+@contextmanager
+def _workers_starting(jobs: int | None) -> Iterator[None]:
+    """They load the learner while this process does."""
+    from askac_core.experiments import pools
+
+    pools.start_early(pools.job_count(jobs) - 1)
+    try:
+        yield
+    finally:
+        pools.dismiss()
 
 
 def _checked(flags: Any) -> dict[str, Any]:

@@ -39,7 +39,8 @@ def open_folder(folder: Path, /, *, server: Server = Server()) -> None:
     Parameters
     ----------
     folder
-        What `askac run` or `askac sweep` wrote, here or on another machine.
+        What `askac run` or `askac sweep` wrote, here or on another machine; or a session's
+        .askac file, or a recipe's .toml.
     """
     from askac_core.web.explore.arrivals import take_in
 

@@ -4,23 +4,25 @@ This talks to Dask itself. joblib's backend for it waits for ever once the sched
 does the work on the client if only one worker has joined.
 """
 
-from collections.abc import Generator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from functools import partial
 from importlib.util import find_spec
 from itertools import islice
 
 from askac_core.errors import InputError
-from askac_core.experiments.workers import Runs, Task
+from askac_core.experiments.workers import Records, Run, Task
 
 _CONNECT_SECONDS = 5
 _MOST_UNDER_WAY = 2000
 
 
-def on_cluster(task: Task, runs: Runs, address: str) -> Generator[bytes]:
+def on_cluster(task: Task, runs: Iterator[Run], address: str) -> Records:
     """The record of each run, as soon as it ends. Dask itself redoes those of a lost worker."""
     if not find_spec("distributed"):
         raise InputError("scheduler needs Dask: pip install 'askac-workbench[dask]'")
+    if not task.packed_world:
+        raise InputError("scheduler: this environment cannot be pickled, so it cannot be sent.")
     from distributed import Client, KilledWorker, as_completed
 
     try:
@@ -30,7 +32,7 @@ def on_cluster(task: Task, runs: Runs, address: str) -> Generator[bytes]:
     with client:
         if not client.run_on_scheduler(find_spec, "askac_core"):
             raise InputError("scheduler: install askac-workbench on the scheduler and its workers.")
-        futures = (client.submit(partial(task, *run), pure=False) for run in runs)
+        futures = (client.submit(partial(task, run), pure=False) for run in runs)
         under_way = as_completed(loop=client.loop, with_results=True)
         try:
             under_way.update(islice(futures, _MOST_UNDER_WAY))

@@ -13,7 +13,7 @@ from askac_core.figures.tables import csv_text
 
 SESSION_FILE = "session.askac"
 PLAN_FILE = "sweep.json"
-_RESULT_FILES = (SESSION_FILE, "episodes.csv", "summary.json", PLAN_FILE, "runs.csv", "runs.bin")
+RESULT_FILES = (SESSION_FILE, "episodes.csv", "summary.json", PLAN_FILE, "runs.csv", "runs.bin")
 
 
 def require_unused(out: str | PathLike[str]) -> Path:
@@ -21,7 +21,7 @@ def require_unused(out: str | PathLike[str]) -> Path:
     folder = Path(out).expanduser()
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        taken = [name for name in _RESULT_FILES if (folder / name).exists()]
+        taken = [name for name in RESULT_FILES if (folder / name).exists()]
     if taken:
         raise InputError(
             f"out: {folder} holds earlier results ({', '.join(taken)}). "

@@ -13,7 +13,7 @@ import numpy as np
 
 from askac_core.agents import plugins
 from askac_core.errors import InputError
-from askac_core.experiments import files, workers
+from askac_core.experiments import files, pools, workers
 from askac_core.experiments.cluster import on_cluster
 from askac_core.experiments.plans import Plan
 from askac_core.experiments.runs import Progress
@@ -22,7 +22,7 @@ from askac_core.experiments.sweep_result import SweepResult
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
 
-MAX_JOBS = 1024
+BACKGROUND_NICENESS = 5
 _FRUITLESS_ATTEMPTS = 3
 
 
@@ -47,8 +47,7 @@ def sweep(
     default one a core; `scheduler` is the address of a Dask cluster to use instead. `windows` are
     pairs of episodes, past the 500th, between which `SweepResult.window` will be asked for a mean.
     """
-    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
-        raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}.")
+    jobs = pools.job_count(jobs)
     loaded = load_world(world)
     plan = Plan.make(loaded, agent, seeds, vary or {}, windows, fixed, world_given_as=world)
     with TemporaryDirectory(prefix="askac-sweep-") as scratch:
@@ -64,35 +63,39 @@ def sweep(
 def carry_out(
     folder: SweepFolder,
     world: World,
-    jobs: int | None = None,
+    jobs: int,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    niceness: int = 0,
+    background: bool = False,
 ) -> None:
-    """Do the runs that a prepared folder lacks, until all are done or the sweep is cancelled."""
+    """Do the runs that a prepared folder lacks, until all are done or the sweep is cancelled.
+
+    This process is one of the jobs, unless it has other work and the sweep is in the `background`.
+    """
     plan = folder.plan()
     cancel_file = None if scheduler else folder.cancel_file.absolute()
     task = workers.Task(
-        workers.portable_world(world),
-        np.array(plan.bin_ends),
-        cancel_file,
-        plugins.bundle(plan.methods),
+        workers.packed(world), plugins.bundle(plan.methods), np.array(plan.bin_ends), cancel_file
     )
     report = progress or (lambda done, total: None)
 
     def so_far() -> SweepResult:
         return SweepResult(plan, folder.records(plan))
 
-    def attempt(pending: list[int], log: BinaryIO) -> None:
+    def records_of(pending: list[int]) -> workers.Records:
         wanted = takewhile(lambda _: not folder.cancel_file.exists(), pending)
         runs = ((run, plan.params_of(run)) for run in wanted)
-        records = (
-            on_cluster(task, runs, scheduler)
-            if scheduler
-            else workers.on_cores(task, runs, jobs, niceness)
-        )
-        with closing(records):
-            for done, record in enumerate(records, plan.size - len(pending) + 1):
+        if scheduler:
+            return on_cluster(task, runs, scheduler)
+        if background:
+            return workers.on_cores(task, runs, len(pending), jobs, BACKGROUND_NICENESS, None)
+        if jobs > 1 and task.packed_world:
+            return workers.on_cores(task, runs, len(pending), jobs - 1, 0, world)
+        return (task.perform(run, world) for run in runs)
+
+    def attempt(pending: list[int], log: BinaryIO) -> None:
+        with closing(records_of(pending)) as records:
+            for done, record in enumerate(filter(None, records), plan.size - len(pending) + 1):
                 with files.writing_to(folder.path):
                     log.write(record)
                     log.flush()
@@ -105,7 +108,7 @@ def carry_out(
             while (pending := so_far().pending) and not folder.cancel_file.exists():
                 try:
                     attempt(pending, log)
-                except BrokenExecutor as error:  # a worker died; joblib starts new ones
+                except BrokenExecutor as error:  # a worker died; the next attempt has new ones
                     fruitless = fruitless + 1 if so_far().pending == pending else 0
                     if fruitless == _FRUITLESS_ATTEMPTS:
                         raise InputError(

@@ -1,33 +1,34 @@
-"""The work of one run, and how joblib spreads it over this machine's cores."""
+"""The work of one run, and how it is spread over this machine's cores."""
 
 import os
-import signal
-import threading
-import time
-import warnings
-from collections.abc import Generator, Iterator
+import pickle
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from pickle import PicklingError
 from typing import Any
 
-import joblib
+import cloudpickle
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
 from askac_core import __version__
 from askac_core.agents import plugins
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
+from askac_core.experiments import pools
 from askac_core.experiments.runs import run_recipe
 from askac_core.experiments.sweep_folder import record_of
 from askac_core.params import Params
-from askac_core.worlds.base import World, WorldSource
+from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
 
-Runs = Iterator[tuple[int, dict[str, Any]]]  # the number and the parameters of each
+Run = tuple[int, dict[str, Any]]  # its number and its parameters
+Records = Generator[bytes | None]  # of runs as they end; None for one that was cancelled
+
+_RUNS_AHEAD = 6  # a worker
 
 
 class _Cancelled(Exception):
@@ -38,71 +39,85 @@ class _Cancelled(Exception):
 class Task:
     """What the runs of a sweep share. A worker needs no file of the client's."""
 
-    world: World | bytes  # a WorldSource as JSON, unless it is an environment given in Python
+    packed_world: bytes
+    plugins: bytes
     bin_ends: NDArray[np.int64]
     cancel_file: Path | None
-    plugins: bytes
     version: str = __version__
 
-    def __call__(self, run: int, params: dict[str, Any]) -> bytes | None:
-        """The record of one run, or None if the sweep was cancelled."""
+    def __call__(self, run: Run) -> bytes | None:
+        """Do a run in a worker."""
         if self.version != __version__:
-            raise InputError(
-                f"A worker has version {__version__}; this sweep needs {self.version}."
-            )
+            raise InputError(f"A worker has version {__version__}; this needs {self.version}.")
         plugins.install(self.plugins)
-        world = self.world if isinstance(self.world, World) else _world(self.world)
+        # An environment given in Python holds state, and a Dask worker may have several threads.
+        world = _stateless_world(self.packed_world) or pickle.loads(self.packed_world)
+        return self.perform(run, world)
+
+    def perform(
+        self, run: Run, world: World, meanwhile: Callable[[], None] = lambda: None
+    ) -> bytes | None:
+        def between_slices(*_: int) -> None:
+            if self.cancel_file and self.cancel_file.exists():
+                raise _Cancelled
+            meanwhile()
+
+        number, params = run
         try:
-            self._check_cancelled()
-            result = run_recipe(Recipe(world, Params.checked(params)), self._check_cancelled)
+            between_slices()
+            result = run_recipe(Recipe(world, Params.checked(params)), between_slices)
         except _Cancelled:
             return None
-        return record_of(run, result, self.bin_ends)
-
-    def _check_cancelled(self, *_: int) -> None:
-        if self.cancel_file and self.cancel_file.exists():
-            raise _Cancelled
+        return record_of(number, result, self.bin_ends)
 
 
-def portable_world(world: World) -> World | bytes:
-    return world if world.source.kind == "object" else orjson.dumps(world.source.model_dump())
+def packed(world: World) -> bytes:
+    """For sending to a worker. Empty for an environment that cannot be sent."""
+    try:
+        return cloudpickle.dumps(world if world.source.kind == "object" else world.source)
+    except (TypeError, pickle.PicklingError):
+        return b""
 
 
 @lru_cache(maxsize=2)
-def _world(source: bytes) -> World:
-    return load_world(WorldSource.model_validate_json(source))
+def _stateless_world(packed_world: bytes) -> World | None:
+    source = pickle.loads(packed_world)
+    return None if isinstance(source, World) else load_world(source)
 
 
-def on_cores(task: Task, runs: Runs, jobs: int | None, niceness: int) -> Generator[bytes]:
-    """The record of each run, as soon as it ends. Closing this stops the workers."""
-    config = joblib.parallel_config(
-        "loky",
-        n_jobs=jobs or joblib.cpu_count(),
-        inner_max_num_threads=1,
-        initializer=_start_worker,
-        initargs=(os.getpid(), niceness),
-    )
-    with config:
-        parallel = joblib.Parallel(return_as="generator_unordered")
-    results = parallel(joblib.delayed(task)(*run) for run in runs)
-    try:
-        yield from filter(None, results)
-    except PicklingError:
-        raise InputError(
-            "This environment cannot be sent to other processes. Give jobs=1."
-        ) from None
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # that tasks have been cancelled
-            results.close()
+def on_cores(
+    task: Task, runs: Iterator[Run], count: int, size: int, niceness: int, world: World | None
+) -> Records:
+    """Share runs among `size` workers and, given the world, this process.
 
+    Results then come while the workers are still starting, and a small sweep never waits for them.
+    """
+    given: set[Future[Any]] = set()
+    left = count
 
-def _start_worker(parent: int, niceness: int) -> None:
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(0)
+    def take(most: int) -> list[Run]:
+        nonlocal left
+        taken = list(islice(runs, max(most, 0)))
+        left -= len(taken)
+        return taken
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    if os.name == "posix":
-        os.nice(niceness)
-        threading.Thread(target=end_with_parent, daemon=True).start()
+    def feed_workers() -> None:
+        if world is None or started.done():
+            busy = sum(not future.done() for future in given)
+            share = max((left + busy + 1) * size // (size + 1), size)
+            for run in take(min(share, size * _RUNS_AHEAD) - busy):
+                given.add(pool.submit(task, run))
+
+    with pools.borrowed(size, niceness) as pool:
+        started = pool.submit(os.getpid)
+        while True:
+            feed_workers()
+            if ended := {future for future in given if future.done()}:
+                given.difference_update(ended)
+                yield from (future.result() for future in ended)
+            elif world and (mine := take(1)):
+                yield task.perform(mine[0], world, feed_workers)
+            elif given:
+                wait(given, return_when=FIRST_COMPLETED)
+            else:
+                return

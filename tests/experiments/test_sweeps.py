@@ -3,15 +3,18 @@ import json
 import os
 import shlex
 import shutil
+import signal
+import threading
+import time
 from pathlib import Path
 
+import gymnasium
 import numpy as np
-import psutil
 import pytest
 
 import askac_core as askac
 from askac_core.cli import main
-from askac_core.experiments import workers
+from askac_core.experiments import pools, workers
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.sweep_folder import SweepFolder
 
@@ -103,19 +106,35 @@ def test_the_number_of_episodes_can_be_varied():
     )
 
 
-def test_a_killed_worker_changes_no_number():
-    killed = []
+def wait_for_workers():
+    with pools.borrowed(1) as pool:
+        return pool.submit(os.getpid).result()
 
-    def kill_one(done, _):
-        if done == 5 and not killed:
-            children = psutil.Process(os.getpid()).children()
-            killed.append(next(c for c in children if "LokyProcess" in " ".join(c.cmdline())))
-            killed[0].kill()
 
-    grid = GRID | {"seeds": 50}
-    survived = askac.sweep("two-rooms", **grid, jobs=2, progress=kill_one)
+def test_a_worker_changes_no_number_even_if_it_is_killed(runs_made):
+    grid, worker, killed = GRID | {"seeds": 20}, wait_for_workers(), []
+
+    def kill_once_it_has_helped(done, _):
+        if done <= len(runs_made):
+            time.sleep(0.1)
+        elif not killed:
+            killed.append(done)
+            os.kill(worker, signal.SIGKILL)
+
+    survived = askac.sweep("two-rooms", **grid, jobs=2, progress=kill_once_it_has_helped)
+    pools.dismiss()
     assert killed
     assert_same(survived, askac.sweep("two-rooms", **grid, jobs=1))
+
+
+def test_an_environment_given_in_python_is_swept_even_if_it_cannot_be_pickled():
+    grid = {"agent": "q-learning", "seeds": 3, "episodes": 20, "jobs": 2}
+    env = gymnasium.make("FrozenLake-v1")
+    sent = askac.sweep(env, **grid)
+    env.unwrapped.lock = threading.Lock()
+    assert_same(askac.sweep(env, **grid), sent)
+    assert_same(askac.sweep("gym:FrozenLake-v1", **grid), sent)
+    pools.dismiss()
 
 
 def test_resuming_after_a_torn_write_redoes_only_what_is_missing(

@@ -1,11 +1,11 @@
-"""Bringing in a folder that `askac run` or `askac sweep` wrote."""
+"""Bringing in what `askac open` is given."""
 
 from contextlib import closing
 from pathlib import Path
 
+from askac_core.experiments import files
 from askac_core.experiments.folders import load
-from askac_core.experiments.sweep_result import SweepResult
-from askac_core.session.recording import Recording
+from askac_core.session.opening import open_session
 from askac_core.session.workbench import Workbench
 from askac_core.web import places
 from askac_core.web.explore.library import Library, sweep_url
@@ -14,9 +14,13 @@ from askac_core.web.urls import session_url
 
 def take_in(path: Path, workbench_folder: Path | None) -> str:
     """Returns the address that shows it. A run is copied, so that the original stays as it is."""
-    result, folder = load(path), workbench_folder or places.SESSIONS
-    if isinstance(result, SweepResult):
+    path, folder = path.expanduser(), workbench_folder or places.SESSIONS
+    if path.name in files.RESULT_FILES:
+        path = path.parent
+    if not (path.is_file() or (path / files.SESSION_FILE).is_file()):
+        load(path)  # raises, unless it is a sweep
         return sweep_url(Library(folder).link(path))
-    recording = Recording.of_run(result.recipe, result.history, result.snapshot)
+    recording = open_session(path).recording
     with closing(Workbench(folder)) as workbench:
-        return session_url(workbench.create(recording, path.resolve().name))
+        name = recording.name if path.is_file() else path.resolve().name
+        return session_url(workbench.create(recording, name))

@@ -12,7 +12,7 @@ from askac_core.figures.communities import counted
 from askac_core.params import SETTINGS, Setting
 from askac_core.web.components import button, closes, dialog, field, message, opens, panel
 from askac_core.web.context import folder
-from askac_core.web.explore.library import Library, sweep_url
+from askac_core.web.explore.library import Library, expect_sweep, sweep_url
 from askac_core.web.explore.opening import world_choices, world_of
 from askac_core.web.forms import form_state, form_values, parameter_form, shown
 
@@ -126,6 +126,7 @@ def _varied(names: list[str | None], values: list[str | None]) -> dict[str, str]
     Input(_VALUES, "value"),
 )
 def _count(agents: list[str], seeds: str, names: list[Any], values: list[Any]) -> str:
+    expect_sweep()
     try:
         return counted(count_runs(agents, seeds or "", _varied(names, values)), "run")
     except InputError:

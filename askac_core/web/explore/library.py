@@ -10,18 +10,16 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Thread
 
-import joblib
-
 from askac_core.errors import InputError
-from askac_core.experiments import files
+from askac_core.experiments import files, pools
 from askac_core.experiments.plans import Plan
 from askac_core.experiments.sweep_folder import SweepFolder
 from askac_core.experiments.sweep_result import SweepResult
-from askac_core.experiments.sweeps import carry_out
+from askac_core.experiments.sweeps import BACKGROUND_NICENESS, carry_out
 from askac_core.worlds.catalog import load_world
 
 _STOP_SECONDS = 10
-_NICENESS = 5  # Live and the browser go first
+_MOST_STARTED_EARLY = 8
 
 
 class _Job(Thread):
@@ -33,9 +31,8 @@ class _Job(Thread):
 
     def run(self) -> None:
         try:
-            # Never one job: joblib would run it in this process, and hold up the Live page.
-            jobs = max(joblib.cpu_count(), 2)
-            carry_out(self.folder, load_world(self.folder.plan().world), jobs, niceness=_NICENESS)
+            world = load_world(self.folder.plan().world)
+            carry_out(self.folder, world, pools.job_count(None), background=True)
         except InputError as error:
             self.failure = str(error)
         except Exception:
@@ -56,6 +53,14 @@ def stop_all() -> None:
         job.folder.cancel()
     for job in running:
         job.join(_STOP_SECONDS)
+    pools.dismiss()
+
+
+def expect_sweep() -> None:
+    """Start workers while the form is filled in. On a large machine, that would cost too much."""
+    cores = pools.job_count(None)
+    if cores <= _MOST_STARTED_EARLY and not any(job.is_alive() for job in list(_JOBS.values())):
+        pools.start_early(cores, BACKGROUND_NICENESS)
 
 
 @dataclass(frozen=True)
