@@ -123,7 +123,8 @@ def reproduce(
     quick
         Use fewer seeds and episodes.
     only
-        The name of one table or figure.
+        One of table-2, table-3, table-4, figure-5, -9, -10, -11, -14, -16 and -17, or several with
+        commas. Those that the folder holds already stay in its report.
     """
     with progress_bar() as show:
         from askac_core.experiments.paper import reproduce
