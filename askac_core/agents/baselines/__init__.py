@@ -1,6 +1,7 @@
 """The methods that the paper compares with, built from its descriptions of them.
 
 Each is ASKA with another source of skills: it learns values and subpolicies in just the same way.
+scipy is imported where it is used, so that a process that runs no baseline starts sooner.
 """
 
 from askac_core.agents.base import AgentKind

@@ -1,23 +1,26 @@
 """BC (Şimşek and Barto): states with more betweenness than their neighbours are subgoals."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from askac_core.agents.baselines.discovery import NONE, StaticDetector, traffic
 from askac_core.params import Params
 from askac_core.skills.interfaces import Experience, Subgoals
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _MAX_PAIRS = 4_000_000  # of a source and an edge; beyond this, betweenness is from a sample
 _MAX_MEMBERS = 3_000_000  # of all initiation sets together
 _TIE = 1e-9
 
 
-def betweenness(graph: csr_array, sources: NDArray[Any]) -> NDArray[Any]:
+def betweenness(graph: "csr_array", sources: NDArray[Any]) -> NDArray[Any]:
     """Brandes's algorithm on the unweighted, directed graph, from all these sources at once."""
+    from scipy.sparse.csgraph import dijkstra
+
     size, (tails, heads) = graph.shape[0], graph.nonzero()
     hops = dijkstra(graph, indices=sources, unweighted=True)
     hops = np.nan_to_num(hops, posinf=-2).astype(np.int32)
@@ -66,10 +69,12 @@ class BetweennessPeaks(StaticDetector):
 
 def peak_subgoals(communities: NDArray[Any], seen: Experience, params: Params) -> Subgoals:
     """Each labelled state is a subgoal for the states from which it is nearest to reach."""
+    from scipy.sparse.csgraph import breadth_first_order
+
     peaks = np.flatnonzero(communities >= 0).tolist()
     if not peaks:
         return Subgoals.of({})
-    backwards = csr_array(traffic(seen).T, dtype=float)
+    backwards = traffic(seen).T.tocsr().astype(float)
     reach = min(params.skill_reach, _MAX_MEMBERS // len(peaks))
     return Subgoals.of(
         {

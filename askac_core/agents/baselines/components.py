@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components, dijkstra
 
 from askac_core.agents.baselines.discovery import NONE, StaticDetector, traffic
 from askac_core.params import Params
@@ -13,6 +12,8 @@ from askac_core.skills.interfaces import Experience
 
 class StrongComponents(StaticDetector):
     def discover(self, seen: Experience, params: Params) -> NDArray[Any]:
+        from scipy.sparse.csgraph import connected_components
+
         graph = traffic(seen)
         if graph.nnz:
             graph = graph >= np.quantile(graph.data, params.rare_edges)
@@ -22,6 +23,8 @@ class StrongComponents(StaticDetector):
 
     def extend(self, found: NDArray[Any], seen: Experience) -> NDArray[Any]:
         """A state in no component joins the nearest. Else each one would be a border."""
+        from scipy.sparse.csgraph import dijkstra
+
         cores = np.flatnonzero(found >= 0)
         if not len(cores):
             return found

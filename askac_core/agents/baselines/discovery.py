@@ -1,21 +1,25 @@
 """What BC and SCC share: one look at the directed graph, at a set episode."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from askac_core.params import Params
 from askac_core.skills.interfaces import Detector, Experience
 from askac_core.worlds.base import World
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 NONE = -1
 
 
-def traffic(seen: Experience) -> csr_array:
+def traffic(seen: Experience) -> "csr_array":
     """How often the agent has gone from each state to each other one."""
+    from scipy.sparse import csr_array
+
     moves = seen.transitions()
     moves = moves[moves["state"] != moves["next_state"]]
     return csr_array((moves["count"], (moves["state"], moves["next_state"])), (seen.size,) * 2)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from askac_core.agents.baselines.discovery import NONE
 from askac_core.agents.baselines.floor_plan import GivenRegions, MappedWorld
@@ -36,6 +35,8 @@ class Rooms(GivenRegions):
 
 
 def _rooms(cells: Cells) -> NDArray[Any]:
+    from scipy import ndimage
+
     pieces, _ = ndimage.label(cells == WALL)
     walls = (cells == WALL) & (np.bincount(pieces.ravel())[pieces] > _LARGEST_OBSTACLE)
     inside = ~walls
