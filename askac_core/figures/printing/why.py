@@ -11,6 +11,7 @@ from matplotlib.patches import Patch, Rectangle
 from askac_core.figures import evidence
 from askac_core.figures.captions import caption as event_caption
 from askac_core.figures.captions import state_name
+from askac_core.figures.communities import counted
 from askac_core.figures.layers import number
 from askac_core.figures.palette import CATEGORIES
 from askac_core.figures.placement import placed
@@ -76,7 +77,7 @@ def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str 
     nodes, paint = snapshot.nodes, (COLOURS["floor"], CATEGORIES[0])
     for axes, (title, option, states) in zip(bottom.subplots(1, 3), sets, strict=True):
         canvas = Canvas(axes, scene, map_inches)
-        axes.set_title(f"{title}\n{len(states):,} states", size=SMALL)
+        axes.set_title(f"{title}\n{counted(len(states), 'state')}", size=SMALL)
         inside = np.isin(nodes["state"], states)
         if scene.backdrop.is_tiled:
             canvas.fill(nodes[inside], np.ones(inside.sum(), int), paint)
