@@ -63,6 +63,7 @@ def test_every_dialect_saved_in_every_way_gives_the_same_map(dialect, text, savi
         ",,,\n" + "".join(f",,{row},\n,,,\n" for row in spelled(["#", "", "S", "G"], ",").split()),
         "[\n" + "".join(f'    "{row}",\n' for row in MAP.split()) + "]\n",
         MAP.replace("...", "…"),
+        "Classroom\n" + MAP + "start 1,1\n",
     ],
 )
 def test_labels_margins_and_quotes_make_no_difference(text):
@@ -109,6 +110,7 @@ def test_the_user_can_set_both_ends(tmp_path):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         (MAP.replace("#.......#", "#...?...#"), r"Line 3, column 5: unknown symbol '\?'"),
         (MAP.replace("#########", "####X####", 1), "Line 1, column 5: unknown symbol 'X'"),
+        (MAP + "#???????#", "Line 8, column 2"),
         (spelled("#.SZ", " "), "Line 6, column 15: unknown symbol 'Z'"),
         (spelled(["#", ".", "S", "exit"], ","), "Line 6, column 8: unknown symbol 'exit'"),
         (spelled("1023", ","), "Line 2, column 2: unknown symbol '2'"),

@@ -9,11 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from askac_core.errors import InputError
 from askac_core.worlds.cells import MAX_CELLS
-from askac_core.worlds.foreign.spaces import (
-    MAX_ACTIONS,
-    Observations,
-    count_actions,
-)
+from askac_core.worlds.foreign.spaces import MAX_ACTIONS, Observations, count_actions
 
 GAMMA = 0.99
 TRIAL_STEPS, LONGEST_TRIAL = 2_000, 10_000  # it runs on until it has seen an episode terminate

@@ -5,6 +5,7 @@ from collections import Counter
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from askac_core.worlds.cells import FLOOR, WALL
 from askac_core.worlds.maps.dialects import BLANK, EIGENOPTIONS, MOVINGAI, Dialect
 from askac_core.worlds.maps.rows import SOME_WORD, Row, number_in
 from askac_core.worlds.text import Line
@@ -57,8 +58,11 @@ def without_captions(rows: list[Row], dialect: Dialect) -> list[Row]:
         symbols = row.symbols.replace(BLANK, "")
         unknown = [symbol for symbol in symbols if symbol not in dialect.kinds]
         in_words = SOME_WORD in unknown or len(set(filter(str.isalpha, unknown))) > 1
-        other_width = len(row.symbols.strip()) != width
-        return not symbols or 2 * len(unknown) > len(symbols) or (in_words and other_width)
+        mostly_unknown = 2 * len(unknown) > len(symbols)
+        if not symbols or len(row.symbols.strip()) != width:
+            return not symbols or mostly_unknown or in_words
+        ground = [dialect.kinds.get(symbol) in (WALL, FLOOR) for symbol in symbols]
+        return (mostly_unknown and not (ground[0] and ground[-1])) or (in_words and not any(ground))
 
     first = next((index for index, row in enumerate(rows) if not is_caption(row)), len(rows))
     last = len(rows)

@@ -5,14 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from askac_core.errors import InputError
-from askac_core.worlds.cells import (
-    FLOOR,
-    GOAL,
-    START,
-    Cell,
-    Cells,
-    check_size,
-)
+from askac_core.worlds.cells import FLOOR, GOAL, START, Cell, Cells, check_size
 from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.maps.body import cells_of, refuse_unknown_symbols
 from askac_core.worlds.maps.dialects import Dialect, likeliest
@@ -25,7 +18,6 @@ from askac_core.worlds.maps.outline import (
 )
 from askac_core.worlds.maps.rows import SPACES, Row, split_rows
 from askac_core.worlds.text import Line, content_of, lines_of
-
 
 COLLISIONS = "// collisions"  # a line that asks for the rules of the collision worlds
 

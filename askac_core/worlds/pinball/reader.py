@@ -35,7 +35,10 @@ class _Statement(NamedTuple):
 
 
 def is_table(lines: list[Line]) -> bool:
-    return any(_STATEMENT.match(line.text[:200]) for line in lines)
+    """A single line such as "start 1 1" may be a note on a map."""
+    written = [line.text[:200] for line in lines if line.text.strip()]
+    statements = sum(bool(_STATEMENT.match(text)) for text in written)
+    return statements >= min(2, len(written))
 
 
 def read_table(content: str | bytes, name: str = "table") -> PinballWorld:
