@@ -28,7 +28,7 @@ class ContinuousParams(Group):
         18, "Tiles, or coarse fields, across each of the first two components.",
         group="features", live=False, ge=1, le=200)
     velocity_tiles: int = setting(
-        4, "Tiles, or coarse fields, across each further component.",
+        5, "The same across each further component; fewer are used past four components.",
         group="features", live=False, ge=1, le=200)
     tilings: int = setting(
         8, "How many shifted grids of tiles overlap.",
@@ -41,7 +41,7 @@ class ContinuousParams(Group):
         0.9, "How far back along a trajectory one surprise changes values.",
         group="approximation", symbol="λ", automatic=True, ge=0, le=1)
     alpha_decay: float = setting(
-        0.996, "α is multiplied by this after each episode, down to a quarter of its first value.",
+        0.997, "α is multiplied by this after each episode, down to a quarter of its first value.",
         group="approximation", automatic=True, gt=0, le=1)
     goal_worth: float = setting(
         2000.0, "To the learner, reaching the goal is worth this many of the dearest step.",
@@ -54,17 +54,17 @@ class ContinuousParams(Group):
         100_000, "How many of the latest steps are remembered.",
         group="replay", live=False, ge=100, le=10_000_000)
     action_gap: float = setting(
-        0.4, "Lower the target of an action by this share of how far it trails the best one.",
-        group="replay", automatic=True, ge=0, le=0.9)
+        0.3, "Lower the target of an action by this share of how far it trails the best one.",
+        group="replay", ge=0, le=0.9)
 
     subgoal_worth: float = setting(
-        50.0, "To a skill, reaching its subgoal is worth this many of the dearest step.",
-        group="approximate skills", live=False, automatic=True, ge=1, le=1_000_000)
+        45.0, "To a skill, reaching its subgoal is worth this many of the dearest step.",
+        group="approximate skills", live=False, ge=1, le=1_000_000)
     skill_gamma: float = setting(
-        0.99, "The discount inside a skill's own task.",
+        0.987, "The discount inside a skill's own task.",
         group="approximate skills", gt=0, le=1)
     skill_epsilon: float = setting(
-        0.05, "The chance of a random skill at a decision. It decays as ε does.",
+        0.1, "The chance of a random skill at a decision. It decays as ε does.",
         group="approximate skills", ge=0, le=1)
 
     gsl_episodes: int = setting(

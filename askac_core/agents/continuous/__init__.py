@@ -9,7 +9,7 @@ from askac_core.agents.continuous.sarsa import SarsaAgent
 _FLAT = ("learning", "aggregation", "features", "approximation")
 _SKILLS = (*_FLAT, "replay", "approximate skills")
 _COMMUNITIES = (*_SKILLS, "communities", "methods")
-_RATES = {"alpha": 0.45, "epsilon": 0.03, "epsilon_decay": 0.99}
+_RATES = {"alpha": 0.5, "epsilon": 0.05, "epsilon_decay": 0.985}
 
 KINDS = (
     AgentKind(
@@ -55,7 +55,7 @@ KINDS = (
         "continuous",
         (*_FLAT, "replay"),
         ReplayAgent,
-        _RATES | {"goal_worth": 300, "trace_decay": 0.8},
+        _RATES | {"alpha": 0.55, "trace_decay": 0.65, "goal_worth": 160},
     ),
     AgentKind(
         "sarsa",
@@ -64,6 +64,6 @@ KINDS = (
         "continuous",
         _FLAT,
         SarsaAgent,
-        _RATES | {"alpha": 0.8},
+        _RATES | {"alpha": 0.9, "alpha_decay": 1, "epsilon": 0.08, "goal_worth": 500},
     ),
 )

@@ -40,7 +40,8 @@ class Features(NamedTuple):
 
 def new_features(params: Params, dimensions: int) -> Features:
     kind = _KINDS[params.features]
-    divisions = np.full(dimensions, params.velocity_tiles)
+    further = max(dimensions - 2, 2)  # the more there are, the coarser each must be
+    divisions = np.full(dimensions, math.ceil(2 * params.velocity_tiles / further))
     divisions[:2] = params.position_tiles
     if kind == TILES:
         size = params.tilings * math.prod(map(int, divisions + 1))
