@@ -16,10 +16,10 @@ MAP = b"S...#....\n.........\n....#...G"
 
 @pytest.fixture
 def open_dialog(page, server, tmp_path):
-    def open_dialog(result):
+    def open_dialog(result, ready):
         result.save(tmp_path / "saved")
         page.goto(take_in(tmp_path / "saved", server.folder))
-        page.locator(".js-plotly-plot").first.wait_for()
+        page.get_by_text(ready).first.wait_for()
         page.get_by_role("button", name="Export").click()
         return page.get_by_role("dialog", name="Export")
 
@@ -35,7 +35,7 @@ def download(page, label):
 def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     page, open_dialog, tmp_path, monkeypatch
 ):
-    dialog = open_dialog(askac.run(read_world(MAP, NAME), episodes=30))
+    dialog = open_dialog(askac.run(read_world(MAP, NAME), episodes=30), ready="Finished")
     expect(dialog.get_by_alt_text("Preview: Graph")).to_be_visible()
 
     dialog.get_by_label("Strip over episodes").fill("1, 31")
@@ -62,7 +62,8 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
 
 def test_a_sweep_leaves_as_a_chart_and_as_a_table(page, open_dialog):
     vary = {"rho": [0.1, 1]}
-    dialog = open_dialog(askac.sweep("two-rooms", seeds=2, vary=vary, episodes=10, jobs=1))
+    sweep = askac.sweep("two-rooms", seeds=2, vary=vary, episodes=10, jobs=1)
+    dialog = open_dialog(sweep, ready="Open in Live")
     expect(dialog.get_by_alt_text("Preview: Robustness curves")).to_be_visible()
     assert download(page, "Download figure").path().read_bytes().startswith(b"%PDF")
 

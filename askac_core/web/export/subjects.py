@@ -22,8 +22,10 @@ def hold(subject: dict[str, Any]) -> str:
     """Returns the key for `held`."""
     if subject.get("sweep"):
         results = results_of(Library(folder()).result(subject["sweep"]))
+    elif subject.get("sessions"):
+        results = results_of([_as_shown(id) for id in subject["sessions"]])
     else:
-        results = results_of([_as_shown(id) for id in subject.get("sessions") or ()])
+        raise InputError("There is nothing to export yet. Close this, and try again in a moment.")
     key = secrets.token_hex(8)
     with _lock:
         _held[key] = results
