@@ -7,14 +7,16 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+import zstandard
+
 from askac_core.agents.learner import Learner
 from askac_core.compiled.cache import source_hash
-from askac_core.session.parts import pack
+from askac_core.session.parts import Parts, pack, unpack
 
 MOST_BYTES = 40 * 10**6
 _MOST, _FEWEST = 150, 4
 _SHORTEST_GAP_SECONDS = 0.01
-_WORK_PER_CHECKPOINT = 16  # so that taking them costs a run about 6%
+_WORK_PER_CHECKPOINT = 25  # so that taking them costs a run about 4%
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
 
 
@@ -38,6 +40,15 @@ class Checkpoints:
     def before(self, step: int) -> int:
         """The latest step that has one and is not after this; else 0, which needs none."""
         return max((at for at in self.packed if at <= step), default=0)
+
+    def load(self, step: int) -> Parts | None:
+        """The latest one that is not after this step. One that has decayed on disk is dropped."""
+        while (latest := self.before(step)) in self.packed:
+            try:
+                return unpack(self.packed[latest])
+            except zstandard.ZstdError:
+                del self.packed[latest]
+        return None
 
     def until(self, step: int) -> "Checkpoints":
         return Checkpoints({at: packed for at, packed in self.packed.items() if at <= step})

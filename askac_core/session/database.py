@@ -35,6 +35,10 @@ class StoreError(InputError):
     """A session cannot be read or written. What was stored before is as it was."""
 
 
+class DamagedError(StoreError):
+    """No later try will do better."""
+
+
 class _InlineDisk(diskcache.Disk):
     """diskcache would put large values in files outside the transaction, and unpickle rows."""
 
@@ -80,7 +84,9 @@ def explained(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except (OSError, sqlite3.OperationalError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
+        # diskcache rolls back after SQLite has done so itself, which hides the first error.
+        first = error.__context__ if "rollback" in str(error) else error
+        cause = getattr(first, "strerror", None) or str(first)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "full" in cause
         if "no such" in cause:
             raise _damaged(path, cause) from error
@@ -94,9 +100,10 @@ def explained(path: Path) -> Iterator[None]:
         raise _damaged(path, cause) from error
 
 
-def _damaged(path: Path, cause: str) -> StoreError:
-    return StoreError(
-        f"This session is damaged and cannot be opened ({cause.splitlines()[0][:200]}). "
+def _damaged(path: Path, cause: str) -> DamagedError:
+    cause = " ".join(cause.split())[:200]
+    return DamagedError(
+        f"This session is damaged and cannot be opened ({cause}). "
         f"Other sessions are not affected. Its files are in {path}."
     )
 
@@ -139,6 +146,8 @@ class Database:
                 head.position,
                 bookmarks=head.bookmarks,
             )
+            for packed in recording.snapshots.packed.values():
+                zstandard.decompress(packed)  # for its checksum
             current = whole and head.learner == learner_version() + plugins
             steps = head.checkpoints if current else []
             checkpoints = Checkpoints({step: self._cache[f"checkpoints/{step}"] for step in steps})

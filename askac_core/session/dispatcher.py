@@ -11,6 +11,7 @@ from askac_core.errors import InputError
 from askac_core.params import Params
 from askac_core.session.messages import Answer, Attach, Command, Ready
 from askac_core.session.mirror import Mirror, numbers
+from askac_core.session.pace import SPEEDS
 from askac_core.session.pool import Worker
 from askac_core.session.store import Store, facts_of
 
@@ -85,6 +86,11 @@ class Dispatcher:
             self.workers.append(worker := Worker(self._hear))
             return worker
 
+    def _keep_one_free(self) -> None:
+        room = len(self.workers) < MOST_WORKERS and not self._closed
+        if room and all(worker.ready and self._load_of(worker) for worker in self.workers):
+            self._start_worker()
+
     def _load_of(self, worker: Worker) -> int:
         return sum(mirror.worker is worker and mirror.busy for mirror in self._held.values())
 
@@ -97,8 +103,7 @@ class Dispatcher:
             return
         workers = self.workers or [self._start_worker()]
         best = min(workers, key=lambda worker: (not worker.ready, self._load_of(worker)))
-        if self._load_of(best) and all(w.ready for w in workers) and len(workers) < MOST_WORKERS:
-            self._start_worker()  # it takes seconds, so it is for the next command
+        self._keep_one_free()  # a start takes seconds, so that is for the next command
         if (
             mirror.worker
             and _can_move(mirror)
@@ -142,9 +147,11 @@ class Dispatcher:
                         answer.set_result(message.value)
                 return
             mirror.follow(message)
-            facts = mirror.saves and mirror.facts_are_due() and facts_of(mirror.recording)
-        if facts:
-            self._store.note(mirror.stored_as, **facts)
+            if mirror.saves and mirror.facts_are_due():
+                self._store.note(mirror.stored_as, **facts_of(mirror.recording))
+            flat_out = message.status == "playing" and SPEEDS[mirror.view.speed].flat_out
+            if flat_out or message.status in ("compiling", "working"):
+                self._keep_one_free()
 
     def _replace(self, worker: Worker) -> None:
         self.workers.remove(worker)

@@ -1,5 +1,6 @@
 """The server's copy of one open session, kept up with what its worker has committed."""
 
+import math
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -32,7 +33,7 @@ class Mirror:
         self.used = time.monotonic()
         self.closed = False
         self.crashes: list[int] = []  # the position at each death of its worker
-        self._noted: tuple[object, float] = None, 0.0
+        self._noted: tuple[object, float] = None, -math.inf
         snapshot = recording.snapshots.get(recording.position)
         self.view = View(
             id=session,
@@ -57,7 +58,7 @@ class Mirror:
         view, now = self.view, time.monotonic()
         facts = len(view.history.episodes), len(self.recording.interventions)
         noted, when = self._noted
-        due = facts != noted and (now - when > _NOTE_SECONDS or not view.busy)
+        due = now - when > _NOTE_SECONDS or (facts != noted and not view.busy)
         if due:
             self._noted = facts, now
         return due
@@ -93,7 +94,7 @@ class Mirror:
         if snapshot:
             fields |= {"snapshot": snapshot, "moment": snapshot.moment, "trail": progress.trail}
         elif progress.position != view.moment.step:
-            fields["moment"] = recording.moment_at(progress.position)
+            fields |= {"snapshot": None, "moment": recording.moment_at(progress.position)}
         return fields | self._recorded()
 
     def _recorded(self) -> dict[str, Any]:

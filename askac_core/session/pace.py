@@ -19,11 +19,13 @@ FRAME_SECONDS = 1 / 40
 
 @dataclass(frozen=True)
 class Speed:
-    """With neither number, the run goes flat out."""
-
     label: str
     actions_a_second: float = 0
     story: float = 0  # seconds of the story that are told in a second
+
+    @property
+    def flat_out(self) -> bool:
+        return not (self.actions_a_second or self.story)
 
 
 SPEEDS = (

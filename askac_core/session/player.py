@@ -13,7 +13,6 @@ from askac_core.errors import InputError
 from askac_core.record.history import History
 from askac_core.session.checkpoints import Checkpoints
 from askac_core.session.consistency import same_history, same_snapshot
-from askac_core.session.parts import unpack
 from askac_core.session.recording import Recording
 
 _SLICE_SECONDS = 0.005
@@ -99,11 +98,11 @@ class Player:
         self._learner, self._unsaved_seconds = None, 0.0
         try:
             check_methods(recipe.params)
-            packed = self.checkpoints.packed.get(step)
-            learner = Learner(recipe.world, recipe.params, unpack(packed) if packed else None)
+            checkpoint = self.checkpoints.load(step)
+            learner = Learner(recipe.world, recipe.params, checkpoint)
         except InputError as error:
             raise ReplayError(str(error)) from error
-        if not packed:
+        if not checkpoint:
             if recording.end or recording.history.events:
                 self._compare(learner, after=-1)
             else:
@@ -212,12 +211,13 @@ class Player:
 
     def approach_failure(self, position: int) -> int:
         """Go from a position to just before the action that raised, and return the step reached."""
-        target = self._failed_at - 1
+        target, pulse, self.pulse = self._failed_at - 1, self.pulse, lambda: None
         with suppress(Exception):  # the caller is about to raise the first one
             learner = self.reach(position)
             while position < target and not learner.finished:
                 self.advance(learner, Until(step=target))
                 position = learner.moment.step
+        self.pulse = pulse
         return position
 
     def intervene(self, step: int, change: Callable[[Learner], object]) -> None:

@@ -25,11 +25,13 @@ from askac_core.worlds.base import WorldSource
 
 QUESTIONS = ("describe_state", "describe_option", "preview_communities", "preview_couplings")
 
+_MOVES = ("show", "play", "resume", "pause", "step", "seek")
 _OVERTAKING = ("pause", "seek", "release")  # these end a long move that is under way
+_EDITS = ("change", "edit_world", "bookmark")  # these need the move before them to be finished
 _REPORT_SECONDS = 0.15  # how often a long move shows how far it has got
 _REST_SECONDS = 0.2  # with no command for so long, what was put off is done
 _LONGEST_FRAME_SECONDS = 0.1
-_RUN_PER_FRAME = 12  # flat out, the learner gets this many times what a frame costs
+_RUN_PER_FRAME = 25  # flat out, the learner gets this many times what a frame costs
 
 
 class _Interrupted(BaseException):
@@ -46,7 +48,7 @@ class Runner:
         self._speed, self._breakpoints = SPEEDS[DEFAULT_SPEED], tuple[Breakpoint, ...]()
         self._done = 0
         self._message = self._traceback = ""
-        self._failed = False
+        self._failed = self._moving = False
         self._frame_began = self._frame_due = self._reported = 0.0
         self._frame_cost = 0.0
         self._deadline = math.inf
@@ -81,7 +83,7 @@ class Runner:
                 work(*arguments)
             except StoreError:
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 self._explain(error)
                 self._publish()
         except Exception as error:
@@ -89,7 +91,7 @@ class Runner:
             self._explain(error)
             self._report("failed")
 
-    def _explain(self, error: Exception) -> None:
+    def _explain(self, error: BaseException) -> None:
         self._playing, self._failed = False, True
         if isinstance(error, InputError):
             self._message = str(error)
@@ -102,7 +104,7 @@ class Runner:
     def _obey(self, command: Command) -> None:
         if command.name not in ("tune", "show"):
             self._message, self._traceback, self._failed = "", "", False
-        self._rested = False
+        self._rested, self._moving = False, command.name in _MOVES
         try:
             self._load()
             may_lag = getattr(self, command.name)(*command.arguments)
@@ -117,7 +119,7 @@ class Runner:
             self._load()
             self._session.player.pulse = lambda: None
             value, error = getattr(self, question.name)(*question.arguments), ""
-        except Exception as raised:
+        except (Exception, SystemExit) as raised:
             known = isinstance(raised, InputError)
             value, error = None, str(raised) if known else f"{type(raised).__name__}: {raised}"
         if self._loaded:
@@ -150,16 +152,18 @@ class Runner:
 
     def _pulse(self) -> None:
         now = time.monotonic()
-        waiting = [command.name for command in self._inbox.copy()]
         if self._deadline < math.inf:
-            if waiting or now > self._deadline:
+            if self._inbox or now > self._deadline:
                 raise _Interrupted
         elif now - self._reported > _REPORT_SECONDS:
-            if set(waiting) & set(_OVERTAKING):
+            if self._moving and self._next_of(_OVERTAKING + _EDITS) in _OVERTAKING:
                 raise _Interrupted
             moved = self._session.player.at(self._session.position)
             lag = not self._publisher.graph_is_due()
             self._report("working", self._publisher.progress(may_lag=lag) if moved else None)
+
+    def _next_of(self, names: Sequence[str]) -> str | None:
+        return next((command.name for command in self._inbox.copy() if command.name in names), None)
 
     def _publish(self, *, may_lag: bool = False) -> None:
         if not self._loaded:
@@ -184,7 +188,7 @@ class Runner:
     def _play_frame(self) -> None:
         session, speed, now = self._session, self._speed, time.monotonic()
         seconds = min(now - self._frame_began, _LONGEST_FRAME_SECONDS)
-        flat_out = not (speed.story or speed.actions_a_second)
+        flat_out = speed.flat_out
         hit, hold = None, 0.0
         self._deadline = now + max(FRAME_SECONDS, _RUN_PER_FRAME * self._frame_cost * flat_out)
         try:
@@ -254,17 +258,17 @@ class Runner:
         except ReplayError as error:
             self._show_stored(start + (1 if count > 0 else -1), error, later=count > 0)
             return False
-        stretch = session.history.between(*sorted((start, session.position)))
         if by in ("communities", "coupling") and session.position in (0, session.recording.end):
             here = session.history.between(session.position - 1, session.position).events
             if all(event.kind != by for event in here):
                 what = "coupling" if by == "coupling" else "community change"
                 self._message = f"There is no {'later' if count > 0 else 'earlier'} {what}."
-        return by in ("action", "decision") and not (len(stretch.edges) or stretch.events)
+        passed = session.history.between(*sorted((start, session.position)))
+        return by in ("action", "decision") and not passed.events
 
     def seek(self, step: int | None, episode: int | None) -> bool:
         session, self._playing = self._session, False
-        if any(command.name == "seek" for command in self._inbox.copy()):
+        if self._next_of(("seek", *_EDITS)) == "seek":
             return True
         try:
             session.seek(step, episode=episode)

@@ -211,7 +211,9 @@ class Session:
     def change(self, **changes: Any) -> None:
         """Go on from here with other parameters. More `episodes` are added to the recorded end."""
         recording, after = self.recording, self.recipe.params.changed(changes)
-        planned = recording.planned_episodes
+        planned, ended = recording.planned_episodes, recording.episode_at(self.position) - 1
+        if "episodes" in changes and after.episodes < ended:
+            raise InputError(f"episodes must be at least {ended:,}: so many have ended by now.")
         before = self.recipe.params.model_copy(update={"episodes": planned})
         changes = {
             name: getattr(after, name)

@@ -14,7 +14,7 @@ from askac_core.figures.captions import assignment
 from askac_core.record.reports import OptionReport, StateReport
 from askac_core.session import archive
 from askac_core.session.breakpoints import Breakpoint, whole_number
-from askac_core.session.database import StoreError
+from askac_core.session.database import DamagedError
 from askac_core.session.dispatcher import Dispatcher, plugins_version
 from askac_core.session.mirror import Mirror
 from askac_core.session.pace import SPEEDS
@@ -61,10 +61,13 @@ class Workbench:
     def latest(self) -> str:
         """The session that was last used. On a first visit, a new one in four rooms."""
         with self._lock:
+            seen = [mirror for mirror in self._mirrors.values() if mirror.saves and mirror.ticket]
+            if seen:
+                return max(seen, key=lambda mirror: mirror.used).view.id
             for summary in self.sessions():
                 try:
                     return self.view(summary.id).id
-                except StoreError:
+                except DamagedError:
                     continue
             return self.create(Recipe.make("four-rooms"))
 
@@ -192,7 +195,7 @@ class Workbench:
     def _load(self, session: str) -> Recording:
         try:
             return self._store.load(session, whole=False).recording
-        except StoreError as error:
+        except DamagedError as error:
             self._store.note(session, problem=str(error))
             raise
 

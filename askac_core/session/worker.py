@@ -34,8 +34,10 @@ def _serve(commands: IO[bytes], updates: IO[bytes]) -> None:
                 os._exit(0)
 
     def get_ready() -> None:
-        warm("askac", "grid")
-        send(messages.Ready())
+        try:
+            warm("askac", "grid")
+        finally:
+            send(messages.Ready())
 
     threading.Thread(target=get_ready, daemon=True).start()
     runners: dict[int, Runner] = {}

@@ -1,0 +1,330 @@
+"""The store and the workers, through the object that the server holds."""
+
+import io
+import resource
+import sqlite3
+import stat
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import askac_core as askac
+from askac_core.agents.recipe import Recipe
+from askac_core.session import archive, database
+from askac_core.session.dispatcher import MOST_WORKERS
+from askac_core.session.pace import DEFAULT_SPEED, FRAME_SECONDS, SPEEDS, Trail, play_frame
+from askac_core.session.store import Store
+from askac_core.worlds.edit import toggle_wall
+from askac_core.worlds.generate import rooms
+
+QUICK = {"episodes": 60, "entropy_threshold": 1.5, "coupling_after": 3}
+FLAT_OUT = len(SPEEDS) - 1
+
+
+def finish(workbench, session):
+    workbench.set_speed(session, FLAT_OUT)
+    workbench.play(session)
+    return workbench.settled(session)
+
+
+def until(workbench, session, holds):
+    view = workbench.view(session)
+    while not holds(view):
+        assert view.status != "failed", view.traceback or view.message
+        view = workbench.wait(session, view.version, 1)
+    return view
+
+
+def summary_of(workbench, session):
+    return next(summary for summary in workbench.sessions() if summary.id == session)
+
+
+@pytest.fixture
+def session(workbench):
+    return workbench.create(Recipe.make("two-rooms", **QUICK))
+
+
+@pytest.fixture
+def store(workbench):
+    return workbench._store
+
+
+def test_a_played_session_gives_the_numbers_of_askac_run(workbench, session):
+    workbench.set_speed(session, DEFAULT_SPEED + 1)
+    workbench.play(session)
+    until(workbench, session, lambda view: view.moment.step > 200)
+    view, result = finish(workbench, session), askac.run("two-rooms", **QUICK)
+    assert (view.status, view.playing) == ("finished", False)
+    assert (view.history, view.snapshot) == (result.history, result.snapshot)
+    assert workbench.copy(session).history == result.history
+    assert summary_of(workbench, session).episodes_ended == 60
+
+
+def test_commands_and_questions_agree_with_a_session_in_python(workbench, session):
+    twin = askac.Session("two-rooms", **QUICK)
+    for by, count in [("action", 1), ("coupling", 2), ("decision", -2), ("episode", -1)]:
+        workbench.step(session, by, count)
+        twin.step(by, count)
+        assert workbench.settled(session).snapshot == twin.snapshot
+    state, agent = twin.snapshot.state, twin.learner.agent
+    assert workbench.describe_state(session, state) == twin.describe_state(state)
+    assert workbench.describe_option(session, 0) == twin.describe_option(0)
+    assert np.array_equal(
+        workbench.preview_communities(session, 3)[1], agent.preview_communities(3)[0]
+    )
+    assert np.array_equal(workbench.preview_couplings(session, 9), agent.preview_couplings(9))
+    with pytest.raises(askac.InputError, match="rho must be"):
+        workbench.preview_communities(session, -1)
+
+
+def test_play_stops_at_a_breakpoint_and_says_so(workbench, session):
+    workbench.set_breakpoints(session, [askac.Breakpoint("coupling")])
+    view = finish(workbench, session)
+    assert (view.status, view.message) == ("paused", "Paused at a coupling.")
+    assert (view.past.events[-1].kind, view.past.events[-1].step) == ("coupling", view.moment.step)
+
+
+def test_a_change_in_the_past_keeps_the_future_as_a_session(workbench, session):
+    workbench.rename(session, "Mine")
+    whole = finish(workbench, session)
+    workbench.seek(session, episode=5)
+    workbench.change(session, {"rho": "3"})
+    workbench.seek(session, 10)
+    view = workbench.settled(session)
+    assert (len(view.history.episodes), view.recipe.params.rho) == (4, 1)
+    assert view.lineage != whole.lineage
+    [kept] = [one for one in workbench.sessions() if one.name == "Mine (before ρ = 3)"]
+    assert workbench.copy(kept.id).history == whole.history
+    assert workbench.copy(session).history == view.history
+
+
+def test_a_world_edit_is_stored_with_the_session(workbench, session):
+    workbench.seek(session, 300)
+    world = workbench.settled(session).recipe.world
+    edited = toggle_wall(world, int(world.goals[0]) - 1)
+    workbench.edit_world(session, edited)
+    assert workbench.settled(session).recipe.world.source == edited.source
+    assert workbench.copy(session).recipe.world.source == edited.source
+
+
+def test_forks_duplicates_and_shadows_leave_the_original_alone(workbench, session):
+    whole = finish(workbench, session)
+    workbench.seek(session, 500)
+    workbench.bookmark(session, "here")
+    workbench.settled(session)
+    fork, other = workbench.fork(session), workbench.fork(session, {"rho": 3})
+    assert finish(workbench, fork).history == whole.history
+    assert finish(workbench, other).history != whole.history
+    duplicate = workbench.settled(workbench.duplicate(session))
+    assert (duplicate.history, duplicate.bookmarks[0].name) == (whole.history, "here")
+    shadow = workbench.shadow(session)
+    assert finish(workbench, shadow).snapshot == whole.snapshot
+    assert workbench.view(session).moment.step == workbench.copy(session).position == 500
+
+
+def test_restart_keeps_a_run_and_replaces_only_an_empty_session(workbench, session):
+    second = workbench.restart(session, Recipe.make("two-rooms", seed=1))
+    workbench.step(second)
+    workbench.settled(second)
+    third = workbench.restart(second, Recipe.make("two-rooms", seed=2))
+    assert {one.id for one in workbench.sessions()} & {session, second, third} == {second, third}
+
+
+def test_export_import_and_delete(workbench, session):
+    whole, file = finish(workbench, session), io.BytesIO()
+    workbench.export_file(session, file)
+    workbench.delete(session)
+    for gone in (session, "../store", None):
+        with pytest.raises(askac.InputError, match="no such session"):
+            workbench.view(gone)
+    imported = workbench.import_file(file)
+    assert workbench.settled(imported).snapshot == whole.snapshot
+    workbench.step(imported, "episode", -1)
+    assert workbench.settled(imported).moment.episode == 60
+
+
+def test_a_run_that_no_longer_replays_shows_its_stored_snapshots(workbench):
+    recording = archive.read(Path(__file__).with_name("format-1.askac"))
+    recording.recipe = Recipe(
+        recording.recipe.world, recording.recipe.params.changed({"epsilon": 1})
+    )
+    session = workbench.create(recording)
+    view = workbench.settled(session)
+    assert "differs from the stored run" in view.message
+    workbench.step(session, count=-1)
+    back = workbench.settled(session)
+    earlier = max(step for step in recording.snapshots if step < view.moment.step)
+    assert (back.snapshot, back.history) == (recording.snapshots[earlier], recording.history)
+    workbench.play(session)
+    assert workbench.settled(session).moment.step == earlier
+
+
+def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(workbench, forget_plugins):
+    def fussy(graph):
+        print("what a plug-in prints must not reach the pipe")
+        raise ZeroDivisionError("no communities today")
+
+    session = workbench.create(Recipe.make("two-rooms", detector=fussy))
+    view = finish(workbench, session)
+    assert (view.status, view.playing) == ("failed", False)
+    assert view.message == "ZeroDivisionError: no communities today"
+    assert "in fussy" in view.traceback
+    workbench.step(session, count=-1)
+    after = workbench.settled(session)
+    assert (after.status, after.traceback, after.moment.step) == (
+        "paused",
+        "",
+        view.moment.step - 1,
+    )
+
+
+def test_twenty_sessions_share_few_workers_and_a_running_one_blocks_none(workbench):
+    endless = workbench.create(
+        Recipe.make("six-rooms", episodes=1_000_000, epsilon=1, epsilon_decay=1)
+    )
+    workbench.set_speed(endless, FLAT_OUT)
+    workbench.play(endless)
+    sessions = [workbench.create(Recipe.make("two-rooms", seed=seed)) for seed in range(20)]
+    for step in (1, 2):
+        for session in sessions:
+            workbench.step(session)
+            assert workbench.settled(session).moment.step == step
+    assert workbench.view(endless).status == "playing"
+    assert len(workbench.worker_pids) <= MOST_WORKERS
+    workbench.delete(endless)
+
+
+def test_pause_ends_a_long_seek(workbench):
+    session = workbench.create(
+        Recipe.make("six-rooms", episodes=1_000_000, epsilon=1, epsilon_decay=1)
+    )
+    workbench.seek(session, episode=1_000_000)
+    until(workbench, session, lambda view: view.moment.step > 0)
+    workbench.pause(session)
+    assert workbench.settled(session).status == "paused"
+
+
+def test_a_step_on_a_large_map_sends_the_agent_first_and_the_graph_after(workbench):
+    recipe = Recipe.make(rooms(8, 8), agent="q-learning")
+    session, twin = workbench.create(recipe), askac.Session(recipe)
+    workbench.seek(session, 300_000)
+    before = workbench.settled(session)
+    with workbench._lock:  # so that the graph cannot come before the look
+        workbench.step(session)
+        first = workbench.carried_out(session, 60)
+    twin.seek(300_001)
+    assert first.snapshot.nodes is before.snapshot.nodes
+    assert (first.moment, first.snapshot.state) == (twin.moment, twin.snapshot.state)
+    later = until(workbench, session, lambda view: view.snapshot.nodes is not before.snapshot.nodes)
+    assert later.snapshot == twin.snapshot
+
+
+def test_the_story_shows_the_graph_grow_and_each_coupling_within_half_a_minute():
+    session, trail = askac.Session("four-rooms"), Trail(wanted=False)
+    clock, sizes, shown = 0.0, {}, set()
+    while not session.finished:
+        clock += play_frame(session, SPEEDS[DEFAULT_SPEED], FRAME_SECONDS, (), trail).hold
+        sizes[clock] = len(session.history.edges)
+        shown.add(session.position)
+    assert 12 < clock < 28
+    assert min(at for at in sizes if sizes[at] > 0.8 * sizes[clock]) > 4
+    assert {coupling.step for coupling in session.couplings} <= shown
+    assert session.history == askac.run("four-rooms").history
+
+
+def test_a_trail_is_the_last_observations_in_order():
+    session, trail = askac.Session("pinball-easy"), Trail(wanted=True)
+    for _ in range(30):
+        play_frame(session, SPEEDS[3], FRAME_SECONDS, (), trail)
+        seen = trail.behind(session.position, session.position, session.snapshot.observation)
+    end = session.position
+    lines = [line for line, _ in zip(session.trace(), range(end + 1), strict=False)]
+    assert len(seen) > 20
+    assert seen == [line["observation"] for line in lines[-len(seen) :]]
+
+
+def test_many_small_commits_read_back_as_one_history(tmp_path):
+    store, session = Store(tmp_path / "store"), askac.Session("two-rooms", **QUICK)
+    stored = store.create(session.player)
+    assert stat.S_IMODE(store.folder.stat().st_mode) == 0o700
+    for _ in range(3):
+        with closing(database.Database(store.path(stored))) as opened:
+            session = askac.Session(opened.load())
+            for _ in range(100):
+                session.step(count=3)
+                opened.commit(session.player)
+        assert askac.open_session(store.path(stored)).history == session.history
+    assert session.position == 900
+
+
+def test_two_workbenches_on_one_folder_do_not_overwrite_each_other(workbench, session, store):
+    workbench.step(session)
+    workbench.settled(session)
+    with closing(database.Database(store.path(session))) as other:
+        elsewhere = askac.Session(other.load())
+        elsewhere.seek(900)
+        other.commit(elsewhere.player)
+    workbench.step(session)
+    assert "Another workbench" in workbench.settled(session).message
+    workbench.step(session)
+    assert workbench.settled(session).moment.step == 901
+
+
+def change_rows(store, session, statement):
+    with closing(sqlite3.connect(store.path(session) / "cache.db")) as connection, connection:
+        assert connection.execute(statement).rowcount
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda store, id: (store.path(id) / "cache.db").write_bytes(b"not a database" * 99),
+        lambda store, id: (store.path(id) / "cache.db").write_bytes(b""),
+        lambda store, id: (store.path(id) / "cache.db").unlink(),
+        lambda *at: change_rows(*at, "UPDATE Cache SET value = x'00' WHERE key = 'history/0'"),
+        lambda *at: change_rows(*at, "UPDATE Cache SET mode = 4 WHERE key = 'head'"),  # a pickle
+    ],
+)
+def test_a_damaged_session_says_so_and_harms_no_other(workbench, session, store, damage):
+    damaged = workbench.create(Recipe.make("two-rooms"))
+    damage(store, damaged)
+    with pytest.raises(askac.InputError, match="damaged"):
+        workbench.view(damaged)
+    assert "damaged" in summary_of(workbench, damaged).problem
+    workbench.step(session)
+    assert workbench.settled(session).moment.step == 1
+    workbench.delete(damaged)
+
+
+def test_a_damaged_checkpoint_costs_only_time(workbench, store):
+    original = askac.Session("two-rooms", **QUICK)
+    original.player.checkpoints.are_due = lambda _: True
+    original.seek(3000)
+    session = store.create(original.player)
+    change_rows(store, session, "UPDATE Cache SET value = x'00' WHERE key LIKE 'checkpoints/%'")
+    reopened = askac.open_session(store.path(session))
+    assert reopened.player.checkpoints.packed
+    assert reopened.snapshot == original.snapshot
+
+
+@pytest.mark.skipif(
+    not hasattr(resource, "prlimit"), reason="needs Linux, to limit a worker's files"
+)
+def test_a_full_disk_stops_play_with_a_message_and_loses_nothing(workbench, session):
+    workbench.seek(session, 200)
+    workbench.settled(session)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    workers = workbench.worker_pids
+    try:
+        for pid in workers:
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (1000, limits[1]))
+        view = finish(workbench, session)
+    finally:
+        for pid in workers:
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)
+    assert (view.status, view.playing, view.moment.step) == ("failed", False, 200)
+    assert "disk is full" in view.message
+    assert workbench.copy(session).position == 200
+    assert finish(workbench, session).history == askac.run("two-rooms", **QUICK).history
