@@ -146,12 +146,17 @@ class Plan(BaseModel):
         )
 
     @property
+    def seeds_argument(self) -> str:
+        """The comma at the end tells a list of one seed from a count."""
+        counted = self.seeds == list(range(len(self.seeds)))
+        return str(len(self.seeds)) if counted else f"{_commas(self.seeds)},"
+
+    @property
     def command(self) -> str:
         """The command line that runs this sweep, but for --out."""
         agents, *varied = self.axes.items()
         words = ["askac", "sweep", self.world_argument, "--agent", _commas(agents[1]), "--seeds"]
-        counted = self.seeds == list(range(len(self.seeds)))
-        words.append(str(len(self.seeds)) if counted else f"{_commas(self.seeds)},")
+        words.append(self.seeds_argument)
         for name, values in varied:
             words += ["--vary", f"{name}={_commas(values)}"]
         words += [f"--{name.replace('_', '-')}={value}" for name, value in self.fixed.items()]

@@ -9,11 +9,10 @@ from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.statistics import Estimate
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures import palette
-from askac_core.figures.captions import parameter_label
 from askac_core.figures.curves import suits_log_axis
 from askac_core.figures.layers import number, short_number
 from askac_core.figures.tables import with_interval
-from askac_core.web.explore.view import View, condition_label, value_label
+from askac_core.web.explore.view import View, axis_label, condition_label, value_label
 from askac_core.web.plots import TEMPLATE
 
 Figure = dict[str, Any]
@@ -83,7 +82,7 @@ def robustness(result: SweepResult, view: View) -> Figure:
             points["error_y"] = {"symmetric": False, "thickness": 1.5, **reach}
         traces.append(_line(x, found.mean, label, stroke) | points)
         means.append(found.mean)
-    x_axis = _axis(parameter_label(view.along)) if numeric else _category_axis(view.along, len(x))
+    x_axis = _axis(axis_label(view.along)) if numeric else _category_axis(view.along, len(x))
     y_axis = _axis(METRICS[view.metric], means)
     optimum = result.optimal_steps if view.metric == "final_steps" else None
     return _figure(traces, x_axis, y_axis, (view.metric, view.along), optimum)
@@ -197,7 +196,7 @@ def _axis(title: str, values: Any = ()) -> dict[str, Any]:
 
 
 def _category_axis(name: str | None, count: int) -> dict[str, Any]:
-    title = parameter_label(name) if name and name != "agent" else ""
+    title = axis_label(name) if name and name != "agent" else ""
     return _axis(title) | {"type": "category", "showgrid": False, "dtick": -(-count // _MOST_TICKS)}
 
 

@@ -14,43 +14,61 @@ from askac_core.web.components import button, closes, dialog, field, message, op
 from askac_core.web.context import folder
 from askac_core.web.explore.library import Library, expect_sweep, sweep_url
 from askac_core.web.explore.opening import world_choices, world_of
+from askac_core.web.explore.view import value_label
 from askac_core.web.forms import form_state, form_values, parameter_form, shown
 
 _FORM = "explore"
-_FIRST_GRID = ("rho", "entropy_threshold", None, None)
+_VARY_ROWS = 4
 _SUGGESTED = {
-    "rho": "0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1",
+    "rho": "0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1",
     "entropy_threshold": "0.2, 0.5, 0.8, 1.1, 1.5",
 }
 _OWN_FIELDS = ("agent", "seed")
-_KEPT: Any = {"persistence": True, "persistence_type": "session"}
 _NAMES, _VALUES = {"explore-vary": ALL}, {"explore-values": ALL}
 
 
-def new_sweep() -> Any:
+def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
+    """It starts out as the sweep that is shown, so that a variation on that is quickly made."""
     settings = [setting for name, setting in SETTINGS.items() if name not in _OWN_FIELDS]
-    world = dcc.Dropdown(
-        world_choices(), "four-rooms", id="explore-world", clearable=False, **_KEPT
-    )
+    worlds, chosen = world_choices(sweep, plan)
+    if plan:
+        axes = {name: ", ".join(map(shown, values)) for name, values in plan.axes.items()}
+        del axes["agent"]
+        names, fixed, seeds = plan.axes["agent"], plan.fixed, plan.seeds_argument
+    else:
+        axes, names, fixed, seeds = _SUGGESTED, ["aska", "askac"], {}, "10"
+    rows = [*axes.items(), *[(None, "")] * (_VARY_ROWS - len(axes))]
+    world = dcc.Dropdown(worlds, chosen, id="explore-world", clearable=False, maxHeight=420)
+    known = {name: value_label("agent", name) for name in names}
     agents = dcc.Dropdown(
-        value=["aska", "askac"], id="explore-agents", multi=True, searchable=False
+        known, names, id="explore-agents", multi=True, searchable=False, maxHeight=420
     )
     others = dialog(
         "explore-others",
         "Parameters that all runs share",
         html.P("A blank field takes the default of the world and the agent.", className="muted"),
-        parameter_form(_FORM, [setting for setting in settings if setting.name != "episodes"], {}),
+        parameter_form(
+            _FORM, [setting for setting in settings if setting.name != "episodes"], fixed
+        ),
         html.Div(button("Done", "primary", **closes("explore-others")), className="row"),
     )
     counts = [
-        field("Seeds", dcc.Input("10", id="explore-seeds", debounce=False, **_KEPT)),
-        field("Episodes", dcc.Input(id="explore-episodes", placeholder="200", **_KEPT)),
+        field("Seeds", dcc.Input(seeds, id="explore-seeds", debounce=False)),
+        field(
+            "Episodes",
+            dcc.Input(
+                str(fixed.get("episodes", "")),
+                id="explore-episodes",
+                placeholder=str(SETTINGS["episodes"].default),
+                debounce=False,
+            ),
+        ),
     ]
     return panel(
         "New sweep",
         field("World", world),
         field("Agents", agents),
-        *(_vary_row(row, name, settings) for row, name in enumerate(_FIRST_GRID)),
+        *(_vary_row(row, *axis, settings) for row, axis in enumerate(rows)),
         html.Div(counts, className="row"),
         html.Small(id="explore-fixed"),
         html.Div(
@@ -67,13 +85,13 @@ def new_sweep() -> Any:
     )
 
 
-def _vary_row(row: int, name: str | None, settings: list[Setting]) -> html.Div:
+def _vary_row(row: int, name: str | None, text: str, settings: list[Setting]) -> html.Div:
     options = [
         {"label": f"{setting.name} {setting.symbol}", "value": setting.name, "title": setting.help}
         for setting in settings
     ]
     parameter = dcc.Dropdown(options, name, id={"explore-vary": row}, placeholder="a parameter")
-    values = dcc.Input(_suggestion(name), id={"explore-values": row}, debounce=False)
+    values = dcc.Input(text, id={"explore-values": row}, debounce=False)
     return html.Div(
         [field("and" if row else "Vary", parameter), field("over", values)], className="vary"
     )
@@ -108,7 +126,7 @@ def _offer_agents(world: str, chosen: list[str]) -> tuple[Any, Any]:
     except InputError:
         return no_update, no_update
     options = [{"label": kind.label, "value": name} for name, kind in kinds.items()]
-    return options, [name for name in chosen if name in kinds]
+    return options, [name for name in chosen or () if name in kinds]
 
 
 def _varied(names: list[str | None], values: list[str | None]) -> dict[str, str]:
@@ -128,7 +146,7 @@ def _varied(names: list[str | None], values: list[str | None]) -> dict[str, str]
 def _count(agents: list[str], seeds: str, names: list[Any], values: list[Any]) -> str:
     expect_sweep()
     try:
-        return counted(count_runs(agents, seeds or "", _varied(names, values)), "run")
+        return counted(count_runs(agents or [], seeds or "", _varied(names, values)), "run")
     except InputError:
         return ""
 
@@ -149,7 +167,7 @@ def _show_shared(fields: dict[str, Any]) -> str:
     Output("url", "href", allow_duplicate=True),
     Output("explore-problem", "children"),
     inputs={
-        "_": Input("explore-start", "n_clicks"),
+        "clicks": Input("explore-start", "n_clicks"),
         "world": State("explore-world", "value"),
         "agents": State("explore-agents", "value"),
         "seeds": State("explore-seeds", "value"),
@@ -161,13 +179,13 @@ def _show_shared(fields: dict[str, Any]) -> str:
     prevent_initial_call=True,
 )
 def _start(
-    _: int, world: str, agents: list[str], seeds: str, episodes: str, grid: Any, fields: Any
+    clicks: int, world: str, agents: list[str], seeds: str, episodes: str, grid: Any, fields: Any
 ) -> tuple[Any, Any]:
-    if not _:
+    if not clicks:
         return no_update, no_update
     try:
         fixed = form_values(fields) | {"episodes": (episodes or "").strip() or None}
-        plan = Plan.make(world_of(world), agents, seeds or "", _varied(*grid), (), fixed)
+        plan = Plan.make(world_of(world), agents or [], seeds or "", _varied(*grid), (), fixed)
         return sweep_url(Library(folder()).start(plan)), None
     except InputError as error:
         return no_update, message(str(error))

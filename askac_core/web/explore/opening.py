@@ -2,31 +2,37 @@
 
 from askac_core.errors import InputError
 from askac_core.experiments.plans import Plan
-from askac_core.web.context import workbench
+from askac_core.web.context import folder, workbench
+from askac_core.web.explore.library import Library
 from askac_core.web.explore.view import condition_label
 from askac_core.web.urls import session_url
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import BUILT_IN, load_world
 
-_OF_SESSION = "session "
 
-
-def world_choices() -> dict[str, str]:
-    """The built-in worlds, and each other one that a session holds."""
-    own = {
-        _OF_SESSION + session.id: f"{session.world} (from {session.name})"
+def world_choices(sweep: str | None, plan: Plan | None) -> tuple[dict[str, str], str]:
+    """The built-in worlds, those that sessions hold and that of a sweep; and the one to offer."""
+    choices = {name: name for name in BUILT_IN} | {
+        f"session {session.id}": f"{session.world} (from {session.name})"
         for session in workbench().sessions()
         if session.world not in BUILT_IN and not session.problem
     }
-    return {name: name for name in BUILT_IN} | own
+    if plan is None:
+        return choices, "four-rooms"
+    if plan.world.name in BUILT_IN and load_world(plan.world.name).source == plan.world:
+        return choices, plan.world.name
+    return choices | {f"sweep {sweep}": f"{plan.world.name} (from this sweep)"}, f"sweep {sweep}"
 
 
 def world_of(choice: str) -> World:
     """What comes from the browser is never taken for a path."""
-    if choice in BUILT_IN:
-        return load_world(choice)
-    if str(choice).startswith(_OF_SESSION):
-        return workbench().view(choice.removeprefix(_OF_SESSION)).recipe.world
+    match str(choice).split():
+        case ["session", session]:
+            return workbench().view(session).recipe.world
+        case ["sweep", sweep]:
+            return load_world(Library(folder()).result(sweep).world)
+        case [name] if name in BUILT_IN:
+            return load_world(name)
     raise InputError("Choose a world.")
 
 

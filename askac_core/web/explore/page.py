@@ -39,13 +39,15 @@ _WELCOME = (
 def layout(sweep: str | None = None, **_: str) -> html.Div:
     library = Library(folder())
     sweep = sweep or next(iter(library.ids()), None)
+    plan, main = None, panel("Results", _empty(_WELCOME))
     try:
-        main = _sweep(library, sweep) if sweep else panel("Results", _empty(_WELCOME))
+        if sweep:
+            plan, main = library.result(sweep).plan, _sweep(library, sweep)
     except InputError as error:
         main = panel("Results", message(str(error)))
     earlier = panel("Sweeps", html.Nav(_links(library, sweep), id="explore-list"), className="grow")
-    sidebar = html.Div([form.new_sweep(), earlier], className="stack sidebar")
-    return html.Div([sidebar, main], className="page with-sidebar explore")
+    sidebar = html.Div([form.new_sweep(sweep, plan), earlier], className="stack sidebar")
+    return html.Div([sidebar, main], className="page with-sidebar explore", key=sweep)
 
 
 def _empty(text: str) -> html.P:
@@ -104,7 +106,6 @@ def _sweep(library: Library, sweep: str) -> html.Div:
             dcc.Interval("explore-timer", interval=_POLL_MILLISECONDS),
         ],
         className="stack sweep",
-        key=sweep,
     )
 
 
@@ -160,7 +161,7 @@ def _follow(_: int, sweep: str, before: dict[str, Any] | None, drawn: int) -> tu
         raise PreventUpdate
     count = f"{status.done:,} of {status.total:,} runs"
     if status.state == "running" and not status.done:
-        count = "Starting workers; kernels compile on first use"
+        count = "Loading kernels…"
     bar = html.Progress(value=str(status.done), max=status.total, **aria(label="Finished runs"))
     return (
         asdict(status),

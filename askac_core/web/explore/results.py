@@ -2,8 +2,20 @@
 
 from typing import Any
 
-from dash import Input, Output, State, callback, clientside_callback, ctx, dcc, html, no_update
+from dash import (
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    no_update,
+)
 from dash.exceptions import PreventUpdate
+from flask import request
 
 from askac_core.errors import InputError
 from askac_core.experiments.metrics import COLUMNS, METRICS
@@ -11,7 +23,7 @@ from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures.captions import parameter_label
 from askac_core.params import SETTINGS
 from askac_core.web.components import button, field, message, panel
-from askac_core.web.context import folder
+from askac_core.web.context import folder, routes
 from askac_core.web.explore import charts, tables
 from askac_core.web.explore.library import Library
 from askac_core.web.explore.opening import run_url
@@ -19,6 +31,7 @@ from askac_core.web.explore.view import (
     VIEW_INPUT,
     VIEW_STATE,
     View,
+    axis_label,
     chooser,
     condition_label,
     value_label,
@@ -48,7 +61,7 @@ def controls(result: SweepResult) -> html.Div:
         if others:
             fields.append(field("and", chooser("across", parameters, second, 150)))
     fields += [
-        field(parameter_label(name), among(f"at {name}", values, default(name, values)))
+        field(axis_label(name), among(f"at {name}", values, default(name, values)))
         for name, values in result.axes.items()
         if len(values) > 1
     ]
@@ -85,7 +98,8 @@ def views() -> list[Any]:
     ]
     return [
         html.Div(four, className="charts grow"),
-        html.Div(tables.grid("explore-table"), className="table-view grow"),
+        html.Div(id="explore-table-view", className="table-view grow"),
+        dcc.Store("explore-query"),
     ]
 
 
@@ -97,70 +111,57 @@ def _current(sweep: str, controls: Any) -> tuple[SweepResult, View]:
     return result, View.of(result, controls)
 
 
+_SHOWN = {
+    "sweep": _SWEEP,
+    "tab": Input("explore-tab", "value"),
+    "controls": VIEW_INPUT,
+    "done": Input("explore-done", "data"),
+}
+
+
 @callback(
     [Output(f"explore-{name}", "figure") for name in charts.CHARTS],
     [Output(f"explore-{name}-note", "children") for name in charts.CHARTS],
-    Output("explore-table", "columnDefs"),
-    inputs={
-        "sweep": _SWEEP,
-        "tab": Input("explore-tab", "value"),
-        "controls": VIEW_INPUT,
-        "_": Input("explore-done", "data"),
-    },
+    inputs=_SHOWN,
     # An answer is thrown away if it is asked for again before it arrives.
     running=[(Output("explore-timer", "disabled"), True, False)],
 )
-def _draw(sweep: str, tab: str, controls: Any, _: int) -> list[Any]:
-    result, view = _current(sweep, controls)
+def _draw(sweep: str, tab: str, controls: Any, done: int) -> list[Any]:
     if tab != "charts":
-        same = ctx.triggered_id == "explore-done"
-        return [no_update] * 2 * len(charts.CHARTS) + [
-            no_update if same else tables.headings(result, view, tab)
-        ]
-    figures = [draw(result, view) for draw in charts.CHARTS.values()]
-    at_curves = condition_label(view.but(charts.compared(result, view), "agent"))
-    notes = [
-        ", ".join(
-            filter(None, [METRICS[view.metric], condition_label(view.but(view.along, view.across))])
-        ),
+        raise PreventUpdate
+    result, view = _current(sweep, controls)
+    held_in_cells = condition_label(view.but(view.along, view.across))
+    held_in_curves = condition_label(view.but(charts.compared(result, view), "agent"))
+    return [
+        *(draw(result, view) for draw in charts.CHARTS.values()),
+        ", ".join(filter(None, [METRICS[view.metric], held_in_cells])),
         condition_label(view.but(view.along, "agent", charts.robustness_lines(result, view))),
-        at_curves,
-        at_curves,
+        held_in_curves,
+        held_in_curves,
     ]
-    return [*figures, *notes, no_update]
 
 
-@callback(
-    Output("explore-table", "getRowsResponse"),
-    inputs={
-        "request": Input("explore-table", "getRowsRequest"),
-        "sweep": _SWEEP,
-        "tab": State("explore-tab", "value"),
-        "controls": VIEW_STATE,
-    },
-    prevent_initial_call=True,
-)
-def _send_rows(request: dict[str, Any], sweep: str, tab: str, controls: Any) -> dict[str, Any]:
+@callback(Output("explore-table-view", "children"), Output("explore-query", "data"), inputs=_SHOWN)
+def _show_table(sweep: str, tab: str, controls: Any, done: int) -> tuple[Any, Any]:
+    """The grid's large script is loaded only once a table is asked for."""
     if tab == "charts":
-        return {"rowData": [], "rowCount": 0}
-    return tables.rows(*_current(sweep, controls), tab, request)
+        raise PreventUpdate
+    only_grew = list(ctx.triggered_prop_ids.values()) == ["explore-done"]
+    grid = no_update if only_grew else tables.grid("explore-table", *_current(sweep, controls), tab)
+    return grid, {"sweep": sweep, "tab": tab, "controls": controls, "done": done}
 
 
-clientside_callback(
-    """(columns, done, tab) => {
-        if (tab === "charts") return;
-        const grew = dash_clientside.callback_context.triggered_id === "explore-done";
-        dash_ag_grid.getApiAsync("explore-table").then((grid) => {
-            if (!grew || !grid.getDisplayedRowCount()) return grid.purgeInfiniteCache();
-            grid.setRowCount(grid.getDisplayedRowCount(), false);
-            grid.refreshInfiniteCache();
-        });
-    }""",
-    Input("explore-table", "columnDefs"),
-    Input("explore-done", "data"),
-    State("explore-tab", "value"),
-    prevent_initial_call=True,
-)
+clientside_callback(ClientsideFunction("explore", "feedTable"), Input("explore-query", "data"))
+
+
+@routes.post("/explore/rows")
+def _send_rows() -> Any:
+    query = request.get_json()
+    try:
+        result = Library(folder()).result(query["sweep"])
+    except InputError:
+        return {"rows": [], "count": 0}
+    return tables.rows(result, View.of(result, query["controls"]), query["tab"], query["request"])
 
 
 @callback(
@@ -170,7 +171,7 @@ clientside_callback(
         "clicks": [
             Input("explore-heat-map", "clickData"),
             Input("explore-robustness", "clickData"),
-            Input("explore-table", "cellClicked"),
+            Input("explore-table", "cellClicked", allow_optional=True),
             Input("explore-open", "n_clicks"),
         ],
         "sweep": _SWEEP,
@@ -179,10 +180,9 @@ clientside_callback(
     prevent_initial_call=True,
 )
 def _open_run(clicks: list[Any], sweep: str, controls: Any) -> tuple[Any, Any]:
-    if not any(clicks):
+    if not (click := ctx.triggered[0]["value"]):
         raise PreventUpdate
     result, view = _current(sweep, controls)
-    click = ctx.triggered[0]["value"]
     if ctx.triggered_id == "explore-open":
         run = result.run_numbers(**view.where)[view.seed]
     else:

@@ -8,29 +8,28 @@ from dash_ag_grid import AgGrid
 from askac_core.experiments.metrics import METRICS
 from askac_core.experiments.statistics import mean
 from askac_core.experiments.sweep_result import SweepResult
-from askac_core.figures.captions import parameter_label
 from askac_core.figures.layers import number
 from askac_core.figures.tables import with_interval
-from askac_core.web.explore.view import View, value_label
+from askac_core.web.explore.view import View, axis_label, value_label
 
 # By the column that shows them, the columns that hold the ends of an interval.
 _INTERVALS = {"mean": ("low", "high"), "difference": ("difference_low", "difference_high")}
 
 
-def grid(id: str) -> AgGrid:
+def grid(id: str, result: SweepResult, view: View, kind: str) -> AgGrid:
     return AgGrid(
         id=id,
         rowModelType="infinite",
         getRowId="params.data.run",
         defaultColDef={"wrapHeaderText": True, "autoHeaderHeight": True, "flex": 1, "minWidth": 96},
-        getRowStyle={"defaultStyle": {"cursor": "pointer"}},
+        columnDefs=_headings(result, view, kind),
         dashGridOptions={"maxBlocksInCache": 4, "animateRows": False},
         style={"height": "100%"},
     )
 
 
-def headings(result: SweepResult, view: View, kind: str) -> list[dict[str, Any]]:
-    names = {name: parameter_label(name) for name in result.axes} | {"agent": "Agent"}
+def _headings(result: SweepResult, view: View, kind: str) -> list[dict[str, Any]]:
+    names = {name: axis_label(name) for name in result.axes}
     if kind == "runs":
         names |= {"seed": "Seed"} | METRICS
     else:
@@ -65,7 +64,7 @@ def rows(result: SweepResult, view: View, kind: str, request: dict[str, Any]) ->
     wanted = order[request["startRow"] : request["endRow"]]
     records = zip(*(column[wanted].tolist() for column in columns.values()), strict=True)
     data = [_worded(dict(zip(columns, record, strict=True)), result) for record in records]
-    return {"rowData": data, "rowCount": len(order)}
+    return {"rows": data, "count": len(order)}
 
 
 def _runs(result: SweepResult) -> dict[str, Any]:

@@ -66,6 +66,11 @@ def chooser(name: str, options: dict[Any, str], value: Any, width: int) -> dcc.D
     )
 
 
+def axis_label(name: str) -> str:
+    label = parameter_label(name)
+    return label.capitalize() if label.isascii() else label
+
+
 def value_label(name: str, value: Any) -> str:
     return LABELS.get(value, value) if name == "agent" else shown(value)
 
