@@ -20,7 +20,7 @@ from askac_core.agents.recipe import Recipe
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = re.search(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.S)[1]
-CHOSEN = {"detector": "greedy", "subgoal_rule": "doors", "criterion": "confident"}
+CHOSEN = {"detector": "greedy", "subgoal_rule": "busy", "criterion": "confident"}
 
 
 @pytest.fixture(autouse=True)
@@ -187,6 +187,7 @@ def test_an_exception_keeps_its_traceback(kind):
     with pytest.raises(ZeroDivisionError) as caught:
         run(**{kind: broken})
     assert traceback.extract_tb(caught.tb)[-1].line == "yield 1 / 0"
+    assert plugins.traceback_text(caught.value).splitlines()[1].endswith("in broken")
 
 
 @pytest.mark.parametrize(
@@ -220,8 +221,8 @@ def test_a_function_that_cannot_travel_is_named_and_hinders_no_other():
 
 def test_a_fingerprint_follows_the_file(example):
     plugins.load(example)
-    before = plugins.fingerprints(["doors", "dynamo"])
-    example.write_text(EXAMPLE.replace("min(u, v)", "max(u, v)"))
+    before = plugins.fingerprints(["busy", "dynamo"])
+    example.write_text(EXAMPLE.replace(">= 5", ">= 6"))
     plugins.load(example)
-    assert plugins.fingerprints(["doors"]).keys() == before.keys() == {"subgoal_rule doors"}
-    assert plugins.fingerprints(["doors"]) != before
+    assert plugins.fingerprints(["busy"]).keys() == before.keys() == {"subgoal_rule busy"}
+    assert plugins.fingerprints(["busy"]) != before

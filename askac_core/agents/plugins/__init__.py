@@ -4,6 +4,7 @@ Code comes only from the user's own process or command line. Recipes, results an
 nothing but its name.
 """
 
+from askac_core.agents.plugins.function import traceback_text
 from askac_core.agents.plugins.registry import (
     criterion,
     detector,
@@ -23,4 +24,5 @@ __all__ = [
     "load",
     "named",
     "subgoal_rule",
+    "traceback_text",
 ]

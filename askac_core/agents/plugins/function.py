@@ -3,6 +3,7 @@
 import inspect
 import random
 import reprlib
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -46,6 +47,16 @@ class UserFunction:
 
     def misread(self, answer: Any, expected: str) -> InputError:
         return self.fault(f"returned {reprlib.repr(answer)}. It must return {expected}")
+
+
+def traceback_text(error: BaseException) -> str:
+    """The traceback, from the user's own function onwards if that is where the error arose."""
+    start = entry = error.__traceback__
+    while entry is not None:
+        if entry.tb_frame.f_code is UserFunction.__call__.__code__:
+            start = entry.tb_next
+        entry = entry.tb_next
+    return "".join(traceback.format_exception(type(error), error, start))
 
 
 @contextmanager
