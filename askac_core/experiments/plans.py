@@ -125,6 +125,21 @@ class Plan(BaseModel):
         seed, condition = divmod(run, len(self.differences))
         return self.params | self.differences[condition] | {"seed": self.seeds[seed]}
 
+    def alike(self, runs: Iterable[int], world: World) -> dict[int, list[int]]:
+        """Groups of runs, by their first, that differ only in what their agent does not read."""
+        if METHODS.keys() & {*self.axes, *self.fixed}:  # another method may read any parameter
+            return {run: [run] for run in runs}
+        read = {
+            agent: {setting.name for setting in Recipe.make(world, agent=agent).settings}
+            for agent in self.axes["agent"]
+        }
+        groups: dict[Any, list[int]] = {}
+        for run in runs:
+            params = self.params_of(run)
+            matters = [params[name] for name in self.axes if name in read[params["agent"]]]
+            groups.setdefault((params["seed"], *matters), []).append(run)
+        return {group[0]: group for group in groups.values()}
+
     def recipe_of(self, run: int) -> Recipe:
         return Recipe.make(self.world, **self.params_of(run))
 

@@ -1,5 +1,6 @@
 """A sweep on disk: its plan, and a log to which each finished run adds one record."""
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from askac_core.experiments.metrics import COLUMNS, METRICS, measure
 from askac_core.experiments.plans import FORMAT, Plan
 from askac_core.experiments.results import RunResult
 
+_RUN = struct.Struct("<q")  # a record's first field
 _LOCK_PATIENCE_SECONDS = 0.5  # a reader takes the lock for an instant, to see if it is free
 
 
@@ -40,6 +42,12 @@ def record_of(run: int, result: RunResult, bin_ends: NDArray[np.int64]) -> bytes
         row[: len(starts)] = np.add.reduceat(episodes[name], starts, dtype=np.float64)
     fields = (run, tuple(metrics[name] for name in METRICS), tuple(sums), 1)
     return np.array(fields, record_type(len(bin_ends))).tobytes()
+
+
+def copies_of(record: bytes, alike: dict[int, list[int]]) -> list[bytes]:
+    """The record again for each run that is like its own."""
+    number, rest = _RUN.unpack_from(record)[0], record[_RUN.size :]
+    return [_RUN.pack(run) + rest for run in alike[number]]
 
 
 class SweepFolder:

@@ -17,7 +17,7 @@ from askac_core.experiments import files, pools, workers
 from askac_core.experiments.cluster import on_cluster
 from askac_core.experiments.plans import Plan
 from askac_core.experiments.runs import Progress
-from askac_core.experiments.sweep_folder import SweepFolder
+from askac_core.experiments.sweep_folder import SweepFolder, copies_of
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
@@ -94,11 +94,14 @@ def carry_out(
         return (task.perform(run, world) for run in runs)
 
     def attempt(pending: list[int], log: BinaryIO) -> None:
-        with closing(records_of(pending)) as records:
-            for done, record in enumerate(filter(None, records), plan.size - len(pending) + 1):
+        done, alike = plan.size - len(pending), plan.alike(pending, world)
+        with closing(records_of(list(alike))) as records:
+            for record in filter(None, records):
+                copies = copies_of(record, alike)
                 with files.writing_to(folder.path):
-                    log.write(record)
+                    log.writelines(copies)
                     log.flush()
+                done += len(copies)
                 report(done, plan.size)
 
     with folder.appending(plan) as log:

@@ -16,6 +16,7 @@ import askac_core as askac
 from askac_core.cli import main
 from askac_core.experiments import pools, workers
 from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.experiments.runs import run_recipe
 from askac_core.experiments.sweep_folder import SweepFolder
 
 GRID = {"agent": ["aska", "askac"], "vary": {"rho": [0.2, 1]}, "seeds": 3, "episodes": 40}
@@ -35,7 +36,7 @@ def swept(folder):
 
 @pytest.fixture
 def runs_made(monkeypatch):
-    made, run_recipe = [], workers.run_recipe
+    made = []
 
     def counted(recipe, progress):
         made.append(recipe.params.seed)
@@ -104,6 +105,15 @@ def test_the_number_of_episodes_can_be_varied():
     np.testing.assert_array_equal(
         swept.values("total_steps", episodes=613), swept.window("steps", 1, 613, episodes=613) * 613
     )
+
+
+def test_runs_that_differ_only_in_what_their_agent_ignores_are_made_once(runs_made):
+    vary = {"entropy_threshold": [0, 1.5], "rho": [0.2, 1]}
+    agents = ["q-learning", "aska", "askac"]
+    swept = askac.sweep("two-rooms", agents, vary=vary, seeds=1, episodes=30, jobs=1)
+    assert len(runs_made) == 1 + 2 + 4
+    for run, total in zip(swept.run_numbers().flat, swept.values("total_steps").flat, strict=True):
+        assert run_recipe(swept.plan.recipe_of(run)).summary["total_steps"] == total
 
 
 def wait_for_workers():

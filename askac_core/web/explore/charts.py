@@ -9,6 +9,7 @@ from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.statistics import Estimate
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures import palette
+from askac_core.figures.communities import counted
 from askac_core.figures.curves import suits_log_axis
 from askac_core.figures.layers import number, short_number
 from askac_core.figures.tables import with_interval
@@ -92,7 +93,7 @@ def learning_curves(result: SweepResult, view: View) -> Figure:
     traces, means = [], []
     for label, stroke, line in _lines(result, view, compared(result, view)):
         x, y = result.curve(view.column, view.by, **view.where | line)
-        name = f"{label} ({y.n.max(initial=0)})"
+        name = f"{label}, {counted(int(y.n.max(initial=0)), 'seed')}"
         hover = {"hovertemplate": "%{x:,.0f}: %{y:,.4~g}<extra>%{fullData.name}</extra>"}
         traces += [_band(x, y, name, stroke), _line(x, y.mean, name, stroke) | hover]
         means.append(y.mean)
@@ -113,12 +114,14 @@ def convergence(result: SweepResult, view: View) -> Figure:
         seeds = int(np.isfinite(converged).sum())
         times = np.sort(episodes[converged == 1])
         shares = np.append(np.arange(len(times) + 1), len(times)) / (seeds or np.nan)
-        x = [0, *times, np.nanmax(episodes, initial=0)]
-        steps = _line(x, shares, f"{label} ({len(times)} of {seeds})", stroke)
+        x = [0, *times, result.plan.bin_ends[-1]]
+        steps = _line(x, shares, f"{label}, {len(times)} of {seeds}", stroke)
         steps["line"]["shape"] = "hv"
         traces.append(steps | {"hovertemplate": "%{y} by episode %{x}<extra></extra>"})
     y_axis = _axis("Seeds converged") | {"tickformat": ".0%", "range": [-0.03, 1.03]}
-    return _figure(traces, _axis("Episode"), y_axis, revision="convergence")
+    return _figure(
+        traces, _axis("Episode") | {"rangemode": "tozero"}, y_axis, revision="convergence"
+    )
 
 
 CHARTS = {
@@ -183,7 +186,7 @@ def _band(x: Any, y: Estimate, name: str, stroke: palette.Stroke) -> dict[str, A
 
 
 def _note(mean: float, low: float, high: float, seeds: int) -> str:
-    return f"{with_interval(mean, low, high)}, {seeds} seed{'s' * int(seeds != 1)}"
+    return f"{with_interval(mean, low, high)}, {counted(int(seeds), 'seed')}"
 
 
 def _labels(result: SweepResult, axis: str) -> list[str]:

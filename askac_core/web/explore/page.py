@@ -38,7 +38,8 @@ _WELCOME = (
 
 def layout(sweep: str | None = None, **_: str) -> html.Div:
     library = Library(folder())
-    sweep = sweep or next(iter(library.ids()), None)
+    if sweep is None:
+        sweep = next(iter(library.ids()), None)
     plan, main = None, panel("Results", _empty(_WELCOME))
     try:
         if sweep:
@@ -115,7 +116,8 @@ def _about(result: SweepResult) -> Any:
         "Converged": "In ten episodes running, half or more succeeded, at no more than 1.5 "
         "shortest paths a success. A run that never converges counts as its number of episodes.",
         "Bands": "Bootstrap 95% intervals of the mean over seeds. A legend gives the number of "
-        "seeds. A difference is taken seed by seed, and is bold if its interval leaves out 0.",
+        "seeds; with five or fewer, a band is too narrow. A difference is taken seed by seed, and "
+        "is bold if it has six seeds or more and its interval leaves out 0.",
         "Opening a run": "Click a cell, a point or a row. Live opens it with the chosen seed.",
     }
     return dialog(
@@ -146,6 +148,7 @@ def _confirmation(linked: bool) -> Any:
     Output("explore-resume", "hidden"),
     Output("explore-failure", "children"),
     Output("explore-list", "children"),
+    Output("explore-timer", "max_intervals"),
     Input("explore-timer", "n_intervals"),
     State("explore-shown", "data"),
     State("explore-status", "data"),
@@ -171,6 +174,7 @@ def _follow(_: int, sweep: str, before: dict[str, Any] | None, drawn: int) -> tu
         status.state not in ("stopped", "failed"),
         status.failure and message(status.failure),
         no_update if before and before["state"] == status.state else _links(library, sweep),
+        0 if status.state == "finished" else no_update,
     )
 
 

@@ -54,7 +54,8 @@ def controls(result: SweepResult) -> html.Div:
         usual = SETTINGS[name].default if name in SETTINGS else None
         return values.index(usual) if usual in values else len(values) - 1
 
-    fields = [field("Measure", chooser("metric", METRICS, "final_decisions", 190))]
+    measure = field("Measure", chooser("metric", METRICS, "final_decisions", 190))
+    fields = []
     if len(parameters := {name: parameter_label(name) for name in varied(result)}) > 1:
         first, second, *others = parameters
         fields.append(field("Against", chooser("along", parameters, first, 150)))
@@ -65,15 +66,23 @@ def controls(result: SweepResult) -> html.Div:
         for name, values in result.axes.items()
         if len(values) > 1
     ]
+    fields = [html.Div(measure, className="not-for-runs"), html.Div(fields, className="for-charts")]
     if len(agents := result.axes["agent"]) > 1:
         labels = dict(enumerate(value_label("agent", agent) for agent in agents))
         baseline = field("Baseline", chooser("baseline", labels, 0, 130))
         fields.append(html.Div(baseline, className="for-conditions"))
     opening = [
-        field("Seed to open", among("seed", result.seeds, 0, 84)),
-        button("Open in Live", id="explore-open"),
+        html.Div(
+            field("Seed to open", among("seed", result.seeds, 0, 84)), className="not-for-runs"
+        ),
+        html.Div(button("Open in Live", id="explore-open"), className="for-charts"),
     ]
-    return html.Div([*fields, html.Div(className="grow"), *opening], className="row wrap controls")
+    hint = html.Small(
+        "Click a heading to sort, and a row to open its run in Live.", className="for-tables"
+    )
+    return html.Div(
+        [*fields, hint, html.Div(className="grow"), *opening], className="row wrap controls"
+    )
 
 
 def tabs() -> dcc.RadioItems:

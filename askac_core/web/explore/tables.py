@@ -12,6 +12,7 @@ from askac_core.figures.layers import number
 from askac_core.figures.tables import with_interval
 from askac_core.web.explore.view import View, axis_label, value_label
 
+_FEWEST_TRUSTED_SEEDS = 6  # of five, all fall on one side by chance once in 16
 # By the column that shows them, the columns that hold the ends of an interval.
 _INTERVALS = {"mean": ("low", "high"), "difference": ("difference_low", "difference_high")}
 
@@ -87,5 +88,6 @@ def _worded(row: dict[str, Any], result: SweepResult) -> dict[str, Any]:
         if name in row:
             words[name] = with_interval(row[name], row[low], row[high])
     if "difference" in row:
-        words["clear"] = row["difference_low"] > 0 or row["difference_high"] < 0
+        apart = row["difference_low"] > 0 or row["difference_high"] < 0
+        words["clear"] = apart and row["seeds"] >= _FEWEST_TRUSTED_SEEDS
     return words
