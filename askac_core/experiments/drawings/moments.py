@@ -48,7 +48,12 @@ def panel(recipe: Recipe, snapshot: Snapshot) -> MapPanel:
 
 
 def at_resolution(now: MapPanel, rho: float) -> MapPanel:
-    """The same graph, divided afresh. Its subgoals are the borders and the goals."""
+    """The same graph, divided afresh unless the run has divided it at this very ρ.
+
+    Its subgoals are the borders and the goals.
+    """
+    if (now.params.detector, now.params.rho) == ("dynamo", rho) and now.snapshot.counts["subgoals"]:
+        return now
     snapshot, ends = now.snapshot, edge_rows(now.snapshot)
     detector = DynaMo(rho, now.params.seed)
     detector.update(np.column_stack([ends, snapshot.edges["weight"]]))

@@ -17,10 +17,11 @@ from askac_core.figures.printing.canvas import Canvas, Scene
 from askac_core.figures.printing.maps import MapPanel, draw_agent, draw_graph
 from askac_core.figures.printing.sheet import COLOURS, SMALL, WIDTHS, Sheet, house_style, wrapped
 from askac_core.figures.printing.trees import draw_tree, printed_tree
+from askac_core.figures.trees import hierarchy_ticks
 from askac_core.record.history import History
 
 _DPI = 140
-_FRAME_MS, _LAST_FRAME_MS = 180, 3000
+_FRAME_MS, _COUPLING_MS, _LAST_FRAME_MS = 130, 600, 3000
 _MAP_INCHES, _MARGIN, _HEAD = 3.1, 0.1, 0.4
 
 
@@ -39,21 +40,23 @@ def _spread(steps: list[int], most: int) -> list[int]:
 def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
     """A frame for each panel. The tree is shown at the width of two columns, if there is one."""
     panels = [replace(panel, snapshot=placed(panel.snapshot)) for panel in panels]
-    last = panels[-1]
-    with_tree = width == "two" and last.snapshot.counts["complexes"] > 0
+    sizes = [panel.snapshot.options["size"] for panel in panels]
+    height = int(sizes[-1].max(initial=0)) if width == "two" else 0
     nodes = [panel.snapshot.nodes for panel in panels]
     corners = np.concatenate(
         [part[[*_extremes(part["x"]), *_extremes(part["y"])]] for part in nodes]
     )
     frames = [
-        _frame(panel, Scene(panel.world, panel.params, corners, picture=True), with_tree)
+        _frame(panel, Scene(panel.world, panel.params, corners, picture=True), height)
         for panel in panels
     ]
     # One palette for all, with the exact colours of the screen in it.
     blends = np.array(frames[-1].quantize(96).getpalette(), np.uint8).reshape(-1, 3)
     palette = np.vstack([rgb([*COMMUNITY_COLOURS, *COLOURS.values()]), blends])
     first, *rest = (_indexed(frame, palette) for frame in frames)
-    file, durations = io.BytesIO(), [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS]
+    coupled = np.diff([np.count_nonzero(size > 1) for size in sizes[:-1]], prepend=0) > 0
+    durations = [*np.where(coupled, _COUPLING_MS, _FRAME_MS).tolist(), _LAST_FRAME_MS]
+    file = io.BytesIO()
     first.save(file, "gif", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
 
@@ -73,7 +76,9 @@ def _extremes(values: np.ndarray) -> list[int]:
 
 
 @house_style()
-def _frame(panel: MapPanel, scene: Scene, with_tree: bool) -> Image.Image:
+def _frame(panel: MapPanel, scene: Scene, tree_height: int) -> Image.Image:
+    """`tree_height` is the last frame's, so that the tree grows against a fixed axis."""
+    with_tree = tree_height > 1
     snapshot, plot = panel.snapshot, 0.45 * scene.backdrop.is_plot
     inches, tall = scene.fitted(_MAP_INCHES + 0.6 * with_tree, tallest=2.8)
     tall = max(tall, 1.8 * with_tree)
@@ -98,6 +103,7 @@ def _frame(panel: MapPanel, scene: Scene, with_tree: bool) -> Image.Image:
         left += inches + 0.55
         room = size[0] - left - 0.15, tall - 0.42
         tree = printed_tree(snapshot, "structure", room[0])
+        tree = replace(tree, ticks=hierarchy_ticks(tree_height))
         draw_tree(sheet.add_axes(box(left, 0.52, *room)), tree, snapshot, "structure", room)
         sheet.text(left / size[0], 1 - 0.31 / size[1], tree.note, size=SMALL - 0.5)
     agg = FigureCanvasAgg(sheet)

@@ -86,7 +86,7 @@ def draw_tree(
         axes.text(0.5, 0.5, "Nothing is coupled.", ha="center", transform=axes.transAxes)
         return
     axes.grid(axis="y")
-    low, high = nodes["y"].min(), max(nodes["y"].max(), 2 if form == "structure" else 0)
+    low, high = nodes["y"].min(), max(nodes["y"].max(), tree.ticks[-1][0])
     margin = (high - low) * 0.07 / inches[1]
     axes.set(xlim=(-0.7, nodes["x"].max() + 0.7), ylim=(low - margin, high + 2 * margin))
 
