@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from askac_core.experiments.metrics import COLUMNS, METRICS
-from askac_core.experiments.statistics import Estimate
+from askac_core.experiments.statistics import Estimate, estimate
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures import palette
 from askac_core.figures.communities import counted
@@ -68,7 +68,7 @@ def robustness(result: SweepResult, view: View) -> Figure:
     traces, means = [], []
     for label, stroke, line in _lines(result, view, robustness_lines(result, view)):
         where = view.but(view.along) | line
-        found = Estimate(*(part[order] for part in result.estimate(view.metric, **where)))
+        found = estimate(result.values(view.metric, **where)[order])
         points = {
             "mode": "lines+markers" if numeric else "markers",
             "marker": {"size": 6 if numeric else 9},
