@@ -11,7 +11,6 @@ from askac_core.errors import InputError
 from askac_core.params import Params
 from askac_core.session.messages import Answer, Attach, Command, Ready
 from askac_core.session.mirror import Mirror, numbers
-from askac_core.session.pace import SPEEDS
 from askac_core.session.pool import Worker
 from askac_core.session.store import Store, facts_of
 
@@ -70,7 +69,7 @@ class Dispatcher:
 
     def _detach(self, mirror: Mirror) -> None:
         del self._held[mirror.ticket]
-        mirror.worker, mirror.pending = None, []
+        mirror.worker, mirror.pending, mirror.toiling = None, [], False
         while mirror.questions:
             stopped = InputError("The session's worker has stopped. Try again.")
             mirror.questions.popitem()[1].set_exception(stopped)
@@ -87,28 +86,28 @@ class Dispatcher:
             return worker
 
     def _keep_one_free(self) -> None:
+        """A start takes seconds, so it does not wait until the worker is needed."""
         room = len(self.workers) < MOST_WORKERS and not self._closed
-        if room and all(worker.ready and self._load_of(worker) for worker in self.workers):
+        if room and all(worker.ready and self._is_taken(worker) for worker in self.workers):
             self._start_worker()
 
-    def _load_of(self, worker: Worker) -> int:
-        return sum(mirror.worker is worker and mirror.busy for mirror in self._held.values())
+    def _is_taken(self, worker: Worker) -> bool:
+        return any(mirror.worker is worker and mirror.toiling for mirror in self._held.values())
+
+    def _load_of(self, worker: Worker) -> tuple[bool, bool, int]:
+        busy = sum(mirror.worker is worker and mirror.busy for mirror in self._held.values())
+        return not worker.ready, self._is_taken(worker), busy
 
     def _place(self, mirror: Mirror) -> None:
-        """Keep a session where its learner is, unless that worker is busier than another."""
+        """Keep a session where its learner is, unless that worker is taken and another is not."""
         if self._closed or mirror.closed:
             raise InputError("This session has been closed.")
         mirror.used = time.monotonic()
         if mirror.busy:
             return
-        workers = self.workers or [self._start_worker()]
-        best = min(workers, key=lambda worker: (not worker.ready, self._load_of(worker)))
-        self._keep_one_free()  # a start takes seconds, so that is for the next command
-        if (
-            mirror.worker
-            and _can_move(mirror)
-            and self._load_of(mirror.worker) > self._load_of(best)
-        ):
+        best = min(self.workers or [self._start_worker()], key=self._load_of)
+        crowded = mirror.worker and self._is_taken(mirror.worker) and not self._is_taken(best)
+        if crowded and mirror.saves and _can_move(mirror):
             self.release(mirror)
         if not mirror.worker:
             self._attach(mirror, best)
@@ -149,8 +148,7 @@ class Dispatcher:
             mirror.follow(message)
             if mirror.saves and mirror.facts_are_due():
                 self._store.note(mirror.stored_as, **facts_of(mirror.recording))
-            flat_out = message.status == "playing" and SPEEDS[mirror.view.speed].flat_out
-            if flat_out or message.status in ("compiling", "working"):
+            if mirror.toiling:
                 self._keep_one_free()
 
     def _replace(self, worker: Worker) -> None:

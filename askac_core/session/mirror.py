@@ -10,6 +10,7 @@ from threading import Condition, RLock
 from typing import Any
 
 from askac_core.session.messages import Command, Progress, Update
+from askac_core.session.pace import SPEEDS
 from askac_core.session.pool import Worker
 from askac_core.session.recording import Recording
 from askac_core.session.view import View
@@ -32,6 +33,7 @@ class Mirror:
         self.questions: dict[int, Future[Any]] = {}
         self.used = time.monotonic()
         self.closed = False
+        self.toiling = False  # it has its worker's processor to itself, or would like to
         self.crashes: list[int] = []  # the position at each death of its worker
         self._noted: tuple[object, float] = None, -math.inf
         snapshot = recording.snapshots.get(recording.position)
@@ -74,6 +76,8 @@ class Mirror:
             fields["playing"] = update.status == "playing"
         if update.progress:
             fields |= self._progressed(update.progress)
+        flat_out = update.status == "playing" and SPEEDS[self.view.speed].flat_out
+        self.toiling = flat_out or update.status in ("compiling", "working")
         self.show(status=update.status, **fields)
 
     def _progressed(self, progress: Progress) -> dict[str, Any]:

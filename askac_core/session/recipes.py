@@ -28,6 +28,14 @@ class RecipeFile:
     against: str  # another recipe of the same folder, which this one is meant to be seen beside
 
 
+def examples() -> dict[str, RecipeFile]:
+    """The recipes that come with the workbench, by the stems of their files."""
+    package = Path(__file__).parents[1]
+    # A wheel carries them inside the package.
+    paths = [*package.glob("examples/*.toml")] or package.parent.glob("sessions/examples/*.toml")
+    return {path.stem: read_recipe(path.read_bytes()) for path in sorted(paths)}
+
+
 def read_recipe(content: str | bytes, folder: Path | None = None) -> RecipeFile:
     """Only with the `folder` that it came from may a recipe name a map by its path."""
     values: dict[str, Any] = {}
@@ -43,7 +51,7 @@ def read_recipe(content: str | bytes, folder: Path | None = None) -> RecipeFile:
 
 
 def _parsed(content: str | bytes) -> dict[str, Any]:
-    lines = [line.text for line in lines_of(content)]
+    lines = ["" if line.text.startswith("```") else line.text for line in lines_of(content)]
     text = "\n".join(lines)
     try:
         return tomllib.loads(text if '"' in text else text.translate(_STRAIGHT_QUOTES))
@@ -71,7 +79,7 @@ def _settings(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 def _tidied(key: str, value: Any) -> Any:
     setting = SETTINGS.get(key)
     if isinstance(value, str) and setting and (setting.choices or key == "agent"):
-        return value.strip().lower()
+        return value.strip(" .").lower()
     return value
 
 
@@ -83,8 +91,8 @@ def _world(name: Any, drawn: Any, folder: Path | None) -> World:
     if "\n" in name.strip():
         return read_world(name)
     name = name.strip()
-    if name.lower() in BUILT_IN:
-        return load_world(name.lower())
+    if (tidied := name.rstrip(".").lower()) in BUILT_IN:
+        return load_world(tidied)
     if name.lower().startswith("gym:"):
         return load_world(f"gym:{name[4:]}")
     if folder:

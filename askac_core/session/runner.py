@@ -2,7 +2,6 @@
 
 import math
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
 from threading import Condition
@@ -99,7 +98,7 @@ class Runner:
             self._failed = not self._loaded or isinstance(error, StoreError)
         else:
             self._message = f"{type(error).__name__}: {error}"
-            self._traceback = "".join(traceback.format_exception(error))
+            self._traceback = plugins.traceback_text(error)
 
     def _obey(self, command: Command) -> None:
         if command.name not in ("tune", "show"):

@@ -91,9 +91,14 @@ class Workbench:
         archive.write(file, self._store.load(_stored_as(session)).recording)
 
     def copy(self, session: str) -> Session:
-        """The session as it is stored, in this process. Moving it moves nothing else."""
-        params = self._mirror(session, attach=False).view.recipe.params
-        return Session(self._store.load(_stored_as(session), plugins_version(params)))
+        """The session as it stands, in this process. Moving it moves nothing else."""
+        mirror = self._mirror(session, attach=False)
+        copy = Session(
+            self._store.load(mirror.stored_as, plugins_version(mirror.view.recipe.params))
+        )
+        if not mirror.saves:
+            copy.seek(mirror.view.moment.step)
+        return copy
 
     def duplicate(self, session: str) -> str:
         player = self.copy(session).player
@@ -150,7 +155,15 @@ class Workbench:
         self._store.path(session)
         return f"{session}{_SHADOW}{secrets.token_hex(4)}"
 
+    @staticmethod
+    def is_shadow(session: str) -> bool:
+        return _SHADOW in session
+
     # Watching
+
+    def is_idle(self, session: str) -> bool:
+        """Whether every command has been carried out, and it is not playing."""
+        return not self._mirror(session).busy
 
     def view(self, session: str) -> View:
         return self._mirror(session).view

@@ -89,7 +89,7 @@ def test_a_session_reopens_at_or_after_what_it_showed(tmp_path):
                 host.call(
                     ["change", {"rho": chance.uniform(0.3, 2)}], ["set_speed", speed], ["play"]
                 )
-            time.sleep(chance.uniform(0, 0.4))
+            time.sleep(chance.uniform(0, 0.25))
             if of_server:
                 assert not host.kill()
                 furthest = host.shown[-1]["step"]

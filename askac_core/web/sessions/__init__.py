@@ -1,0 +1,1 @@
+"""The Sessions page, and the page that shows sessions side by side."""

@@ -1,0 +1,91 @@
+"""Sessions and traces as files, to and from the browser."""
+
+import re
+import shutil
+import unicodedata
+from tempfile import TemporaryFile
+from typing import IO
+
+from flask import Response, request, send_file
+from flask.typing import ResponseReturnValue
+
+from askac_core.errors import InputError
+from askac_core.session import archive
+from askac_core.session.opening import read_upload
+from askac_core.web.context import folder, routes, workbench
+from askac_core.web.urls import session_url
+
+MAX_TRACE_STEPS = 500_000
+
+
+def file_url(session: str) -> str:
+    return f"/sessions/{session}/file"
+
+
+def trace_url(session: str, first: object, last: object) -> str:
+    """Raises an `InputError` unless these episodes can be traced."""
+    return "/sessions/{}/trace/{}-{}".format(session, *_traceable(session, first, last))
+
+
+def _traceable(session: str, first: object, last: object) -> tuple[int, int]:
+    recording = workbench().copy(session).recording
+    ended = len(recording.history.episodes)
+    if not ended:
+        raise InputError("No episode of this session has ended yet.")
+    try:
+        low, high = (int(str(typed).replace(",", "")) for typed in (first, last))
+    except ValueError:
+        low = high = 0
+    if not 1 <= low <= high <= ended:
+        raise InputError(f"Give two episodes from 1 to {ended:,}, the earlier one first.")
+    steps = recording.start_of(high + 1) - recording.start_of(low)
+    if steps > MAX_TRACE_STEPS:
+        raise InputError(
+            f"These episodes hold {steps:,} actions; a download may hold {MAX_TRACE_STEPS:,}. "
+            "Choose fewer, or use Session.write_trace in Python."
+        )
+    return low, high
+
+
+@routes.get("/sessions/<session>/file")
+def download(session: str) -> ResponseReturnValue:
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    try:
+        workbench().export_file(session, file)
+    except InputError as error:
+        return Response(str(error), 404, mimetype="text/plain")
+    return _attachment(file, session, archive.SUFFIX)
+
+
+@routes.get("/sessions/<session>/trace/<int:first>-<int:last>")
+def trace(session: str, first: int, last: int) -> ResponseReturnValue:
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    try:
+        workbench().copy(session).write_trace(file, *_traceable(session, first, last))
+    except InputError as error:
+        return Response(str(error), 400, mimetype="text/plain")
+    return _attachment(file, session, f"-episodes-{first}-{last}.jsonl")
+
+
+def _attachment(file: IO[bytes], session: str, ending: str) -> Response:
+    name = next(summary.name for summary in workbench().sessions() if summary.id == session)
+    stem = re.sub(r"\W+", "-", unicodedata.normalize("NFC", name)).strip("-")[:80] or "session"
+    file.seek(0)
+    return send_file(file, "application/octet-stream", True, stem + ending)
+
+
+@routes.post("/sessions/upload")
+def upload() -> ResponseReturnValue:
+    """The body is the file itself. A refusal is an ordinary answer, for the page to show."""
+    try:
+        if (request.content_length or 0) > archive.MAX_FILE_BYTES:
+            raise InputError(archive.too_large(request.content_length or 0))
+        with TemporaryFile(dir=folder()) as file:
+            shutil.copyfileobj(request.stream, file)
+            file.seek(0)
+            recording = read_upload(file, request.args.get("name", ""))
+        return {"url": session_url(workbench().create(recording))}
+    except InputError as error:
+        return {"problem": str(error)}
+    except OSError as error:
+        return {"problem": f"The file cannot be stored: {error.strerror}."}

@@ -1,0 +1,107 @@
+import json
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+import askac_core as askac
+
+STORED = Path(__file__).parents[1] / "session" / "format-1.askac"
+
+
+def upload(page, name, content):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload…").click()
+    chooser.value.set_files(
+        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    )
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def open_list(page):
+    page.goto("/sessions")
+    page.wait_for_selector("#sessions[data-ready]")
+
+
+def test_upload_rename_duplicate_download_and_delete(page, tmp_path):
+    open_list(page)
+    upload(page, "cut.askac", STORED.read_bytes()[:5000])
+    expect(page.get_by_role("alert")).to_contain_text("truncated")
+    upload(page, "whole.askac", STORED.read_bytes())
+    expect(page.get_by_role("row").filter(has_text="Stored in format 1")).to_contain_text(
+        "30 of 30"
+    )
+
+    name = "<b>Çavuş</b> 50% ../x"
+    press(page, "Rename Stored in format 1")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Stored in format 1")
+    page.get_by_label("Name", exact=True).fill(" ")
+    press(page, "Rename")
+    expect(page.get_by_role("alert")).to_contain_text("A name must have")
+    page.get_by_label("Name", exact=True).fill(name)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name=name, exact=True)).to_be_visible()
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name=f"Download {name}", exact=True).click()
+    assert download.value.suggested_filename == "b-Çavuş-b-50-x.askac"
+    download.value.save_as(tmp_path / "again.askac")
+    assert (
+        askac.open_session(tmp_path / "again.askac").history == askac.open_session(STORED).history
+    )
+
+    press(page, f"Duplicate {name}")
+    copy = page.get_by_role("link", name=f"{name} (copy)", exact=True)
+    press(page, f"Delete {name} (copy)")
+    press(page, "Cancel")
+    expect(copy).to_be_visible()
+    press(page, f"Delete {name} (copy)")
+    press(page, "Delete")
+    expect(copy).to_have_count(0)
+    page.get_by_role("link", name=name, exact=True).click()
+    expect(page.locator("#clock")).to_contain_text(re.compile(r"Episode \d"))
+
+
+def test_a_trace_of_chosen_episodes(page, tmp_path):
+    session = askac.Session("two-rooms", episodes=8)
+    session.run()
+    session.save(tmp_path / "traced.askac")
+    open_list(page)
+    upload(page, "traced.askac", (tmp_path / "traced.askac").read_bytes())
+    page.get_by_role("row").filter(has_text="traced").get_by_role("button", name="Trace…").click()
+    expect(page.get_by_label("Last episode")).to_have_value("8")
+    page.get_by_label("First episode").fill("9")
+    press(page, "Download")
+    expect(page.get_by_role("alert")).to_contain_text("from 1 to 8")
+    page.get_by_label("First episode").fill("7")
+    with page.expect_download() as download:
+        press(page, "Download")
+    lines = Path(download.value.path()).read_text().splitlines()
+    assert list(map(json.loads, lines)) == list(session.trace(7, 8))
+
+
+def test_a_pair_of_examples_shares_a_timeline_and_stays_where_it_was(page, server):
+    open_list(page)
+    press(page, "Beside “High threshold”")
+    columns = page.locator("#compare .column")
+    expect(columns).to_have_count(2)
+    for column, threshold in zip(columns.all(), (0.2, 1.5), strict=True):
+        summary = askac.run("six-rooms", entropy_threshold=threshold).summary
+        expect(column.locator("[data-part=status]")).to_contain_text("Finished")
+        expect(column.locator("[data-part=tree]")).to_contain_text(
+            f"{summary['complexes']} complex"
+        )
+    expect(page.locator("#compare-curves .scatterlayer .trace")).to_have_count(8)
+
+    page.get_by_role("slider", name="Episode").fill("50")
+    press(page, "Step back")
+    for column in columns.all():
+        expect(column.locator("[data-part=clock]")).to_contain_text("Episode 49")
+    expect(page).to_have_url(re.compile("episode=49"))
+    sessions = re.findall(r"[0-9a-f]{10}", page.url.replace("%2C", ",").partition("sessions=")[2])
+    assert len(sessions) == 2
+    for session in sessions:
+        assert askac.open_session(server.folder / "store" / session).recording.end == 0
