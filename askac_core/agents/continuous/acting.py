@@ -28,6 +28,7 @@ RUN = fields(
 )
 _SKILL_TIMEOUT = 200  # steps
 _GOOD_EPISODES = 3  # replayed after each episode
+_COMMITMENT = 0.2  # by this share of an action's value, an option may trail it and still be taken
 _MOST_VOTES = 10
 _CELL_VALUE_RATE = 0.1
 
@@ -139,7 +140,7 @@ def _update_cell_values(agent: Player, active: Records) -> None:
 
 @helper
 def _choose_option(agent: Player, active: Records) -> int:
-    """ε-greedy among the options that can start here; NONE if there are none."""
+    """ε-greedy among the options that can start here; NONE if a single action is much better."""
     table, status, generator = agent.table, agent.senses.status, agent.senses.generator
     explores = uniform(generator) < agent.heads.tuning.skill_epsilon * status.epsilon_left
     best, best_score = NONE, -math.inf
@@ -150,6 +151,11 @@ def _choose_option(agent: Player, active: Records) -> int:
         if score > best_score:
             best, best_score = option, score
         index = table.entries[index].next_here
+    if best != NONE and not explores:
+        for action in range(len(agent.senses.values)):
+            q = estimate(active, agent.heads.weights[ACTION_HEAD], action)
+            if q - _COMMITMENT * abs(q) > best_score:
+                return NONE
     return best
 
 

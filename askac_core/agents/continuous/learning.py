@@ -86,9 +86,10 @@ def sweep(
 
         target = reward + gamma * flat_return
         _, flat_return = _learn_action(lesson, heads.weights[0], target, status.trace_decay)
-        best_here = flat_return
 
+        # Where skills can start, their values must not lean on a policy that is seldom followed.
         entry = table.first_entry[step.cell]
+        best_here = flat_return if entry == END else -math.inf
         while entry != END:
             role = heads.roles[table.entries[entry].option]
             ahead, weights = heads.returns[role.skill], heads.weights[role.head]
