@@ -29,7 +29,7 @@ _SIGN_IN = """<!DOCTYPE html>
 
 def protect(server: Flask, token: str | None) -> None:
     # Names alone, with no port, so that a tunnel may end on any port.
-    server.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1", "[::1]"]
+    server.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1"]
     server.before_request(_refuse_other_sites)
     if token:
         server.before_request(lambda: _ask_for_token(token))

@@ -11,7 +11,7 @@ def client(token=None):
     return server.test_client()
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1:8050", "localhost:9999", "[::1]:8050"])
+@pytest.mark.parametrize("host", ["127.0.0.1:8050", "localhost:9999"])
 def test_its_own_pages_are_answered_on_any_port(host):
     response = client().post("/", base_url=f"http://{host}", headers={"Origin": f"http://{host}"})
     assert response.text == "inside"

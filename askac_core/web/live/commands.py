@@ -14,7 +14,6 @@ from askac_core.session.workbench import Workbench
 from askac_core.web.live.breakpoints import parse_breakpoint
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.live.view import Command, View
-from askac_core.web.urls import session_url
 from askac_core.worlds.catalog import BUILT_IN, load_world
 from askac_core.worlds.edit import move_goal, toggle_wall
 from askac_core.worlds.grid import GridWorld
@@ -23,10 +22,10 @@ _NO_PREVIEW = {"rho": "", "entropy_threshold": ""}
 
 
 def restarted(workbench: Workbench, session: SessionView, changes: dict[str, Any]) -> str:
-    """Begin again with the same choices but for these. Returns the address to go to."""
+    """Begin again with the same choices but for these. Returns the new session's id."""
     choices = {**session.recipe.choices, "episodes": session.episodes, **changes}
     recipe = Recipe.make(session.recipe.world, **choices)
-    return session_url(workbench.restart(session.id, recipe))
+    return workbench.restart(session.id, recipe)
 
 
 @dataclass
@@ -34,7 +33,7 @@ class Commands:
     _workbench: Workbench
     _id: str
     _view: View
-    # For the page: changes to its view, an address to go to, and what went wrong.
+    # For the page: changes to its view, a session to go to, and what went wrong.
     _reply: dict[str, Any] = field(default_factory=dict)
 
     def __call__(self, commands: list[Command]) -> dict[str, Any]:
@@ -48,6 +47,7 @@ class Commands:
                 self._reply["problem"] = str(error)
             except ValidationError:
                 self._reply["problem"] = f"{command.name} cannot take {command.value!r}."
+            self._id = self._reply.get("go", self._id)
         return self._reply
 
     @property
@@ -100,7 +100,7 @@ class Commands:
         self._look(**_NO_PREVIEW)
 
     def fork(self) -> None:
-        self._reply["go"] = session_url(self._workbench.fork(self._id, self._previews()))
+        self._reply["go"] = self._workbench.fork(self._id, self._previews())
 
     def restart(self) -> None:
         self._restart(self._previews())
@@ -118,7 +118,7 @@ class Commands:
         world, params = load_world(name), self._session.recipe.params
         agent = params.agent if params.agent in agents_for(world) else None
         recipe = Recipe.make(world, agent=agent, preset=params.preset)
-        self._reply["go"] = session_url(self._workbench.restart(self._id, recipe))
+        self._reply["go"] = self._workbench.restart(self._id, recipe)
 
     def edit(self, point: tuple[float, float]) -> None:
         world = self._session.recipe.world

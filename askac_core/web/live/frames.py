@@ -29,26 +29,35 @@ def frame(session_id: str) -> Response:
     try:
         session = workbench().view(session_id)
         reply = Commands(workbench(), session_id, asked.view)(asked.commands)
+        if "go" in reply:
+            return _binary(pack(reply, {}, {}))
         if asked.commands:
             session = workbench().carried_out(session_id, _PATIENCE)
         elif asked.version == str(session.version) and session.busy:
             session = workbench().wait(session_id, session.version, _PATIENCE)
     except InputError as error:
-        return Response(str(error), 404, mimetype="text/plain")
+        return _binary(pack({"refusal": str(error)}, {}, {}))
     version = str(session.version)
     if asked.version == version and not asked.commands:
         return Response(status=204)
 
     sight = Sight(workbench(), session, asked.view.model_copy(update=reply.get("look")))
-    slow_parts = asked.slow_parts or not session.playing
+    # A step is shown on the map first, and the panels follow in a frame of their own.
+    stepped = {command.name for command in asked.commands} == {"step"}
+    slow_parts = not stepped and (asked.slow_parts or not session.playing)
     parts = _parts(sight, slow_parts, asked.whole_page)
+    lacking = sight.unanswered or stepped
     head = {
         # A frame that lacks something has no version, so that the page asks again.
-        "version": None if sight.unanswered else version,
-        "busy": session.busy or sight.unanswered,
+        "version": None if lacking else version,
+        "busy": session.busy or lacking,
         "playing": session.playing,
     }
-    return Response(pack(head | reply, parts, asked.have), mimetype="application/octet-stream")
+    return _binary(pack(head | reply, parts, asked.have))
+
+
+def _binary(body: bytes) -> Response:
+    return Response(body, mimetype="application/octet-stream")
 
 
 def _parts(sight: Sight, slow_parts: bool, whole_page: bool) -> dict[str, Any]:

@@ -45,8 +45,8 @@ def layout(session: str = "", step: str = "", **_: str) -> Any:
             dialog("live-bookmarks", "Bookmarks", part("bookmarks"), className="narrow"),
             help_dialog("live-help"),
             export_dialog(),
-            dcc.Store(id="live-session", data=view.id),
-            dcc.Store(id="live-mounted"),
+            dcc.Store(id="live-session", data=view.id),  # a fork or a restart changes it
+            dcc.Store(id="live-opened", data=view.id),
         ],
         id="live",
         key=view.id,
@@ -55,9 +55,9 @@ def layout(session: str = "", step: str = "", **_: str) -> Any:
 
 
 clientside_callback(
-    "async (id) => (await import('/assets/modules/live/page.mjs')).mount(id) ?? id",
-    Output("live-mounted", "data"),
-    Input("live-session", "data"),
+    "async (id) => (await import('/assets/modules/live/page.mjs')).mount(id)",
+    Output("live-session", "data"),
+    Input("live-opened", "data"),
 )
 
 
@@ -124,6 +124,7 @@ def _transport(clock: str) -> html.Fieldset:
         return icon_button(icon, label, title=f"{label} ({key})", **data(command=name, **value))
 
     units = [html.Option(text, value=unit) for unit, text in _UNITS.items()]
+    unit = data(view="unit") | aria(label="Step by")
     marks = [html.Li(kind, className=kind) for kind in ("communities", "coupling")]
     controls = [
         button(
@@ -139,7 +140,7 @@ def _transport(clock: str) -> html.Fieldset:
         command("back", "Step back", "←", "step", value="-1"),
         command("forward", "Step forward", "→", "step", value="1"),
         command("end", "Go to the end", "End", "end"),
-        html.Label(["by", html.Select(units, id="live-unit", **data(view="unit"))]),
+        html.Label(["by", html.Select(units, id="live-unit", **unit)]),
         html.Span(className="divider"),
         part("pace"),
         html.Span(className="divider"),

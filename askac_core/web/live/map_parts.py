@@ -33,11 +33,11 @@ def map_parts(sight: Sight) -> dict[str, Any]:
     snapshot, nodes = sight.previewed, sight.snapshot.nodes
     layers = ["entropy"] * sight.couples + ["value", "visits"]
     name = sight.view.layer if sight.view.layer in layers and snapshot is sight.snapshot else "none"
-    levels = scale = None
+    params, levels, scale = sight.previewed_params, None, None
     if name != "none":
-        levels, scale = layer(name, nodes, sight.previewed_params.entropy_threshold)
+        levels, scale = layer(name, nodes, params.entropy_threshold, params.criterion)
     roles = np.select([nodes["goal"], snapshot.nodes["subgoal"]], [_GOAL, _SUBGOAL], _PLAIN)
-    detail = _detail(sight)
+    detail, agent = _detail(sight), _agent(sight)
     # Under nodes a layer is paler, so that their colours can still be told apart.
     opacity = 0.45 if len(detail["rows"]) or not len(nodes) else 1.0
     return {
@@ -50,7 +50,7 @@ def map_parts(sight: Sight) -> dict[str, Any]:
         if scale and np.isfinite(nodes[name]).any()
         else None,
         "detail": detail,
-        "agent": _agent(sight),
+        "agent": agent,
         "map-tools": render(
             "map_tools",
             view=sight.view,
@@ -62,6 +62,8 @@ def map_parts(sight: Sight) -> dict[str, Any]:
         "legend": render(
             "legend",
             scale=scale,
+            actors=agent["actors"],
+            colours=THEMES,
             opacity=opacity,
             summary=partition_summary(snapshot, sight.world),
             facts=snapshot.facts,

@@ -76,10 +76,10 @@ def panel_parts(sight: Sight) -> dict[str, Any]:
 
 
 def _export_subject(sight: Sight) -> dict[str, Any]:
-    subject: dict[str, Any] = {"sessions": [sight.session.id]}
-    if sight.subject and sight.subject[0] == "coupling":
-        subject |= {"figure": "why", "options": {"coupling": sight.subject[1]}}
-    return subject
+    kind, chosen = sight.subject or ("", -1)
+    if kind == "coupling" and chosen < len(sight.snapshot.options):
+        return {"figure": "why", "options": {"coupling": chosen}}
+    return {}
 
 
 def _preview(sight: Sight) -> str:

@@ -12,7 +12,6 @@ from askac_core.web.context import workbench
 from askac_core.web.forms import form_state, form_values, parameter_form, shown
 from askac_core.web.live.commands import restarted
 from askac_core.web.live.presets import preset_differences
-from askac_core.web.urls import session_url
 
 DIALOG = "live-parameters"
 _IN_TOOLBAR = ("agent", "preset")
@@ -31,7 +30,7 @@ def parameters_dialog() -> Any:
 
 
 clientside_callback(
-    f"() => document.getElementById('{DIALOG}').close()",
+    "({session}) => { import('/assets/modules/live/page.mjs').then((m) => m.show(session)); }",
     Input("live-form-done", "data"),
     prevent_initial_call=True,
 )
@@ -84,12 +83,12 @@ def _submit(clicks: list[int], session_id: str, fields: dict[str, Any]) -> Any:
         changes = {name: value for name, value in values.items() if value != now[name]}
         if ctx.triggered_id == "live-form-restart":
             blanks = dict.fromkeys({field["setting"] for field in fields["ids"]} - set(values))
-            set_props("url", {"href": restarted(workbench(), session, changes | blanks)})
+            session_id = restarted(workbench(), session, changes | blanks)
         elif ctx.triggered_id == "live-form-fork":
-            set_props("url", {"href": session_url(workbench().fork(session_id, changes))})
+            session_id = workbench().fork(session_id, changes)
         elif changes:
             workbench().change(session_id, changes)
     except InputError as error:
         return message(str(error))
-    set_props("live-form-done", {"data": clicks})
+    set_props("live-form-done", {"data": {"session": session_id, "clicks": clicks}})
     return None

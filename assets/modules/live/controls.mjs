@@ -18,6 +18,12 @@ export function listenToControls(root, link, signal) {
   }, { signal });
 
   on("click", "button, [role=button]", use);
+  on("click", "a[data-command]", (anchor, event) => {
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    anchor.closest("dialog")?.close();
+    use(anchor);
+  });
   on("input", "input[type=range], select", use);
   on("input", "input[type=text]", (field) => (field.dataset.typed = "yes"));
   on("change", "input[type=text]", (field) => (delete field.dataset.typed, use(field)));

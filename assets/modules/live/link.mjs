@@ -3,7 +3,7 @@
 // remembers nothing about a page, so a reload, a rewind and a lost connection need no special care.
 
 const IDLE_MS = 250; // between looks for what another tab did
-const RETRY_MS = 1000;
+const RETRY_MS = 700;
 const SLOW_PARTS_MS = 400; // while playing: the tree, the curves and the panels
 const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
 
@@ -26,7 +26,13 @@ export class Link {
 
   constructor(session, wholePage) {
     this.wholePage = wholePage;
-    this.url = `/live/${session}/frame`;
+    this.session = session;
+  }
+
+  turnTo(session) {
+    this.session = session;
+    this.#have = {};
+    this.look({ chosen: "", rho: "", entropy_threshold: "", tool: "inspect" });
   }
 
   look(changes) {
@@ -43,20 +49,23 @@ export class Link {
   }
 
   // `paint(frame)` returns the names of the parts that it put off.
-  async run(alive, paint, onTrouble) {
-    let busy = false;
+  async run(alive, { paint, onTrouble, onGo }) {
+    let [busy, failures] = [false, 0];
     while (alive()) {
+      const { session } = this;
       let frame;
       try {
         frame = await this.#exchange();
+        failures = 0;
         onTrouble(null);
       } catch (error) {
-        onTrouble(error);
+        if (++failures > 1) onTrouble(error); // a restart may just have replaced the session
         this.#version = null;
         await this.#sleep(RETRY_MS);
         continue;
       }
-      if (frame && alive()) {
+      if (frame?.go) onGo(frame.go);
+      else if (frame && alive() && session === this.session) {
         const putOff = paint(frame);
         for (const [name, key] of Object.entries(frame.keys)) {
           if (!putOff.includes(name)) this.#have[name] = key;
@@ -80,9 +89,11 @@ export class Link {
       whole_page: this.wholePage,
     });
     this.#changed = false;
-    const response = await fetch(this.url, { method: "POST", body });
+    const response = await fetch(`/live/${this.session}/frame`, { method: "POST", body });
     if (!response.ok) throw new Error(await response.text(), { cause: response.status });
-    return response.status === 204 ? null : unpack(await response.arrayBuffer());
+    const frame = response.status === 204 ? null : unpack(await response.arrayBuffer());
+    if (frame?.refusal) throw new Error(frame.refusal, { cause: response.status });
+    return frame;
   }
 
   #nextPaint() {

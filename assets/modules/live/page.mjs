@@ -19,13 +19,20 @@ class LivePage extends Watch {
     showValues(this.root, this.parts.transport, this.held);
     if (frame.parts.curves) dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
     if (frame.look) Object.assign(this.link.view, frame.look);
-    if (frame.go) dash_clientside.set_props("url", { href: frame.go });
     if (frame.problem) {
       this.#say(frame.problem);
       this.#problemUntil = performance.now() + PROBLEM_MS;
       for (const option of this.root.querySelectorAll("[data-part=setup] option")) option.selected = option.defaultSelected;
     }
     return putOff;
+  }
+
+  // In place, since Dash would take a second to build the page anew.
+  turnTo(session) {
+    if (session === this.link.session) return;
+    super.turnTo(session);
+    if (location.search !== `?session=${session}`) history.pushState(null, "", `/?session=${session}`);
+    dash_clientside.set_props("live-session", { data: session });
   }
 
   pick(state, point) {
@@ -78,20 +85,31 @@ let page;
 
 // What the export dialog offers first.
 export function onShow() {
-  return page.parts.export;
+  return { sessions: [page.link.session], ...page.parts.export };
+}
+
+// After the form of parameters has been submitted.
+export function show(session) {
+  byId("live-parameters").close();
+  page.turnTo(session);
+  page.link.look({});
 }
 
 export function mount(session) {
   const root = byId("live");
-  if (!root) return;
+  if (!root) return session;
   // A reload must come back to this session, and not jump to a bookmark's moment again.
   history.replaceState(history.state, "", `/?session=${session}`);
   page = new LivePage(root, session, { wholePage: true });
-  for (const dialog of root.querySelectorAll("dialog")) dialog.close();
   page.link.view.unit = byId("live-unit").value;
   listenToControls(root, page.link, page.signal);
   listenToKeys(page.shortcuts, page.signal);
   byId("live-fit").addEventListener("click", () => page.map.fit(), { signal: page.signal });
+  addEventListener("popstate", () => {
+    const earlier = new URLSearchParams(location.search).get("session");
+    if (earlier && location.pathname === "/") page.turnTo(earlier);
+  }, { signal: page.signal });
   root.querySelector(".transport").disabled = false;
   page.run();
+  return session;
 }

@@ -32,7 +32,11 @@ export class Watch {
       this.map = new MapView(root.querySelector(".map"), cy, this.parts, { pick: this.pick.bind(this), look }, signal);
       root.addEventListener("pointerdown", ({ target }) => (this.held = target), { signal });
       for (const release of ["pointerup", "pointercancel"]) addEventListener(release, () => (this.held = null), { signal });
-      await link.run(() => root.isConnected && !signal.aborted, this.paint.bind(this), this.report.bind(this));
+      await link.run(() => root.isConnected && !signal.aborted, {
+        paint: (frame) => this.paint(frame),
+        onTrouble: (error) => this.report(error),
+        onGo: (session) => this.turnTo(session),
+      });
     }
     this.controller.abort();
   }
@@ -49,6 +53,11 @@ export class Watch {
       if (name === "tree" && (parts.tree || parts.branch)) lightBranch(panel, this.parts.branch);
     }
     return putOff;
+  }
+
+  turnTo(session) {
+    this.link.turnTo(session);
+    this.map?.fit();
   }
 
   pick() {}

@@ -1,0 +1,88 @@
+"""Worlds and methods other than ASKAC in rooms."""
+
+import re
+
+from playwright.sync_api import expect
+
+from askac_core.worlds.generate import rooms
+
+PLUGIN = """
+import askac_core as askac
+
+@askac.criterion
+def grumpy(situation):
+    raise RuntimeError("<b>not today</b>")
+"""
+
+
+def test_a_click_closes_a_door_and_another_moves_the_goal(live, page):
+    world = live.open("four-rooms", finished=True, episodes=20).recipe.world
+    tool = page.get_by_label("What a click on the map does")
+    tool.select_option("wall")
+    live.click_cell(*world.cell_of(world.goals[0]))
+    expect(page.get_by_role("alert")).to_contain_text("is a goal")
+    live.click_cell(*world.cell_of(world.doorways[0]))
+    expect(page.locator(".event.world")).to_have_count(1)
+    tool.select_option("goal")
+    live.click_cell(3, 4)
+    expect(page.locator("#live-curves")).to_contain_text("optimum 5")
+
+
+def test_pinball_switches_between_its_kinds_of_edge(live, page):
+    session = live.open("pinball-easy", finished=True, episodes=15)
+    edges = session.snapshot.edges
+    expect(live.legend).to_contain_text(re.compile("compression .* error .* z "))
+    for kind in ("transition", "distance", "weight"):
+        page.get_by_label("Edges").select_option(kind)
+        count = int((edges[kind] > 0).sum())
+        page.wait_for_function(
+            f"document.querySelector('.graph')._cyreg.cy.edges().length == {count}"
+        )
+    page.locator(".node rect").first.click()
+    expect(live.inspector).to_contain_text("Its first action at each of those states")
+
+
+def test_a_world_with_no_map_is_laid_out(live):
+    session = live.open("gym:CliffWalking-v1", finished=True, agent="askac-plus", episodes=30)
+    places = live.graph("cy.nodes().map((node) => JSON.stringify(node.position()))")
+    assert len(set(places)) == len(session.snapshot.nodes)
+
+
+def test_a_baseline_shows_its_subgoals(live):
+    session = live.open("four-rooms", finished=True, agent="options", episodes=20)
+    assert (
+        live.graph("cy.nodes('.subgoal, .goal').length") >= session.snapshot.counts["subgoals"] > 0
+    )
+
+
+def test_a_large_graph_is_tiles_until_one_zooms_in(live, page):
+    live.open(rooms(6, 6), finished=True, agent="askac-plus", episodes=10)
+    expect(live.legend).to_contain_text("Zoom in")
+    assert live.graph("cy.nodes().length") == 0
+    page.locator(".graph").hover()
+    while "Zoom in" in live.legend.inner_text():
+        page.mouse.wheel(0, -300)
+        page.wait_for_timeout(200)
+    assert 0 < live.graph("cy.nodes().length") <= 2000
+
+
+def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(serve, tmp_path, live, page):
+    (plugin := tmp_path / "mine.py").write_text(PLUGIN)
+    with serve(tmp_path / "sessions", "--plugin", plugin) as server:
+        page.goto(server.url)
+        live.press("All parameters…")
+        page.locator("button[id*=criterion]").click()
+        page.get_by_role("option", name="grumpy").click()
+        live.press("Restart")
+        expect(page.get_by_role("dialog")).to_be_hidden()
+        page.get_by_label("Speed").press("End")
+        live.press("Play")
+        live.reaches("failed")
+        expect(page.get_by_role("alert").locator("pre")).to_contain_text("mine.py")
+        expect(page.get_by_role("alert")).to_contain_text("<b>not today</b>")
+        page.close()
+
+
+def test_an_unknown_session_is_said_to_be_so(page):
+    page.goto("/?session=../nothing")
+    expect(page.get_by_role("alert")).to_contain_text("no such session")
