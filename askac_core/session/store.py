@@ -141,7 +141,8 @@ def choices_of(recipe: Recipe) -> dict[str, Any]:
         choices = recipe.choices
     except InputError:  # it names a plug-in that is not loaded
         return {}
-    return {name: value for name, value in choices.items() if name not in ("agent", "episodes")}
+    shown = {setting.name for setting in recipe.settings} - {"agent", "episodes"}
+    return {name: value for name, value in choices.items() if name in shown}
 
 
 def default_name(recipe: Recipe) -> str:

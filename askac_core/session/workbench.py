@@ -42,6 +42,7 @@ class Workbench:
         self._dispatcher = Dispatcher(self._store)
         self._lock = self._dispatcher.lock
         self._mirrors: dict[str, Mirror] = {}
+        self._successors: dict[str, str] = {}  # of replaced sessions, which a page may still watch
         self._store.clear_leftovers()
 
     def close(self) -> None:
@@ -143,11 +144,12 @@ class Workbench:
         empty = not (view.end or view.bookmarks or view.playing or named)
         empty &= view.recipe.world.source == recipe.world.source or _is_built_in(view.recipe.world)
         if empty:
-            self.rename(session, f"{view.name[:100]} (replaced)")  # frees its name for the new one
+            self.rename(view.id, f"{view.name[:100]} (replaced)")  # frees its name for the new one
         fresh = self.create(recipe)
         self.set_speed(fresh, view.speed)
         if empty:
-            self.delete(session)
+            self._successors[view.id] = fresh
+            self.delete(view.id)
         return fresh
 
     def shadow(self, session: str) -> str:
@@ -191,8 +193,10 @@ class Workbench:
             return mirror.view
 
     def _mirror(self, session: str, attach: bool = True) -> Mirror:
-        mirror = self._mirrors.get(session) if isinstance(session, str) else None
-        if not mirror:
+        session = str(session)
+        while session in self._successors:
+            session = self._successors[session]
+        if not (mirror := self._mirrors.get(session)):
             recording = self._load(_stored_as(session))
             with self._lock:
                 self._store.path(_stored_as(session))  # it may have been deleted meanwhile

@@ -130,6 +130,7 @@ def test_restart_keeps_a_run_and_replaces_only_an_empty_session(workbench, sessi
     workbench.settled(second)
     third = workbench.restart(second, Recipe.make("two-rooms", seed=2))
     assert {one.id for one in workbench.sessions()} & {session, second, third} == {second, third}
+    assert workbench.view(session).id == second  # for a page that still watches it
 
 
 def test_export_import_and_delete(workbench, session):

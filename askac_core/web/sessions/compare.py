@@ -9,8 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from askac_core.errors import InputError
 from askac_core.figures.palette import stroke
-from askac_core.session.store import choices_of
-from askac_core.session.view import View
+from askac_core.session.store import Summary
 from askac_core.web.components import aria, button, data, icon_button, message, opens
 from askac_core.web.context import routes, workbench
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
@@ -30,7 +29,8 @@ _LOOKS = {
 
 
 def layout(sessions: str = "", episode: str = "", **_: str) -> html.Div:
-    names = {one.id: one.name for one in workbench().sessions() if not one.problem}
+    summaries = {one.id: one for one in workbench().sessions()}
+    names = {id: one.name for id, one in summaries.items() if not one.problem}
     chosen = list(dict.fromkeys(filter(None, str(sessions).split(",")))) or list(names)[:2]
     views, problems = {}, []
     for session in chosen[:MOST]:
@@ -49,7 +49,7 @@ def layout(sessions: str = "", episode: str = "", **_: str) -> html.Div:
     last = max(view.episodes for view in views.values()) + 1
     furthest = max(len(view.history.episodes) for view in views.values()) + 1
     start = min(max(1, int(episode)), last) if str(episode).isdecimal() else furthest
-    columns = [_column(place, *pair) for place, pair in enumerate(views.items())]
+    columns = [_column(place, summaries[id], views[id].id) for place, id in enumerate(views)]
     shadows = [view.id for view in views.values()]
     shown = {"shadows": shadows, "names": [view.name for view in views.values()]}
     return html.Div(
@@ -97,27 +97,26 @@ def _switch(look: str) -> html.Div:
     return html.Div(buttons, className="switch", role="group", **aria(label=look.capitalize()))
 
 
-def _column(place: int, session: str, view: View) -> html.Section:
-    recipe = view.recipe
-    about = setup(recipe.params.agent, recipe.world.name, choices_of(recipe))
+def _column(place: int, summary: Summary, shadow: str) -> html.Section:
+    name, about = summary.name, setup(summary.agent, summary.world, summary.choices)
     title = [
         html.I(style={"background": stroke(place).colour}),
-        html.H2(dcc.Link(view.name, href=session_url(session), title=view.name)),
+        html.H2(dcc.Link(name, href=session_url(summary.id), title=name)),
         html.Small(about, className="grow", title=about),
         part("status"),
     ]
     notice = html.Div(className="message warning", role="status", hidden=True)
     graph = map_view(
-        f"compare-graph-{view.id.replace('~', '-')}", html.Div(notice, className="notices")
+        f"compare-graph-{shadow.replace('~', '-')}", html.Div(notice, className="notices")
     )
     return html.Section(
         [
             html.Header(title),
-            html.Div([graph, part("tree")], className="pictures"),
-            html.Div([part("legend"), part("clock")], className="foot"),
+            html.Div([graph, part("tree"), part("clock")], className="pictures"),
+            part("legend"),
         ],
         className="panel column",
-        **aria(label=view.name),
+        **aria(label=name),
     )
 
 

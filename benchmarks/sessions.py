@@ -1,0 +1,107 @@
+"""What a session costs beside a plain run, through a real store and worker.
+
+Seeking: random steps of a finished session, each from wherever the last one led, with the time
+from the command to the published state. Watching: a flat-out session whose every published state
+is read, beside `Learner.advance` on the same recipe. Sizes are of the store's folder, checkpoints
+included. These rows always use wall time, since the work is in another process.
+"""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from askac_core.agents.learner import Until
+from askac_core.agents.recipe import Recipe
+from askac_core.session.pace import SPEEDS
+from askac_core.session.workbench import Workbench
+from askac_core.worlds.generate import rooms
+from benchmarks.harness import Row, duration
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def _plain_run(recipe: Recipe) -> float:
+    recipe.learner().advance(Until(step=5_000))
+    return _seconds(recipe.learner().advance)
+
+
+def _watched_run(workbench: Workbench, recipe: Recipe) -> tuple[str, float]:
+    session = workbench.create(recipe)
+    workbench.set_speed(session, len(SPEEDS) - 1)
+    workbench.settled(session)
+
+    def watch() -> None:
+        workbench.play(session)
+        view = workbench.view(session)
+        while view.busy:
+            view = workbench.wait(session, view.version, 1)
+
+    return session, _seconds(watch)
+
+
+def _command(workbench: Workbench, session: str, name: str, *arguments: object) -> float:
+    send = getattr(workbench, name)
+    return _seconds(lambda: (send(session, *arguments), workbench.settled(session)))
+
+
+def _seeks(workbench: Workbench, session: str, count: int) -> list[float]:
+    steps = random.Random(0).sample(range(workbench.view(session).end), count)
+    return [_command(workbench, session, "seek", step) for step in steps]
+
+
+def _size(workbench: Workbench, session: str, work: str, target: float | None) -> Row:
+    size = next(summary.size for summary in workbench.sessions() if summary.id == session)
+    return Row(f"{work}: size", "on disk", size / 1e6, target, unit="MB", at_most=True)
+
+
+def _milliseconds(work: str, seconds: float, target: float | None, detail: str = "") -> Row:
+    return Row(work, "command to state", seconds * 1e3, target, detail, "ms", at_most=True)
+
+
+def _overhead(workbench: Workbench, recipe: Recipe, work: str, rounds: int) -> tuple[str, Row]:
+    runs = [(_plain_run(recipe), *_watched_run(workbench, recipe)) for _ in range(rounds)]
+    plain, watched = min(run[0] for run in runs), min(run[2] for run in runs)
+    detail = f"{duration(watched)} against {duration(plain)}"
+    share = 100 * (watched / plain - 1)
+    return runs[-1][1], Row(f"{work}: watching", "a plain run", share, 20, detail, "%", True)
+
+
+def measure() -> Iterator[Row]:
+    with TemporaryDirectory() as folder, closing(Workbench(Path(folder))) as workbench:
+        work, recipe = "Six rooms, 3,200 episodes", Recipe.make("six-rooms", episodes=3_200)
+        session, _ = _watched_run(workbench, recipe)
+        seeks = _seeks(workbench, session, 100)
+        detail = f"median {duration(median(seeks))}"
+        yield _milliseconds(f"{work}: slowest of 100 seeks", max(seeks), 50, detail)
+        steps = [_command(workbench, session, "step") for _ in range(100)]
+        yield _milliseconds(f"{work}: a step", median(steps), None)
+        yield _size(workbench, session, work, 20)
+
+        work, recipe = "Six rooms, 90,000 episodes", Recipe.make("six-rooms", episodes=90_000)
+        session, overhead = _overhead(workbench, recipe, work, rounds=3)
+        yield overhead
+        yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 30)), None)
+        yield _size(workbench, session, work, None)
+
+        work, recipe = "pinball-maze, 300 episodes", Recipe.make("pinball-maze", episodes=300)
+        session, _ = _watched_run(workbench, recipe)
+        yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 20)), None)
+        yield _size(workbench, session, work, 100)
+
+        work = "101,000 states, askac-plus, 100 episodes"
+        recipe = Recipe.make(rooms(35, 35), agent="askac-plus", episodes=100)
+        session, overhead = _overhead(workbench, recipe, work, rounds=1)
+        yield overhead
+        yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 7)), None)
+        for name, count in (("a step", 1), ("a step back", -1)):
+            steps = [_command(workbench, session, "step", "action", count) for _ in range(9)]
+            yield _milliseconds(f"{work}: {name}", median(steps), None)
+        yield _size(workbench, session, work, None)
