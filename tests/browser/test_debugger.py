@@ -106,7 +106,7 @@ def test_a_breakpoint_stops_at_a_coupling_whose_complex_then_shows_its_stack(liv
         session.step("action")
     page.goto(f"{page.url}&step={session.moment.step}")
     stack = [f"o{option}" for option in session.snapshot.stack]
-    expect(page.locator("[data-part=stack] .chip")).to_have_text(stack)
+    expect(page.locator("[data-part=stack] button")).to_have_text(stack)
     expect(page.locator(f".node.running[aria-label={stack[0]}]").first).to_be_visible()
     page.locator(f".node[aria-label={stack[0]}] rect").first.click()
     expect(live.inspector).to_contain_text(f"Complex {stack[0]}")

@@ -88,7 +88,7 @@ def _detail(sight: Sight) -> dict[str, NDArray[Any]]:
     if isinstance(sight.world, ContinuousWorld) and len(edges):
         edges = edges[edges[sight.view.edges] > 0]
         weights = edges[sight.view.edges]
-        widths = np.sqrt(weights / weights.max(initial=0)) * (_WIDTHS - 0.01)
+        widths = np.searchsorted(np.sort(weights), weights) * _WIDTHS // max(len(weights), 1)
     return {
         "rows": np.flatnonzero(shown).astype(np.int32),
         "u": edges["u"],

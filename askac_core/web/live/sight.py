@@ -77,7 +77,7 @@ class Sight:
             kind, number = self.view.chosen.split(":")
             return kind, int(number)
         now = self.snapshot.moment.step
-        if self.playing or not now or self.session.status == "finished":
+        if self.playing or not now or self.snapshot.state < 0 or self.session.status == "finished":
             return None
         if self.couplings and self.couplings[-1].step == now:
             return "coupling", self.couplings[-1].complex

@@ -11,7 +11,7 @@ from askac_core.web.live.markup import render
 from askac_core.web.live.sight import Sight
 
 _LEAVES = 16
-_MOST_LABELLED = 20  # skills in a row
+_MOST_IN_ONE_LINE, _MOST_LABELLED = 11, 24  # skills
 
 
 def tree_part(sight: Sight) -> str:
@@ -64,5 +64,6 @@ def _drawn(packed_options: bytes, colours: bytes, form: str, roots: tuple[int, .
         links=[(nodes[whole], nodes[part], link(whole, part)) for whole, part in tree.links],
         colours=colours,
         roomy=form == "structure" and is_skill.sum() <= _MOST_LABELLED,
+        crowded=is_skill.sum() > _MOST_IN_ONE_LINE,
         labelled=is_skill.sum() <= _MOST_LABELLED,
     )

@@ -39,6 +39,7 @@ function paintAreas({ pen, camera, theme }, { areas, arrows }, tiled) {
   for (const { inside } of regions) pen.fill(inside);
   pen.globalCompositeOperation = "source-over";
   // Arrows take the place of the nodes.
+  pen.globalAlpha = 0.85;
   if (arrows?.points.length) for (const { inside } of regions) pen.fill(inside);
   for (const { inside, edge, colour, filled, outlined } of regions) {
     Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: outlined, globalAlpha: 0.26 });
