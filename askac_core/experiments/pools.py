@@ -6,10 +6,10 @@ This module is quick to import, so that workers can start while their parent loa
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from multiprocessing import Pipe
 from typing import Any
 
 from joblib import cpu_count
@@ -21,7 +21,35 @@ MAX_JOBS = 1024
 _IDLE_SECONDS = 300
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
-_waiting: dict[tuple[int, int], ProcessPoolExecutor] = {}  # by size and niceness
+
+class Pool(ProcessPoolExecutor):
+    """Its workers end when a pipe closes, and so also when their parent is killed."""
+
+    def __init__(self, size: int, niceness: int) -> None:
+        lifeline, self._lifeline = Pipe(duplex=False)
+        super().__init__(
+            size,
+            timeout=_IDLE_SECONDS,
+            initializer=_start_worker,
+            initargs=(lifeline, niceness),
+            env=_ONE_THREAD,
+        )
+
+    def end(self) -> None:
+        # loky's own `kill_workers` prints a KeyError if any work is still queued.
+        self._lifeline.close()
+        self.shutdown()
+
+    @property
+    def broken(self) -> bool:
+        try:
+            self.submit(os.getpid)
+        except BrokenProcessPool:
+            return True
+        return False
+
+
+_waiting: dict[tuple[int, int], Pool] = {}  # by size and niceness
 
 
 def job_count(jobs: Any) -> int:
@@ -37,45 +65,34 @@ def start_early(size: int, niceness: int = 0) -> None:
 
 
 @contextmanager
-def borrowed(size: int, niceness: int = 0) -> Iterator[ProcessPoolExecutor]:
-    """A pool for one sweep alone. If that ends with an error, its workers are killed."""
+def borrowed(size: int, niceness: int = 0) -> Iterator[Pool]:
+    """A pool for one sweep alone. If that ends with an error, so do its workers."""
     pool = _waiting.pop((size, niceness), None)
-    if pool is None or _is_broken(pool):
-        start = os.getpid(), niceness
-        pool = ProcessPoolExecutor(
-            size, timeout=_IDLE_SECONDS, initializer=_start_worker, initargs=start, env=_ONE_THREAD
-        )
+    if pool is None or pool.broken:
+        pool = Pool(size, niceness)
     try:
         yield pool
     except BaseException:
-        pool.shutdown(kill_workers=True)
+        pool.end()
         raise
     if _waiting.setdefault((size, niceness), pool) is not pool:
-        pool.shutdown(kill_workers=True)
+        pool.end()
 
 
 def dismiss() -> None:
     """End the waiting workers. Python would let those that are still starting finish first."""
     while _waiting:
-        _waiting.popitem()[1].shutdown(kill_workers=True)
+        _waiting.popitem()[1].end()
 
 
-def _is_broken(pool: ProcessPoolExecutor) -> bool:
-    try:
-        pool.submit(os.getpid)
-    except BrokenProcessPool:
-        return True
-    return False
-
-
-def _start_worker(parent: int, niceness: int) -> None:
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+def _start_worker(lifeline: Any, niceness: int) -> None:
+    def end_when_cut() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(0)
 
+    threading.Thread(target=end_when_cut, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if os.name == "posix":
         os.nice(niceness)
-        threading.Thread(target=end_with_parent, daemon=True).start()
     import_module("askac_core.experiments.workers")

@@ -2,13 +2,13 @@ import csv
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
-import time
+from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 import askac_core as askac
@@ -92,21 +92,20 @@ def test_a_stopped_sweep_keeps_its_runs_and_leaves_no_process(blow, tmp_path):
     flags = f"sweep two-rooms --agent q-learning --seeds 50000 --jobs 2 --out {tmp_path}"
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "askac_core", *flags.split()]
-    process = psutil.Popen(command, cwd=ROOT, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    env = os.environ | {"TERM": "xterm"}
+    process = subprocess.Popen(command, cwd=ROOT, stderr=terminal, env=env)
+    os.close(terminal)
+    shown = b""
     try:
-        shown = b""
-        while not (tmp_path / "runs.bin").exists() or askac.load(tmp_path).done < 20:
+        while not re.search(rb"[1-9]\d\d+/50000", shown):  # the progress bar
             shown += os.read(screen, 65536)
-        children, done = process.children(), askac.load(tmp_path).done
         process.send_signal(blow)
-        status = process.wait()
+        with suppress(OSError):  # this ends only once the workers have let go of the terminal too
+            while more := os.read(screen, 65536):
+                shown += more
     finally:
-        if process.is_running():
-            process.kill()
-    assert b"/50000" in shown
-    assert status == (130 if blow == signal.SIGINT else -blow)
-    assert done <= askac.load(tmp_path).done < 50_000
-    deadline = time.monotonic() + 30
-    while any(child.is_running() and child.status() != "zombie" for child in children):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+        process.kill()
+        os.close(screen)
+    assert process.wait() == (130 if blow == signal.SIGINT else -blow)
+    assert b"Traceback" not in shown
+    assert 100 <= askac.load(tmp_path).done < 50_000
