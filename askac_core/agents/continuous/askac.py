@@ -53,7 +53,9 @@ class AskaAgent(SkillAgent):
     def _is_due(self, episodes_ended: int) -> bool:
         first_success = self.replay.marks["successes"] and not len(self.repertoire.table.options)
         appointment = self._detector.next_appointment(episodes_ended - 1, self.params)
-        grown = self.graph.totals["edge_changes"] > _GROWTH * self._edge_count
+        # A few new edges are taken in too, but ever less often.
+        growth = 1 if episodes_ended >= 2 * self._episodes_ended else _GROWTH
+        grown = self.graph.totals["edge_changes"] > growth * self._edge_count
         return bool(first_success or grown or appointment == episodes_ended)
 
     def retune(self, params: Params, now: Moment) -> list[Event]:

@@ -69,13 +69,13 @@ class SkillAgent(ReplayAgent):
         return events
 
     def adopt(self, plans: list[Plan], now: Moment) -> list[Event]:
-        """Make these the only skills, and teach them all that is remembered."""
-        events = self.skillset.replace(
-            plans, transition_counts(self.graph.transitions(), self.cells), now
-        )
+        """Make these the only skills. If any is new, teach them all that is remembered."""
+        counts, known = transition_counts(self.graph.transitions(), self.cells), len(self.options())
+        events = self.skillset.replace(plans, counts, now)
         self.run["next_position"] = NONE
-        agent = self.arrays
-        sweep(agent.senses, agent.replay, agent.table, agent.heads, 0, agent.replay.marks["newest"])
+        if len(self.options()) > known:
+            agent, newest = self.arrays, self.replay.marks["newest"]
+            sweep(agent.senses, agent.replay, agent.table, agent.heads, 0, newest)
         self.skillset.appraise(self.estimates)
         return events
 
