@@ -7,9 +7,12 @@ session is that of seed 0, with the checkpoints that it has kept, as the bytes t
 
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from askac_core import load_world
 from askac_core.agents.recipe import Recipe
+from askac_core.session.session import Session
+from askac_core.session.store import Store
 from askac_core.worlds.base import World
 from benchmarks import plain_loop
 from benchmarks.harness import Row, duration, seconds_each
@@ -25,9 +28,12 @@ def measure() -> Iterator[Row]:
         if isinstance(source, Path) and not source.exists():
             yield Row(work, against, None, 2, "rlpy's tables are not in ../shared/pinball")
             continue
-        seconds = _seconds_a_run(load_world(source))
+        world = load_world(source)
+        seconds = _seconds_a_run(world)
         millions = seconds / plain_step / 1e6
         yield Row(work, against, millions, 2, duration(seconds), unit="M steps", at_most=True)
+        megabytes = _session_bytes(world) / 1e6
+        yield Row(f"Their session on {name}", "", megabytes, 100, unit="MB", at_most=True)
 
 
 def _seconds_a_run(world: World) -> float:
@@ -38,3 +44,12 @@ def _seconds_a_run(world: World) -> float:
 
     run(1)
     return seconds_each(lambda: run(SEEDS), repeats=1, warm_up=False)
+
+
+def _session_bytes(world: World) -> int:
+    session = Session(world, episodes=EPISODES)
+    session.run()
+    with TemporaryDirectory() as folder:
+        store = Store(Path(folder))
+        store.create(session.player)
+        return store.summaries()[0].size

@@ -122,9 +122,8 @@ class Skillset:
                 f"Skills to {heads - 1} targets need more than the limit of "
                 f"{MAX_WEIGHT_BYTES >> 30} GiB of weights. Lower rho, or use fewer features."
             )
-        # Memory that is never written takes no room, so only what is not 0 is copied.
         weights = np.zeros((heads, *self.weights.shape[1:]), np.float32)
-        np.copyto(weights[: len(self.weights)], self.weights, where=self.weights != 0)
+        weights[: len(self.weights)] = self.weights
         self.weights, self.targets = weights, np.zeros((heads, len(self.borders)), bool)
         new_heads = np.full(heads - len(self._target_of_head), _NO_TARGET)
         self._target_of_head = np.append(self._target_of_head, new_heads)
