@@ -91,8 +91,12 @@ def measure() -> Iterator[Row]:
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 30)), None)
         yield _size(workbench, session, work, None)
 
+        recipe = Recipe.make("six-rooms", episodes=1_000_000)
+        yield _overhead(workbench, recipe, "Six rooms, 1,000,000 episodes", rounds=2)[1]
+
         work, recipe = "pinball-maze, 300 episodes", Recipe.make("pinball-maze", episodes=300)
-        session, _ = _watched_run(workbench, recipe)
+        session, overhead = _overhead(workbench, recipe, work, rounds=2)
+        yield overhead
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 20)), None)
         yield _size(workbench, session, work, 100)
 

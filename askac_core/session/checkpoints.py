@@ -4,6 +4,7 @@ import hashlib
 import math
 import time
 from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -14,10 +15,15 @@ from askac_core.compiled.cache import source_hash
 from askac_core.session.parts import Parts, pack, unpack
 
 MOST_BYTES = 40 * 10**6
-_MOST, _FEWEST = 150, 4
-_SHORTEST_GAP_SECONDS = 0.01
-_WORK_PER_CHECKPOINT = 25  # so that taking them costs a run about 4%
+_MOST, _FEWEST = 150, 6
+_SHORTEST_GAP_SECONDS = 0.015
+_BYTES_A_SECOND = 500e6  # at which one is taken, compression included
+_SHORT_GAP, _LONG_GAP = 6, 80  # times what one costs
+_RUN_PER_COPY = 30  # a large one holds the run up only while it is copied
+_LARGE_BYTES = 2 * 10**6
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
+
+_packers = ThreadPoolExecutor(2)
 
 
 @cache
@@ -35,7 +41,9 @@ class Checkpoints:
 
     def __init__(self, packed: Mapping[int, bytes] | None = None) -> None:
         self.packed = dict(packed or {})
-        self._cost = 0.0  # seconds that the last one took
+        self._size = 0  # of the last one, before it was compressed
+        self._copy_seconds = 0.0
+        self._packing: tuple[int, Future[bytes]] | None = None
 
     def before(self, step: int) -> int:
         """The latest step that has one and is not after this; else 0, which needs none."""
@@ -53,17 +61,41 @@ class Checkpoints:
     def until(self, step: int) -> "Checkpoints":
         return Checkpoints({at: packed for at, packed in self.packed.items() if at <= step})
 
-    def are_due(self, seconds_worked: float) -> bool:
-        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, _WORK_PER_CHECKPOINT * self._cost)
+    def are_due(self, seconds_worked: float, replaying: bool) -> bool:
+        """They come sooner early in a run, and where someone has gone back once."""
+        self.collect(wait=False)
+        if self._packing:
+            return False
+        if replaying:
+            return self.would_save(seconds_worked, _SHORT_GAP)
+        if self._size > _LARGE_BYTES:
+            affordable = seconds_worked >= _RUN_PER_COPY * self._copy_seconds
+            return affordable and self.would_save(seconds_worked, _SHORT_GAP)
+        return self.would_save(seconds_worked, min(_LONG_GAP, _SHORT_GAP * (1 + len(self.packed))))
 
-    def would_save(self, seconds_worked: float) -> bool:
-        """Whether a checkpoint is clearly cheaper than doing this much work again."""
-        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, 2 * self._cost)
+    def would_save(self, seconds_worked: float, times: float = 1) -> bool:
+        """Whether this much work would take longer to do again than so many checkpoints."""
+        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, times * self._size / _BYTES_A_SECOND)
 
     def take(self, learner: Learner) -> None:
-        started, step = time.thread_time(), learner.moment.step
-        self.packed[step] = pack(learner.checkpoint())
-        self._cost = time.thread_time() - started
+        """A large one is compressed on another core while the run goes on."""
+        self.collect()
+        started, step, arrays = time.thread_time(), learner.moment.step, learner.checkpoint()
+        self._copy_seconds = time.thread_time() - started
+        self._size = sum(array.nbytes for array in arrays.values())
+        if self._size > _LARGE_BYTES:
+            self._packing = step, _packers.submit(pack, arrays)
+        else:
+            self._keep(step, pack(arrays))
+
+    def collect(self, wait: bool = True) -> None:
+        """Take in the one that is being compressed."""
+        if self._packing and (wait or self._packing[1].done()):
+            (step, packed), self._packing = self._packing, None
+            self._keep(step, packed.result())
+
+    def _keep(self, step: int, packed: bytes) -> None:
+        self.packed[step] = packed
         while self._are_too_many():
             del self.packed[self._least_useful(step)]
 

@@ -4,6 +4,7 @@ The one-file form keeps each part as a member of a zip. The store keeps a group 
 """
 
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, Snapshot
 Parts = dict[str, Any]
 
 _SNAPSHOT_TABLES = {"nodes": NODE, "edges": EDGE, "options": OPTION}
+_described = cache(dtype_to_descr)
 
 
 class _Agent(BaseModel):
@@ -79,11 +81,13 @@ def pack(parts: Parts) -> bytes:
     arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
     header = {
         "values": {name: part for name, part in parts.items() if name not in arrays},
-        "arrays": [(name, dtype_to_descr(part.dtype), part.shape) for name, part in arrays.items()],
+        "arrays": [(name, _described(part.dtype), part.shape) for name, part in arrays.items()],
     }
     contents = [np.ascontiguousarray(part).reshape(-1).view(np.uint8) for part in arrays.values()]
+    pieces: list[Any] = [as_json(header, orjson.OPT_APPEND_NEWLINE), *contents]
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-    return compressor.compress(b"".join([as_json(header), b"\n", *contents]))
+    stream = compressor.compressobj(sum(map(len, pieces)))
+    return b"".join([*map(stream.compress, pieces), stream.flush()])
 
 
 def unpack(packed: bytes) -> Parts:

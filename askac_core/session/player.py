@@ -2,6 +2,7 @@
 
 import math
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -15,7 +16,7 @@ from askac_core.session.checkpoints import Checkpoints
 from askac_core.session.consistency import same_history, same_snapshot
 from askac_core.session.recording import Recording
 
-_SLICE_SECONDS = 0.005
+_SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
 _RUNWAY = 100  # after a long replay, this many steps back are quick
 
@@ -24,7 +25,7 @@ def _milestones() -> Iterator[int]:
     episodes = 1
     while episodes < 10**7:
         yield episodes
-        episodes = math.ceil(episodes * 1.25)
+        episodes = math.ceil(episodes * 1.5)
 
 
 # A snapshot is recorded when this many episodes have ended.
@@ -71,6 +72,7 @@ class Player:
 
     def _replay_to(self, step: int) -> Learner:
         learner = self.at(step) or self._learner
+        self.checkpoints.collect(wait=not learner or learner.moment.step > step)
         saved = self.checkpoints.before(step)
         if not learner or not saved <= learner.moment.step <= step:
             learner = self._restore(saved)
@@ -113,8 +115,9 @@ class Player:
         self, learner: Learner, until: Until, trace: list[dict[str, Any]] | None = None
     ) -> History:
         """Run for a few milliseconds at most, and return what happened."""
-        recording, start = self.recording, learner.moment.step
-        milestone = next(count for count in _MILESTONES if count >= learner.moment.episode)
+        recording, before = self.recording, learner.moment
+        start, replaying = before.step, before.step < recording.end
+        milestone = _MILESTONES[bisect_left(_MILESTONES, before.episode)]
         limit = min(until.step, start + self._stride, *self._stops_after(start))
         until = replace(until, step=limit, episodes=min(until.episodes, milestone))
         started = time.thread_time()
@@ -124,7 +127,7 @@ class Player:
             else:
                 _trace(learner, until, trace)
             seconds, now = time.thread_time() - started, learner.moment
-            if start < recording.end:
+            if replaying:
                 stretch = self._compare(learner, after=start)
             else:
                 stretch = learner.take_history()
@@ -133,7 +136,7 @@ class Player:
             self._foremost = learner
         if now.episode > milestone and now.step not in recording.snapshots:
             recording.snapshots.add(learner.snapshot())
-        self._account(learner, start, seconds)
+        self._account(learner, range(start, now.step), seconds, replaying)
         return stretch
 
     def _stops_after(self, step: int) -> list[int]:
@@ -163,16 +166,16 @@ class Player:
             raise ReplayError(self.refusal)
         return recorded
 
-    def _account(self, learner: Learner, start: int, seconds: float) -> None:
-        step = learner.moment.step
+    def _account(self, learner: Learner, steps: range, seconds: float, replaying: bool) -> None:
+        """Fit the next slice to the time that this one took, and take a checkpoint if it is due."""
         if seconds > 2 * _SLICE_SECONDS:
             self._stride = max(1, self._stride // 2)
-        elif seconds < _SLICE_SECONDS / 2 and step - start == self._stride:
+        elif seconds < _SLICE_SECONDS / 2 and len(steps) == self._stride:
             self._stride *= 2
         self._unsaved_seconds += seconds
-        if self.checkpoints.before(step) > start:
+        if self.checkpoints.before(steps.stop) > steps.start:
             self._unsaved_seconds = 0.0
-        elif self.checkpoints.are_due(self._unsaved_seconds):
+        elif self.checkpoints.are_due(self._unsaved_seconds, replaying):
             self._save(learner)
 
     def _save(self, learner: Learner) -> None:

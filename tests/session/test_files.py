@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -249,3 +250,24 @@ def test_only_a_local_recipe_may_name_a_file(tmp_path):
         read_upload(io.BytesIO(f"world = '{tmp_path / 'hall.txt'}'".encode()), "mine.toml")
     drawn = b'map = """\n#####\n#S.G#\n#####\n"""'
     assert read_upload(io.BytesIO(drawn), "mine.toml").recipe.world.states == 3
+
+
+def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
+    page = (HERE.parents[1] / "docs" / "sessions.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["again"].snapshot == names["session"].snapshot
+    assert len(names["stricter"].history.episodes) == 200
+    assert np.array_equal(
+        np.load("mine.askac")["history/episodes"], names["again"].history.episodes
+    )
+
+
+def test_a_stored_session_of_format_1_opens(tmp_path):
+    shutil.copytree(HERE / "store-format-1", tmp_path / "store")
+    [folder] = (tmp_path / "store").iterdir()
+    stored, filed = askac.open_session(folder), askac.open_session(HERE / "format-1.askac")
+    assert stored.recording.name == filed.recording.name
+    for name in ("history", "snapshot", "bookmarks"):
+        assert getattr(stored, name) == getattr(filed, name)

@@ -68,7 +68,7 @@ MOVES = st.one_of(
 @given(st.lists(MOVES, min_size=4, max_size=12), st.sampled_from(["askac", "askac-plus"]))
 def test_back_then_forward_gives_the_same_state_across_changes(moves, agent):
     session = askac.Session("two-rooms", agent=agent, **QUICK)
-    session.player.checkpoints.are_due = lambda _: True
+    session.player.checkpoints.are_due = lambda *_: True
     for name, *arguments in moves:
         if name in ("step", "seek"):
             getattr(session, name)(*arguments)
@@ -234,7 +234,7 @@ def test_checkpoints_stay_within_their_budget_and_spread(monkeypatch, many_check
     for episode in range(10, 1001, 10):
         session.seek(episode=episode)
     kept = session.player.checkpoints.packed
-    assert sum(map(len, kept.values())) <= 300_000 or len(kept) == 4
+    assert sum(map(len, kept.values())) <= 300_000 or len(kept) == 6
     assert np.diff([0, *sorted(kept)]).max() < 0.7 * session.position
 
 

@@ -301,7 +301,7 @@ def test_a_damaged_session_says_so_and_harms_no_other(workbench, session, store,
 
 def test_a_damaged_checkpoint_costs_only_time(workbench, store):
     original = askac.Session("two-rooms", **QUICK)
-    original.player.checkpoints.are_due = lambda _: True
+    original.player.checkpoints.are_due = lambda *_: True
     original.seek(3000)
     session = store.create(original.player)
     change_rows(store, session, "UPDATE Cache SET value = x'00' WHERE key LIKE 'checkpoints/%'")
