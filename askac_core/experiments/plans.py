@@ -17,6 +17,7 @@ from askac_core.agents import plugins
 from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
+from askac_core.experiments.lists import split_values
 from askac_core.params import SETTINGS, Params
 from askac_core.worlds.base import World, WorldSource
 
@@ -208,9 +209,7 @@ def _too_large(size: str) -> InputError:
 def listed(name: str, values: Any) -> list[Any]:
     """Values from any collection, from one value, or from text with commas or semicolons."""
     if isinstance(values, str):
-        # Beside semicolons a comma may be a decimal mark, so there it separates nothing.
-        parts = values.split(";") if ";" in values else values.replace(",", " ").split()
-        values = [part.strip() for part in parts if part.strip()]
+        values = split_values(values)
     elif not isinstance(values, Iterable):
         values = [values]
     if isinstance(values, Sized) and len(values) > MAX_RUNS:

@@ -38,7 +38,11 @@ def test_a_cell_a_python_run_and_a_live_session_are_one_run(page, server):
     fill_in(page, seeds="1", episodes="40", rho="0.1, 0")
     page.get_by_role("button", name="Start sweep").click()
     expect(page.get_by_role("alert")).to_contain_text("rho must be a number above 0")
-    page.get_by_label("over", exact=True).nth(0).fill("0.1, 0.5, 1")
+    page.get_by_label("over", exact=True).nth(0).fill("1, 0.1, 0.5")
+    page.get_by_role("button", name="More…").click()
+    page.get_by_role("textbox", name=re.compile("^alpha")).fill("0.1")
+    page.get_by_role("button", name="Done").click()
+    expect(page.locator("#explore-fixed")).to_have_text("alpha = 0.1")
     expect(page.locator("#explore-size")).to_have_text("12 runs")
     page.get_by_role("button", name="Start sweep").click()
     folder = Library(server.folder).folder(shown(page, "sweep"))
@@ -46,7 +50,7 @@ def test_a_cell_a_python_run_and_a_live_session_are_one_run(page, server):
     expect(cells(page)).to_have_count(6)
 
     # The first row, from below, and the second column.
-    alone = askac.run("four-rooms", "askac", episodes=40, rho=0.5, entropy_threshold=0.2)
+    alone = askac.run("four-rooms", "askac", episodes=40, alpha=0.1, rho=0.5, entropy_threshold=0.2)
     cell = cells(page).nth(1)
     assert float(cell.text_content()) == pytest.approx(alone.summary["final_decisions"], rel=0.01)
     swept = askac.load(folder.path)
@@ -121,7 +125,7 @@ def test_open_shows_folders_whose_map_is_gone(page, serve, tmp_path):
     with serve(tmp_path / "store", command=("open", tmp_path / "sweep")) as server:
         page.goto(server.printed_url)
         expect(page.get_by_role("heading", level=1)).to_have_text("<b>50% Çavuş")
-        expect(cells(page)).to_have_count(2)
+        expect(cells(page)).to_have_count(2 * 3)
         page.get_by_role("button", name="Open in Live").click()
         expect(page.locator("#clock")).to_contain_text("Episode 15")
         page.goto("about:blank")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from askac_core.errors import InputError
+from askac_core.experiments.lists import split_values
 
 MOST_PANELS = 12
 PICTURES = ("pdf", "svg", "png")
@@ -56,9 +57,7 @@ KINDS = {
 
 def _split(values: Any) -> Any:
     if isinstance(values, str):
-        # Beside semicolons a comma may be a decimal mark, so there it separates nothing.
-        parts = values.split(";") if ";" in values else values.replace(",", " ").split()
-        return [part.strip() for part in parts if part.strip()]
+        return split_values(values)
     return [values] if isinstance(values, int | float) else list(values)
 
 

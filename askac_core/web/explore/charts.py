@@ -20,25 +20,34 @@ Figure = dict[str, Any]
 _MOST_LINES = 10
 _MOST_LABELLED_CELLS = 14, 12  # columns and rows
 _MOST_TICKS = 16
+_LAYOUT = {"showlegend": True, "legend": {"tracegroupgap": 0}}
 _BAND_OPACITY = "2e"
 _GREY = palette.COMMUNITY_COLOURS[palette.NO_COMMUNITY]
 
 
 def heat_map(result: SweepResult, view: View) -> Figure:
-    where = view.but(view.along, view.across)
-    axes = list(result.axes)
-    swapped = view.across is not None and axes.index(view.along) < axes.index(view.across)
-
-    def grid(array: Any) -> Any:
-        return np.atleast_2d(array.T if swapped else array)
-
-    mean, low, high, seeds = map(grid, result.estimate(view.metric, **where))
+    """Two axes of the sweep against each other; if it has only agents, each seed is a row."""
+    where, axes = view.but(view.along, view.across), list(result.axes)
+    values, runs = result.values(view.metric, **where), result.run_numbers(**where)
+    x_order, x_labels = _in_order(result, view.along)
+    if view.across is None:
+        values, runs = values.T[..., None], runs.T
+        y_order, y_labels = np.arange(len(runs)), list(map(str, result.seeds))
+    else:
+        runs = runs[..., view.seed]
+        if axes.index(view.along) < axes.index(view.across):
+            values, runs = values.swapaxes(0, 1), runs.T
+        y_order, y_labels = _in_order(result, view.across)
+    ordered = np.ix_(y_order, x_order)
+    mean, low, high, seeds = estimate(values[ordered])
     rows, columns = mean.shape
     notes = list(map(_note, *(part.ravel().tolist() for part in (mean, low, high, seeds))))
     cells: dict[str, Any] = {
         "type": "heatmap",
         "z": mean,
-        "customdata": grid(result.run_numbers(**where)[..., view.seed]).tolist(),
+        "customdata": runs[ordered].tolist(),
+        "x": x_labels,
+        "y": y_labels,
         "hovertext": np.reshape(notes, mean.shape).tolist(),
         "hovertemplate": "%{x}, %{y}<br>%{hovertext}<extra></extra>",
         "hoverongaps": False,
@@ -53,9 +62,7 @@ def heat_map(result: SweepResult, view: View) -> Figure:
         words = [["" if np.isnan(cell) else short_number(cell) for cell in row] for row in mean]
         cells |= {"text": words, "texttemplate": "%{text}", "textfont": {"size": 11}}
         cells |= {"xgap": 2, "ygap": 2}
-    cells["x"] = _labels(result, view.along)
-    cells["y"] = _labels(result, view.across) if view.across else [" "]
-    x, y = _category_axis(view.along, columns), _category_axis(view.across, rows)
+    x, y = _category_axis(view.along, columns), _category_axis(view.across or "seed", rows)
     return _figure([cells], x, y, revision=view.along)
 
 
@@ -63,13 +70,13 @@ def robustness(result: SweepResult, view: View) -> Figure:
     """The metric against one parameter, like Fig. 17 of the paper."""
     values = result.axes[view.along]
     numeric = type(values[0]) in (int, float)
-    order = np.argsort(values) if numeric else np.arange(len(values))
-    x = np.array(values if numeric else _labels(result, view.along))[order].tolist()
+    order, labels = _in_order(result, view.along)
+    x = sorted(values) if numeric else labels
     traces, means = [], []
     for label, stroke, line in _lines(result, view, robustness_lines(result, view)):
         where = view.but(view.along) | line
         found = estimate(result.values(view.metric, **where)[order])
-        points = {
+        points: dict[str, Any] = {
             "mode": "lines+markers" if numeric else "markers",
             "marker": {"size": 6 if numeric else 9},
             "customdata": result.run_numbers(**where)[order, view.seed].tolist(),
@@ -81,12 +88,19 @@ def robustness(result: SweepResult, view: View) -> Figure:
         else:
             reach = {"array": found.high - found.mean, "arrayminus": found.mean - found.low}
             points["error_y"] = {"symmetric": False, "thickness": 1.5, **reach}
+        if view.along == "agent":
+            points["marker"]["color"] = [palette.agent_stroke(agent).colour for agent in values]
+            points |= {"showlegend": False, "name": ""}
+            points["error_y"]["color"] = _GREY
         traces.append(_line(x, found.mean, label, stroke) | points)
         means.append(found.mean)
     x_axis = _axis(axis_label(view.along)) if numeric else _category_axis(view.along, len(x))
     y_axis = _axis(METRICS[view.metric], means)
     optimum = result.optimal_steps if view.metric == "final_steps" else None
-    return _figure(traces, x_axis, y_axis, (view.metric, view.along), optimum)
+    figure = _figure(traces, x_axis, y_axis, (view.metric, view.along), optimum)
+    if not numeric:
+        figure["layout"] |= {"scattermode": "group", "scattergap": 0.6}  # side by side
+    return figure
 
 
 def learning_curves(result: SweepResult, view: View) -> Figure:
@@ -97,7 +111,9 @@ def learning_curves(result: SweepResult, view: View) -> Figure:
         hover = {"hovertemplate": "%{x:,.0f}: %{y:,.4~g}<extra>%{fullData.name}</extra>"}
         traces += [_band(x, y, name, stroke), _line(x, y.mean, name, stroke) | hover]
         means.append(y.mean)
-    x_axis = _axis("Episode" if view.by == "episode" else "Total steps, training included")
+    binned = len(result.plan.bin_ends) < result.plan.bin_ends[-1]
+    episode = "Episode (past 500, means over several)" if binned else "Episode"
+    x_axis = _axis(episode if view.by == "episode" else "Total steps, training included")
     y_axis = _axis(COLUMNS[view.column], np.concatenate(means))
     optimum = result.optimal_steps if view.column == "steps" else None
     return _figure(traces, x_axis, y_axis, (view.column, view.by), optimum)
@@ -150,8 +166,7 @@ def _lines(result: SweepResult, view: View, axis: str) -> list[tuple[str, palett
     """A label, a stroke and a value for each line; of very many values, an even selection."""
     if not axis:
         agent = view.where["agent"]
-        label = "Mean" if len(result.axes["agent"]) > 1 else value_label("agent", agent)
-        return [(escape(label), palette.agent_stroke(agent), {})]
+        return [(escape(value_label("agent", agent)), palette.agent_stroke(agent), {})]
     values = result.axes[axis]
     count = min(len(values), _MOST_LINES)
     picked = [values[int(place)] for place in np.linspace(0, len(values) - 1, count).round()]
@@ -189,17 +204,24 @@ def _note(mean: float, low: float, high: float, seeds: int) -> str:
     return f"{with_interval(mean, low, high)}, {counted(int(seeds), 'seed')}"
 
 
-def _labels(result: SweepResult, axis: str) -> list[str]:
-    return [escape(value_label(axis, value)) for value in result.axes[axis]]
+def _in_order(result: SweepResult, axis: str) -> tuple[Any, list[str]]:
+    """The places of an axis's values and their labels: numbers rising, names as they were given."""
+    values = result.axes[axis]
+    order = np.arange(len(values)) if isinstance(values[0], str) else np.argsort(values)
+    return order, [escape(value_label(axis, values[place])) for place in order]
 
 
 def _axis(title: str, values: Any = ()) -> dict[str, Any]:
-    log = {"type": "log", "minorloglabels": "complete"} if suits_log_axis(values) else {}
-    return {"title": {"text": escape(title)}, **log}
+    axis: dict[str, Any] = {"title": {"text": escape(title)}}
+    if suits_log_axis(values):
+        wide = np.nanmax(values) > 200 * np.nanmin(values)
+        # "D2" marks 1, 2 and 5 in each decade.
+        axis |= {"type": "log", "minorloglabels": "complete", "dtick": 1 if wide else "D2"}
+    return axis
 
 
-def _category_axis(name: str | None, count: int) -> dict[str, Any]:
-    title = axis_label(name) if name and name != "agent" else ""
+def _category_axis(name: str, count: int) -> dict[str, Any]:
+    title = axis_label(name) if name != "agent" else ""
     return _axis(title) | {"type": "category", "showgrid": False, "dtick": -(-count // _MOST_TICKS)}
 
 
@@ -213,4 +235,4 @@ def _figure(
         level = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": optimum, "y1": optimum}
         name = f"shortest path ({number(optimum)})"
         layout["shapes"] = [level | {"line": dashed, "name": name, "showlegend": True}]
-    return {"data": traces, "layout": layout | {"showlegend": True}}
+    return {"data": traces, "layout": layout | _LAYOUT}

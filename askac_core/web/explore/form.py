@@ -1,11 +1,13 @@
 """The form that starts a sweep."""
 
+from collections.abc import Collection
 from typing import Any
 
 from dash import ALL, MATCH, Input, Output, State, callback, dcc, html, no_update
 
 from askac_core.agents.catalog import agents_for
 from askac_core.agents.methods import METHODS
+from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.plans import Plan, count_runs
 from askac_core.figures.communities import counted
@@ -75,7 +77,7 @@ def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
             [
                 button("Start sweep", "primary", id="explore-start"),
                 html.Span(id="explore-size", className="muted grow"),
-                button("More…", **opens("explore-others")),
+                button("More…", id="explore-more", **opens("explore-others")),
             ],
             className="row",
         ),
@@ -83,6 +85,41 @@ def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
         others,
         className="new-sweep",
     )
+
+
+def _shared_form(values: dict[str, Any], groups: Collection[str]) -> html.Div:
+    settings = [
+        setting
+        for name, setting in SETTINGS.items()
+        if (name in values or setting.group in groups) and name not in (*_OWN_FIELDS, "episodes")
+    ]
+    return parameter_form(_FORM, settings, values)
+
+
+def _typed(fields: dict[str, Any]) -> dict[str, str]:
+    pairs = zip(fields["ids"], fields["values"], strict=True)
+    return {field["setting"]: text for field, text in pairs if text}
+
+
+@callback(
+    Output("explore-shared", "children"),
+    inputs={
+        "clicks": Input("explore-more", "n_clicks"),
+        "choice": State("explore-world", "value"),
+        "agents": State("explore-agents", "value"),
+        "fields": form_state(_FORM),
+    },
+    prevent_initial_call=True,
+)
+def _offer_shared(clicks: int, choice: str, agents: list[str], fields: dict[str, Any]) -> Any:
+    """Only what these agents read, and only when asked: so many fields would slow the page."""
+    try:
+        world = world_of(choice)
+        recipes = [Recipe.make(world, agent=agent) for agent in agents or [None]]
+    except InputError:
+        return no_update
+    groups = {setting.group for recipe in recipes for setting in recipe.settings}
+    return _shared_form(_typed(fields), groups) if clicks else no_update
 
 
 def _vary_row(row: int, name: str | None, text: str, settings: list[Setting]) -> html.Div:
@@ -154,13 +191,15 @@ def _count(agents: list[str], seeds: str, names: list[Any], values: list[Any]) -
 @callback(
     Output("explore-fixed", "children"),
     inputs={
-        "fields": form_state(_FORM) | {"values": Input({"form": _FORM, "setting": ALL}, "value")}
+        "fields": form_state(_FORM) | {"values": Input({"form": _FORM, "setting": ALL}, "value")},
+        "varied": Input(_NAMES, "value"),
     },
 )
-def _show_shared(fields: dict[str, Any]) -> str:
+def _show_shared(fields: dict[str, Any], varied: list[str | None]) -> str:
     """What is filled in behind "More…" must not act unseen."""
-    pairs = zip(fields["ids"], fields["values"], strict=True)
-    return ", ".join(f"{field['setting']} = {text}" for field, text in pairs if text)
+    return ", ".join(
+        f"{name} = {text}" for name, text in _typed(fields).items() if name not in varied
+    )
 
 
 @callback(
@@ -184,8 +223,10 @@ def _start(
     if not clicks:
         return no_update, no_update
     try:
-        fixed = form_values(fields) | {"episodes": (episodes or "").strip() or None}
-        plan = Plan.make(world_of(world), agents or [], seeds or "", _varied(*grid), (), fixed)
+        vary = _varied(*grid)
+        shared = form_values(fields) | {"episodes": (episodes or "").strip() or None}
+        fixed = {name: value for name, value in shared.items() if name not in vary}
+        plan = Plan.make(world_of(world), agents or [], seeds or "", vary, (), fixed)
         return sweep_url(Library(folder()).start(plan)), None
     except InputError as error:
         return no_update, message(str(error))

@@ -27,7 +27,8 @@ from askac_core.web.explore.library import Library, Status, sweep_url
 from askac_core.web.explore.view import sweep_title, value_label
 from askac_core.web.export import DIALOG, export_dialog
 
-_POLL_MILLISECONDS = 500
+# In milliseconds. Once there are results, drawing them takes time from the sweep.
+_FIRST_POLL, _LATER_POLL = 400, 1000
 _TONES: Any = {"running": "info", "finished": "success", "failed": "error"}
 _WELCOME = (
     "A sweep runs each agent with every combination of the values that you vary, once for each "
@@ -104,7 +105,7 @@ def _sweep(library: Library, sweep: str) -> html.Div:
             dcc.Store("explore-shown", data=sweep),
             dcc.Store("explore-status"),
             dcc.Store("explore-done", data=status.done),
-            dcc.Interval("explore-timer", interval=_POLL_MILLISECONDS),
+            dcc.Interval("explore-timer", interval=_FIRST_POLL),
         ],
         className="stack sweep",
     )
@@ -149,6 +150,7 @@ def _confirmation(linked: bool) -> Any:
     Output("explore-failure", "children"),
     Output("explore-list", "children"),
     Output("explore-timer", "max_intervals"),
+    Output("explore-timer", "interval"),
     Input("explore-timer", "n_intervals"),
     State("explore-shown", "data"),
     State("explore-status", "data"),
@@ -175,6 +177,7 @@ def _follow(_: int, sweep: str, before: dict[str, Any] | None, drawn: int) -> tu
         status.failure and message(status.failure),
         no_update if before and before["state"] == status.state else _links(library, sweep),
         0 if status.state == "finished" else no_update,
+        _LATER_POLL if status.done else no_update,
     )
 
 

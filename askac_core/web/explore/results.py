@@ -81,7 +81,7 @@ def controls(result: SweepResult) -> html.Div:
         "Click a heading to sort, and a row to open its run in Live.", className="for-tables"
     )
     return html.Div(
-        [*fields, hint, html.Div(className="grow"), *opening], className="row wrap controls"
+        [*fields, hint, html.Div(opening, className="row opening")], className="row wrap controls"
     )
 
 
@@ -94,7 +94,7 @@ def views() -> list[Any]:
         heading = [title, html.Small(id=f"explore-{name}-note")]
         return panel(heading, plot(f"explore-{name}", className="grow"), actions=actions)
 
-    by = {"episode": "by episode", "steps": "by total steps"}
+    by = {"episode": "by episode", "steps": "by steps"}
     curve_choices = (
         field("Curve", chooser("column", COLUMNS, "decisions", 112)),
         field("Against", chooser("by", by, "episode", 122)),
@@ -216,11 +216,12 @@ def _offer_export(clicks: int, sweep: str, tab: str, controls: Any) -> dict[str,
     if not clicks:
         raise PreventUpdate
     result, view = _current(sweep, controls)
-    options = {"metrics": [view.metric], "columns": [view.column], "by": view.by}
+    options: dict[str, Any] = {"metrics": [view.metric], "columns": [view.column], "by": view.by}
     if tab != "charts":
         figure, options = "table", options | {"baseline": view.baseline}
     elif varied(result):
-        figure = "heatmap" if len(varied(result)) > 1 else "robustness"
+        figure = "robustness" if view.across == "agent" else "heatmap"
+        options["y"] = None if view.across == "agent" else view.across
         options |= {"x": view.along, "where": view.but(view.along, view.across, "agent")}
     else:
         figure = "curves"
