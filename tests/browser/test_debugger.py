@@ -121,6 +121,9 @@ def test_a_state_says_why_it_does_not_couple(live, page):
     expect(live.inspector).to_contain_text("too early")
     page.keyboard.press("Shift+ArrowRight")
     expect(live.inspector).to_contain_text(f"State {world.state_name(state + 1)}")
+    page.keyboard.press("Escape")
+    live.press("run 8 more episodes")
+    expect(live.clock).to_contain_text("Episode 16")
 
 
 def test_scrubbing_bookmarks_and_forks(live, page):

@@ -60,6 +60,10 @@ class Commands:
     def pause(self) -> None:
         self._workbench.pause(self._id)
 
+    def extend(self, episodes: int) -> None:
+        self._workbench.change(self._id, {"episodes": self._session.episodes + episodes})
+        self.play()
+
     def speed(self, index: int) -> None:
         self._workbench.set_speed(self._id, index)
 

@@ -17,6 +17,7 @@ _COLUMNS = {
     "reward": "Reward",
 }
 _MOST_POINTS = 400
+_SETTLED = 40  # episodes
 _ACROSS, _UP = ([0, 0.44], [0.56, 1]), ([0.605, 1], [0, 0.395])
 
 
@@ -79,5 +80,12 @@ def _scale(values: Any) -> dict[str, Any]:
     if suits_log_axis(values):
         return {"type": "log", "dtick": 1, "tickformat": "~s"}
     large = len(values) and np.abs(values).max() >= 100
-    empty = {} if len(values) else {"showticklabels": False}
-    return {"rangemode": "tozero", "tickformat": "~s" if large else "~g", **empty}
+    scale = {"rangemode": "tozero", "tickformat": "~s" if large else "~g"}
+    if not len(values):
+        return scale | {"showticklabels": False}
+    # The first episodes can lose so much that every later reward would look the same.
+    low, high = np.quantile(values[len(values) // 2 :], 0.05), values.max()
+    margin = max(high - low, 0.1 * abs(high))
+    if len(values) >= _SETTLED and values.min() < low - 10 * margin:
+        scale["range"] = [low - 2 * margin, high + 0.2 * margin]
+    return scale

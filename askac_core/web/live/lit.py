@@ -48,10 +48,10 @@ def lit_states(sight: Sight, states: Any) -> Lit:
 
 def lit_option(sight: Sight, report: OptionReport) -> Lit:
     """Where it can start, its first action at each of those states, its route and its subgoals."""
-    # The last row is for the action -1, which is not known yet.
-    by_action = [*(_HEADINGS.get(name, (0, 0)) for name in sight.world.actions), (0, 0)]
-    headings = np.array(by_action, np.float32)[np.array(report.actions, int)]
-    pointing = headings.any(axis=1)
+    # An action with no direction, such as coasting, comes out as a dot.
+    by_action = np.array([_HEADINGS.get(name, (0, 0)) for name in sight.world.actions], np.float32)
+    actions = np.array(report.actions, int)
+    headings, pointing = by_action[actions], (actions >= 0) & by_action.any()
     starts = np.array(report.initiation, int)
     return Lit(
         [Area(sight.points(starts), FIRST, filled=True)] if len(starts) else [],

@@ -32,11 +32,16 @@ _PALETTE = {
 def map_parts(sight: Sight) -> dict[str, Any]:
     snapshot, nodes = sight.previewed, sight.snapshot.nodes
     layers = ["entropy"] * sight.couples + ["value", "visits"]
-    name = sight.view.layer if sight.view.layer in layers and snapshot is sight.snapshot else "none"
+    name = sight.view.layer or _usual_layer(sight)
+    if name not in layers or snapshot is not sight.snapshot:
+        name = "none"
     params, levels, scale = sight.previewed_params, None, None
     if name != "none":
         levels, scale = layer(name, nodes, params.entropy_threshold, params.criterion)
-    roles = np.select([nodes["goal"], snapshot.nodes["subgoal"]], [_GOAL, _SUBGOAL], _PLAIN)
+    is_table = isinstance(sight.world, PinballWorld)  # which shows its own target
+    roles = np.select(
+        [nodes["goal"] & (not is_table), snapshot.nodes["subgoal"]], [_GOAL, _SUBGOAL], _PLAIN
+    )
     detail, agent = _detail(sight), _agent(sight)
     # Under nodes a layer is paler, so that their colours can still be told apart.
     opacity = 0.45 if len(detail["rows"]) or not len(nodes) else 1.0
@@ -71,6 +76,12 @@ def map_parts(sight: Sight) -> dict[str, Any]:
             tiles_only=len(nodes) and not len(detail["rows"]),
         ),
     }
+
+
+def _usual_layer(sight: Sight) -> str:
+    """Entropy, unless it would hide a connectivity graph's edges or be known at few states."""
+    is_clear = sight.params.criterion == "entropy" and not isinstance(sight.world, ContinuousWorld)
+    return "entropy" if is_clear else "none"
 
 
 def _detail(sight: Sight) -> dict[str, NDArray[Any]]:

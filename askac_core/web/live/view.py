@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 class View(BaseModel):
     """Belongs to one tab, and changes nothing in the session."""
 
-    layer: Literal["none", "entropy", "value", "visits"] = "entropy"
+    layer: Literal["none", "entropy", "value", "visits"] | None = None  # None: what suits the run
     edges: Literal["weight", "transition", "distance"] = "weight"
     tree: Literal["structure", "dendrogram"] = "structure"
     unit: Literal["action", "decision", "episode", "communities", "coupling"] = "action"

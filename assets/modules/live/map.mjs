@@ -6,9 +6,10 @@ import { paintGround, tileRaster, worldRaster } from "./ground.mjs";
 import { paintAgent, paintLit } from "./overlay.mjs";
 import { Sheet } from "./sheet.mjs";
 
-// Cytoscape redraws everything on any change. While playing, it gets this long for each element
-// between changes, which leaves most frames to the agent.
-const GRAPH_MS_PER_ELEMENT = 0.2;
+// Cytoscape redraws everything on any change. While playing, it then rests for this many times as
+// long, which leaves most frames to the agent and the tiles.
+const GRAPH_REST = 5;
+const LONGEST_REDRAW_MS = 200; // a hidden tab seems to take for ever
 const SETTLE_MS = 120;
 const HEADINGS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -74,10 +75,14 @@ export class MapView {
   }
 
   #syncGraph() {
-    const { rows, widths } = this.parts.detail;
+    const start = performance.now();
     this.graph.sync(this.parts, this.camera.toModel);
     this.#graphStale = false;
-    this.#graphDue = performance.now() + GRAPH_MS_PER_ELEMENT * (rows.length + widths.length);
+    requestAnimationFrame(() => setTimeout(() => {
+      const took = Math.min(performance.now() - start, LONGEST_REDRAW_MS);
+      this.#graphDue = performance.now() + GRAPH_REST * took;
+    }));
+    this.#graphDue = start + GRAPH_REST * LONGEST_REDRAW_MS;
   }
 
   #draw(has) {

@@ -57,6 +57,7 @@ function paintArrows({ pen, camera, theme }, { points, headings }) {
     const [x, y] = camera.at(...point);
     const [dx, dy] = [headings[2 * index] * reach, headings[2 * index + 1] * reach];
     pen.moveTo(x - dx, y - dy);
+    if (!dx && !dy) return pen.arc(x, y, 1, 0, 2 * Math.PI);
     pen.lineTo(x + dx, y + dy);
     pen.moveTo(x + dx * 0.25 - dy * 0.65, y + dy * 0.25 + dx * 0.65);
     pen.lineTo(x + dx, y + dy);

@@ -5,10 +5,12 @@ import { showValues } from "./panels.mjs";
 import { Watch } from "./watch.mjs";
 
 const PROBLEM_MS = 7000;
+const CURVES_MS = 750; // while playing; plotly takes a frame or two to redraw
 const byId = (id) => document.getElementById(id);
 
 class LivePage extends Watch {
   #problemUntil = 0;
+  #curvesDue = 0;
 
   paint(frame) {
     const putOff = super.paint(frame);
@@ -17,7 +19,11 @@ class LivePage extends Watch {
     this.root.dataset.status = status;
     this.root.querySelector(".timeline").style.cssText = `--place: ${place}; --head: ${head}`;
     showValues(this.root, this.parts.transport, this.held);
-    if (frame.parts.curves) dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
+    if (frame.parts.curves && frame.playing && performance.now() < this.#curvesDue) putOff.push("curves");
+    else if (frame.parts.curves) {
+      dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
+      this.#curvesDue = performance.now() + CURVES_MS;
+    }
     if (frame.look) Object.assign(this.link.view, frame.look);
     if (frame.problem) {
       this.#say(frame.problem);

@@ -11,7 +11,7 @@ export function replaceContent(panel, html) {
   const topic = () => panel.querySelector("[data-topic]")?.dataset.topic;
   const before = topic();
   panel.innerHTML = html;
-  if (topic() !== before) panel.closest(".panel-body")?.scrollTo(0, 0);
+  if (topic() !== before) requestAnimationFrame(() => panel.closest(".panel-body")?.scrollTo(0, 0));
   if (!focused) return;
   const controls = [...panel.querySelectorAll("button, select, input, [tabindex]")];
   controls.find((control) => signature(control) === focused)?.focus({ preventScroll: true });
@@ -23,9 +23,9 @@ export function showValues(root, values, held) {
     const value = values[control.dataset.shows];
     const typing = control.type === "text" && control === document.activeElement && control.dataset.typed;
     if (control === held || typing) continue;
-    if (!control.type) control.textContent = value;
-    else if (!control.dataset.stops) control.value = value;
-    else {
+    if (!control.dataset.stops) {
+      if (control.value !== `${value}`) control.value = value;
+    } else {
       const apart = JSON.parse(control.dataset.stops).map((stop) => Math.abs(stop - value));
       control.value = apart.indexOf(Math.min(...apart));
       control.ariaValueText = value;
