@@ -36,7 +36,9 @@ MAX_FILE_BYTES = 500 * 10**6
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_MEMBER_BYTES = 250 * 10**6
 MAX_MEMBERS = 20_000
+MAX_EXPANSION = 100  # of a file that is not small; sessions unpack to about 5 times their size
 
+_SMALL_BYTES = 20 * 10**6
 _KIND = "askac-session"
 _MANIFEST = "session.json"
 _ZIP_START = b"PK\x03\x04"
@@ -48,8 +50,8 @@ class _Manifest(BaseModel):
     params: dict[str, Any]
     end: int = Field(ge=0, lt=2**62)
     position: int = Field(ge=0)
-    snapshots: list[int]
-    bookmarks: tuple[Bookmark, ...]
+    snapshots: list[int] = Field(max_length=MAX_MEMBERS)
+    bookmarks: tuple[Bookmark, ...] = Field(max_length=MAX_MEMBERS)
 
 
 def write(file: File, recording: Recording) -> None:
@@ -107,7 +109,7 @@ def read(file: File) -> Recording:
         except OSError as error:
             raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     with _open_zip(file) as archive, _damage_explained():
-        _check_sizes(archive.infolist())
+        _check_sizes(archive.infolist(), file.seek(0, io.SEEK_END))
         manifest = _read_manifest(archive)
         recording = Recording(
             recipe_from(dict(manifest)),
@@ -148,17 +150,18 @@ def too_large(size: int) -> str:
     )
 
 
-def _check_sizes(members: list[zipfile.ZipInfo]) -> None:
+def _check_sizes(members: list[zipfile.ZipInfo], packed: int) -> None:
     sizes = [member.file_size for member in members]
     if (
         len(sizes) > MAX_MEMBERS
-        or sum(sizes) > MAX_UNPACKED_BYTES
+        or sum(sizes) > min(MAX_UNPACKED_BYTES, max(_SMALL_BYTES, MAX_EXPANSION * packed))
         or max(sizes, default=0) > MAX_MEMBER_BYTES
     ):
         raise InputError(
             f"The session file is too large once unpacked: {sum(sizes) / 1e6:,.0f} MB in "
             f"{len(sizes):,} members. The limits are {MAX_UNPACKED_BYTES / 1e6:,.0f} MB, "
-            f"{MAX_MEMBERS:,} members and {MAX_MEMBER_BYTES / 1e6:,.0f} MB for each."
+            f"{MAX_EXPANSION} times its packed size, and {MAX_MEMBERS:,} members of "
+            f"{MAX_MEMBER_BYTES / 1e6:,.0f} MB."
         )
 
 

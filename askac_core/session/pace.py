@@ -13,6 +13,7 @@ from askac_core.agents.learner import Until
 from askac_core.record.events import Coupled, Event
 from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.session import Session
+from askac_core.session.trail import Trail
 
 FRAME_SECONDS = 1 / 40
 
@@ -55,7 +56,6 @@ _STEPS, _EDGES, _EPISODES = _Share(1.2, 100), _Share(8, 300), _Share(6, 100)
 _COUPLINGS = _Share(3.5, 5)
 _LAST_EPISODE_SECONDS = 2.0  # the learned route is walked slowly enough to follow
 _MOST_EDGES_COUNTED = 16  # a frame that may show more than this does not count them
-_TRAIL = 24
 
 
 class Frame(NamedTuple):
@@ -68,7 +68,7 @@ def play_frame(
     speed: Speed,
     seconds: float,
     breakpoints: Sequence[Breakpoint],
-    trail: "Trail",
+    trail: Trail,
 ) -> Frame:
     """Play what belongs in so many seconds."""
     if speed.actions_a_second:
@@ -117,37 +117,3 @@ def _step_seconds(session: Session, recent_lengths: list[int]) -> float:
     if _in_last_episode(session):
         episode = _LAST_EPISODE_SECONDS * min(1, min(recent_lengths) / length)
     return _STEPS.next_takes(now.step) + episode / length
-
-
-class Trail:
-    """The last few observations of this episode, for a world whose moves are not on a grid."""
-
-    def __init__(self, wanted: bool) -> None:
-        self._wanted = wanted
-        self._seen: dict[int, list[float]] = {}
-
-    def advance(
-        self, session: Session, until: Until, breakpoints: Sequence[Breakpoint]
-    ) -> Breakpoint | None:
-        """`Session.advance`, with the last actions taken one by one."""
-        if not self._wanted:
-            return session.advance(until, breakpoints)
-        stops = range(max(session.position + 1, until.step - _TRAIL), until.step + 1)
-        for stop in stops:
-            limits = Until(stop, until.episodes, discovery=until.discovery, event=until.event)
-            hit = session.advance(limits, breakpoints)
-            self._seen[session.position] = session.learner.observation
-            if hit or session.position < stop or session.history.between(stop - 1, stop).events:
-                break
-        return hit
-
-    def behind(self, step: int, episode_step: int, observation: list[float]) -> list[list[float]]:
-        """Oldest first, ending with the present one."""
-        if not self._wanted:
-            return []
-        seen, self._seen = self._seen | {step: observation}, {}
-        for earlier in range(step, step - min(episode_step, 2 * _TRAIL) - 1, -1):
-            if earlier not in seen:
-                break
-            self._seen[earlier] = seen[earlier]
-        return list(self._seen.values())[::-1]

@@ -5,6 +5,7 @@ The one-file form keeps each part as a member of a zip. The store keeps a group 
 
 from dataclasses import asdict
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,10 @@ def history_parts(history: History) -> Parts:
 
 def history_from(parts: Parts) -> History:
     episodes, edges = _table(parts["episodes"], EPISODE), _table(parts["edges"], EDGE_CHANGE)
-    return History(episodes, edges, EVENTS.validate_python(parts["events"]))
+    # In batches: pydantic would list every error of a long bad list before it raised.
+    listed = parts["events"]
+    batches = (listed[start : start + 1000] for start in range(0, len(listed), 1000))
+    return History(episodes, edges, [*chain.from_iterable(map(EVENTS.validate_python, batches))])
 
 
 def snapshot_parts(snapshot: Snapshot) -> Parts:
@@ -66,8 +70,8 @@ def snapshot_from(parts: Parts) -> Snapshot:
 
 def _table(rows: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:
     """Columns go by name, so that a release can add one: in older tables it reads as zeros."""
-    if rows.ndim != 1 or not rows.dtype.names:
-        raise ValueError("an array is not a table")
+    if rows.ndim != 1 or not rows.dtype.names or rows.itemsize < dtype.itemsize / 4:
+        raise ValueError("an array is not the table that it should be")
     if rows.dtype == dtype:
         return rows
     table = np.zeros(len(rows), dtype)

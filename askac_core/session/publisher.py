@@ -6,9 +6,9 @@ from dataclasses import replace
 from askac_core.record.snapshot import Snapshot
 from askac_core.session.database import Database
 from askac_core.session.messages import Progress
-from askac_core.session.pace import Trail
 from askac_core.session.recording import Lengths, Recording
 from askac_core.session.session import Session
+from askac_core.session.trail import Trail
 from askac_core.worlds.base import ContinuousWorld
 
 _SMALL_GRAPH = 1_500  # nodes; it is sent whole each time

@@ -178,8 +178,8 @@ class Runner:
         self._reported = time.monotonic()
 
     def _rest(self) -> None:
-        self._rested = True
-        if self._publisher.lagging:
+        self._rested, self._moving = True, False
+        if self._publisher.trail.retrace(self._session) or self._publisher.lagging:
             self._publish()
         self._session.player.rest(self._session.position)
         self._publisher.commit()

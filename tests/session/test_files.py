@@ -165,8 +165,7 @@ def test_a_bad_file_is_refused_with_the_cause(message):
 
 
 def test_a_file_past_the_limits_is_refused_before_it_is_unpacked(monkeypatch):
-    bomb = with_member("history/events.json", lambda _: b" " * 2_000_000 + b"[]")
-    monkeypatch.setattr(archive, "MAX_MEMBER_BYTES", 1_000_000)
+    bomb = with_member("history/events.json", lambda _: b" " * 30_000_000 + b"[]")
     with pytest.raises(askac.InputError, match="too large once unpacked"):
         archive.read(io.BytesIO(bomb))
     monkeypatch.setattr(archive, "MAX_FILE_BYTES", 1000)

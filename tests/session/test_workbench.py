@@ -14,8 +14,9 @@ import askac_core as askac
 from askac_core.agents.recipe import Recipe
 from askac_core.session import archive, database
 from askac_core.session.dispatcher import MOST_WORKERS
-from askac_core.session.pace import DEFAULT_SPEED, FRAME_SECONDS, SPEEDS, Trail, play_frame
+from askac_core.session.pace import DEFAULT_SPEED, FRAME_SECONDS, SPEEDS, play_frame
 from askac_core.session.store import Store
+from askac_core.session.trail import Trail
 from askac_core.worlds.edit import toggle_wall
 from askac_core.worlds.generate import rooms
 
@@ -244,6 +245,10 @@ def test_a_trail_is_the_last_observations_in_order():
     lines = [line for line, _ in zip(session.trace(), range(end + 1), strict=False)]
     assert len(seen) > 20
     assert seen == [line["observation"] for line in lines[-len(seen) :]]
+    session.seek(60)
+    assert trail.retrace(session)
+    seen = trail.behind(60, 60, session.snapshot.observation)
+    assert seen == [line["observation"] for line in lines[36:61]]
 
 
 def test_many_small_commits_read_back_as_one_history(tmp_path):
