@@ -36,7 +36,7 @@ MAX_FILE_BYTES = 500 * 10**6
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_MEMBER_BYTES = 250 * 10**6
 MAX_MEMBERS = 20_000
-MAX_EXPANSION = 100  # of a file that is not small; sessions unpack to about 5 times their size
+MAX_EXPANSION = 100  # of a file that is not small; sessions unpack to 3 to 15 times their size
 
 _SMALL_BYTES = 20 * 10**6
 _KIND = "askac-session"

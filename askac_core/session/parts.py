@@ -65,7 +65,8 @@ def snapshot_from(parts: Parts) -> Snapshot:
     agent = _Agent.model_validate(parts["agent"])
     facts = {name: np.nan if value is None else value for name, value in agent.facts.items()}
     tables = {name: _table(parts[name], dtype) for name, dtype in _SNAPSHOT_TABLES.items()}
-    return Snapshot(**dict(agent) | tables | {"facts": facts})
+    fields: dict[str, Any] = dict(agent) | tables | {"facts": facts}
+    return Snapshot(**fields)
 
 
 def _table(rows: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:

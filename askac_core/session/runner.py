@@ -59,10 +59,9 @@ class Runner:
 
     def serve(self) -> None:
         while not self._released:
+            wait = None if self._rested or not self._loaded else _REST_SECONDS
             if self._playing:
                 wait = self._frame_due - time.monotonic()
-            else:
-                wait = None if self._rested or not self._loaded else _REST_SECONDS
             with self._posted:
                 self._posted.wait_for(lambda: self._inbox, wait)
             self._reported = time.monotonic()

@@ -106,7 +106,7 @@ def _row(summary: Summary) -> html.Tr:
     ]
     delete = icon_button("trash", f"Delete {name}", **does("delete"), **opens("sessions-delete"))
     about = summary.problem or words.setup(summary.agent, summary.world, summary.choices)
-    cells = [
+    cells: list[Any] = [
         [
             dcc.Link(name, href=session_url(summary.id)),
             summary.problem and badge("Damaged", "error"),
@@ -151,7 +151,11 @@ def _table(find: str | None, show_all: int | None, _: Any) -> tuple[Any, bool]:
 
     found = list(filter(matches, workbench().sessions()))
     if not found:
-        start = ["No sessions yet. Open an example, or ", dcc.Link("go to Live", href="/"), "."]
+        start: Any = [
+            "No sessions yet. Open an example, or ",
+            dcc.Link("go to Live", href="/"),
+            ".",
+        ]
         return html.P("No session matches." if find else start, className="empty"), True
     shown = found if show_all else found[:_FIRST_ROWS]
     head = html.Tr([html.Th(text) for text in ("Name", "Episodes", "Last used", "Size", "Actions")])
