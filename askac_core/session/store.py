@@ -136,11 +136,11 @@ def facts_of(recording: Recording) -> dict[str, Any]:
     }
 
 
-def choices_of(recipe: Recipe) -> dict[str, Any]:
+def choices_of(recipe: Recipe) -> dict[str, Any] | None:
     try:
         choices = recipe.choices
     except InputError:  # it names a plug-in that is not loaded
-        return {}
+        return None
     shown = {setting.name for setting in recipe.settings} - {"agent", "episodes"}
     return {name: value for name, value in choices.items() if name in shown}
 

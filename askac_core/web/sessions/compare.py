@@ -15,9 +15,9 @@ from askac_core.web.context import routes, workbench
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
 from askac_core.web.live.watch import map_view, part
 from askac_core.web.plots import plot
+from askac_core.web.sessions import words
 from askac_core.web.sessions.curves import side_by_side_curves
 from askac_core.web.sessions.examples import compare_url, example_cards
-from askac_core.web.sessions.words import setup
 from askac_core.web.urls import session_url
 
 MOST = 3
@@ -98,7 +98,7 @@ def _switch(look: str) -> html.Div:
 
 
 def _column(place: int, summary: Summary, shadow: str) -> html.Section:
-    name, about = summary.name, setup(summary.agent, summary.world, summary.choices)
+    name, about = summary.name, words.about(summary)
     title = [
         html.I(style={"background": stroke(place).colour}),
         html.H2(dcc.Link(name, href=session_url(summary.id), title=name)),

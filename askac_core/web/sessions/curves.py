@@ -41,7 +41,7 @@ def side_by_side_curves(views: Sequence[View], episode: int) -> dict[str, Any]:
         axes[f"yaxis{number}"] = plain | log | {"anchor": x, "tickformat": "~s"}
         line = {"type": "line", "line": _GUIDE, "xref": x, "yref": "paper"}
         shapes.append(line | {"x0": episode, "x1": episode, "y0": 0, "y1": 1})
-        mean = f" · mean of {window} episodes" if window > 1 and not place else ""
+        mean = f" · mean of {window:,} episodes" if window > 1 and not place else ""
         titles.append(
             {"text": f"<b>{title}</b>{mean}", "showarrow": False, "x": left, "y": 1}
             | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}

@@ -105,7 +105,7 @@ def _row(summary: Summary) -> html.Tr:
         icon_button("edit", f"Rename {name}", **does("rename"), **opens("sessions-rename")),
     ]
     delete = icon_button("trash", f"Delete {name}", **does("delete"), **opens("sessions-delete"))
-    about = summary.problem or words.setup(summary.agent, summary.world, summary.choices)
+    about = summary.problem or words.about(summary)
     cells: list[Any] = [
         [
             dcc.Link(name, href=session_url(summary.id)),
@@ -146,7 +146,7 @@ clientside_callback(
 )
 def _table(find: str | None, show_all: int | None, _: Any) -> tuple[Any, bool]:
     def matches(summary: Summary) -> bool:
-        text = f"{summary.name} {words.setup(summary.agent, summary.world, summary.choices)}"
+        text = f"{summary.name} {words.about(summary)}"
         return all(word in text.casefold() for word in (find or "").casefold().split())
 
     found = list(filter(matches, workbench().sessions()))

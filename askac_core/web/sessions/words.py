@@ -7,6 +7,7 @@ from typing import Any
 from askac_core.agents.catalog import LABELS
 from askac_core.figures.captions import assignment
 from askac_core.figures.communities import counted
+from askac_core.session.store import Summary
 
 _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
@@ -14,7 +15,15 @@ _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 def setup(agent: str, world: str, choices: Mapping[str, Any] | None) -> str:
     """Such as "ASKAC in four-rooms · ρ = 0.5"."""
     chosen = [assignment(name, value) for name, value in (choices or {}).items()]
+    if choices == {}:
+        chosen = ["default parameters"]
     return " · ".join([f"{LABELS.get(agent, agent)} in {world}", *chosen]) if agent else ""
+
+
+def about(summary: Summary) -> str:
+    """Its setup, less what its name has said."""
+    text = setup(summary.agent, summary.world, summary.choices)
+    return text.removeprefix(f"{summary.name} · ")
 
 
 def ago(then: float) -> str:
