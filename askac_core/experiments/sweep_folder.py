@@ -52,9 +52,9 @@ def copies_of(record: bytes, alike: dict[int, list[int]]) -> list[bytes]:
 
 class SweepFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path = path.absolute()  # workers may have another working folder
         self.log = path / "runs.bin"
-        self.cancel_file = path / ".cancel"
+        self._cancel_file = path / ".cancel"
         self._lock_file = path / ".lock"
 
     def plan(self) -> Plan:
@@ -84,7 +84,7 @@ class SweepFolder:
             )
         with self._locked():
             files.write_json(self.path / files.PLAN_FILE, plan.model_dump())
-            self.cancel_file.unlink(missing_ok=True)
+            self._cancel_file.unlink(missing_ok=True)
 
     @contextmanager
     def appending(self, plan: Plan) -> Iterator[BinaryIO]:
@@ -106,9 +106,13 @@ class SweepFolder:
         except OSError:  # a read-only copy
             return False
 
+    @property
+    def cancelled(self) -> bool:
+        return self._cancel_file.exists() or not self.path.exists()
+
     def cancel(self) -> None:
         """Stop the sweep, whichever process runs it. Finished runs are kept."""
-        self.cancel_file.touch()
+        self._cancel_file.touch()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

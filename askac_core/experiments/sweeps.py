@@ -73,9 +73,11 @@ def carry_out(
     This process is one of the jobs, unless it has other work and the sweep is in the `background`.
     """
     plan = folder.plan()
-    cancel_file = None if scheduler else folder.cancel_file.absolute()
     task = workers.Task(
-        workers.packed(world), plugins.bundle(plan.methods), np.array(plan.bin_ends), cancel_file
+        workers.packed(world),
+        plugins.bundle(plan.methods),
+        np.array(plan.bin_ends),
+        None if scheduler else folder,
     )
     report = progress or (lambda done, total: None)
 
@@ -83,7 +85,7 @@ def carry_out(
         return SweepResult(plan, folder.records(plan))
 
     def records_of(pending: list[int]) -> workers.Records:
-        wanted = takewhile(lambda _: not folder.cancel_file.exists(), pending)
+        wanted = takewhile(lambda _: not folder.cancelled, pending)
         runs = ((run, plan.params_of(run)) for run in wanted)
         if scheduler:
             return on_cluster(task, runs, scheduler)
@@ -108,7 +110,7 @@ def carry_out(
         try:
             report(so_far().done, plan.size)
             fruitless = 0
-            while (pending := so_far().pending) and not folder.cancel_file.exists():
+            while (pending := so_far().pending) and not folder.cancelled:
                 try:
                     attempt(pending, log)
                 except BrokenExecutor as error:  # a worker died; the next attempt has new ones

@@ -7,7 +7,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -20,7 +19,7 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments import pools
 from askac_core.experiments.runs import run_recipe
-from askac_core.experiments.sweep_folder import record_of
+from askac_core.experiments.sweep_folder import SweepFolder, record_of
 from askac_core.params import Params
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
@@ -42,7 +41,7 @@ class Task:
     packed_world: bytes
     plugins: bytes
     bin_ends: NDArray[np.int64]
-    cancel_file: Path | None
+    folder: SweepFolder | None  # to see if the sweep is cancelled, where the workers can
     version: str = __version__
 
     def __call__(self, run: Run) -> bytes | None:
@@ -58,7 +57,7 @@ class Task:
         self, run: Run, world: World, meanwhile: Callable[[], None] = lambda: None
     ) -> bytes | None:
         def between_slices(*_: int) -> None:
-            if self.cancel_file and self.cancel_file.exists():
+            if self.folder and self.folder.cancelled:
                 raise _Cancelled
             meanwhile()
 

@@ -40,7 +40,7 @@ def test_a_cell_a_python_run_and_a_live_session_are_one_run(page, server):
     expect(page.get_by_role("alert")).to_contain_text("rho must be a number above 0")
     page.get_by_label("over", exact=True).nth(0).fill("1, 0.1, 0.5")
     page.get_by_role("button", name="More…").click()
-    page.get_by_role("textbox", name=re.compile("^alpha")).fill("0.1")
+    page.get_by_role("textbox", name=re.compile("^alpha ?α")).fill("0.1")
     page.get_by_role("button", name="Done").click()
     expect(page.locator("#explore-fixed")).to_have_text("alpha = 0.1")
     expect(page.locator("#explore-size")).to_have_text("12 runs")
@@ -88,7 +88,7 @@ def test_a_sweep_is_cancelled_reopened_resumed_and_deleted(page, server):
 
     page.get_by_role("button", name="Delete this sweep").click()
     page.get_by_role("button", name="Delete", exact=True).click()
-    expect(page).not_to_have_url(re.compile(sweep))
+    page.wait_for_url(re.compile(r"\?sweep="))
     assert not library.folder(sweep).path.exists()
 
 

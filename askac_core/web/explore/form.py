@@ -115,7 +115,7 @@ def _offer_shared(clicks: int, choice: str, agents: list[str], fields: dict[str,
     """Only what these agents read, and only when asked: so many fields would slow the page."""
     try:
         world = world_of(choice)
-        recipes = [Recipe.make(world, agent=agent) for agent in agents or [None]]
+        recipes = [Recipe.make(world, agent=agent) for agent in agents or ()]
     except InputError:
         return no_update
     groups = {setting.group for recipe in recipes for setting in recipe.settings}

@@ -119,7 +119,7 @@ class Library:
         if result.finished:
             state = "finished"
         elif running:
-            state = "stopping" if folder.cancel_file.exists() else "running"
+            state = "stopping" if folder.cancelled else "running"
         else:
             state = "failed" if failure else "stopped"
         return Status(result.done, result.plan.size, state, failure if state == "failed" else "")
