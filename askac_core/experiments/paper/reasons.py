@@ -6,17 +6,20 @@ from askac_core.agents.recipe import Recipe
 from askac_core.experiments.paper.cells import Cell, Part
 from askac_core.worlds.catalog import load_world
 
+_PROPOSED = ("aska", "askac")
+
 _CUT_SHORT = "These runs are shorter than the paper's, so exploration has not died away."
 _DERIVED = "The reduction is worked out from the results to its left, and differs as they do."
 _BASELINE = (
     "The paper gives no parameters for this baseline. Ours is built from its description and "
     "tuned, and shares ASKA's subpolicies and its skill to the goal."
 )
-_QUOTED = (
-    "The paper's runs for this table are of ASKA and ASKAC; it does not say how the other columns "
-    "were obtained. Our collision maps are reconstructions."
+_SELDOM_RANDOM = (
+    "With the printed decay, ε is below 0.0002 by episode 9,000, so an agent that has learned the "
+    "way hardly ever collides."
 )
-_MAP = "Our maps are reconstructions, and the paper does not say how fast ε decays."
+_MAP = "Our map is a reconstruction of the paper's."
+_DECAY = "The paper does not say how fast ε decays."
 _BELOW_OPTIMUM = (
     "The paper's value is below the shortest mean ride, {optimum:.2f} steps, so its random starts "
     "were short ones or were drawn in another way."
@@ -26,16 +29,16 @@ _DISCOUNT = (
     "which values begin. A choice that has not been tried then looks better than the right one."
 )
 _TIES = (
-    "Discounted by the step (Eq. 3), a skill is worth just as much as the same moves chosen one by "
-    "one, so nothing favours fewer decisions. Tied skills also keep the entropy high."
+    "Once learned, a skill is worth just as much as the same moves chosen one by one (Eq. 3), "
+    "so nothing favours fewer decisions. Tied skills also keep the entropy high."
 )
 _ONE_RUN = "The paper's value is from a single run, and the height of a tree varies with the seed."
 _LARGE_REGIONS = (
-    "Tuned, it has large initiation sets, so that its skill to the goal covers much of the way."
+    "Tuning gave it large initiation sets, so that its skill to the goal covers much of the way."
 )
 _UNDERTRAINED = (
-    "A subpolicy is trained once, for {episodes} episodes at α = {alpha:g}. That leaves it wrong "
-    "in parts of a large initiation set."
+    "A subpolicy is trained once, for {episodes} episodes at α = {alpha:g}. That can leave it "
+    "wrong in parts of a large initiation set."
 )
 _OUR_DEFAULTS = "Our defaults are not the printed parameters: {changes}."
 _OPEN = (
@@ -50,39 +53,57 @@ def reasons(part: Part, cell: Cell, line: str) -> list[str]:
         return []
     if cell.measure == "reduction":
         return [_DERIVED]
-    return list(_that_apply(part, cell, line)) or [_MAP if cell.agent == "q-learning" else _OPEN]
+    return list(_that_apply(part, cell, line)) or [_OPEN]
 
 
 def _that_apply(part: Part, cell: Cell, line: str) -> Iterator[str]:
-    world, worse = load_world(cell.world), cell.standing(line) == "worse"
-    params = Recipe.make(world, preset=line).params
-    optimum, proposed = world.optimal_steps or 0, cell.agent in ("aska", "askac")
-    collides, counts_steps = (
-        world.source.options,
-        cell.measure == "steps" or cell.agent == "q-learning",
-    )
-
-    if part.cut_short and worse:
+    if part.cut_short and cell.standing(line) == "worse":
         yield _CUT_SHORT
-    if not proposed and cell.agent != "q-learning":
+    yield from _of_the_agent(cell, line)
+    yield from _of_the_parameters(cell, line)
+    yield from _of_the_world(cell)
+
+
+def _of_the_agent(cell: Cell, line: str) -> Iterator[str]:
+    standing = cell.standing(line)
+    if cell.measure == "success" and standing == "better":
+        yield _SELDOM_RANDOM
+    elif cell.agent in ("options", "bc", "scc", "mmsc"):
         yield _BASELINE
-    if cell.agent in ("bc", "scc") and not worse:
+    if cell.agent in ("bc", "scc") and standing == "better":
         yield _LARGE_REGIONS
-    if worse and line == "paper" and (cell.agent in ("bc", "scc") or cell.at == "rho 0.05"):
-        yield _UNDERTRAINED.format(episodes=params.subpolicy_episodes, alpha=params.alpha)
-    if not proposed and collides:
-        yield _QUOTED
-    if worse and cell.world == "taxi" and counts_steps and cell.paper and cell.paper.high < optimum:
-        yield _BELOW_OPTIMUM.format(optimum=optimum)
-    value = _value_of_start(params.gamma, optimum, params.reward_scale)
-    if worse and "rooms" in cell.world and not collides and value < 0:
-        yield _DISCOUNT.format(gamma=params.gamma, cost=-value)
-    if worse and proposed and cell.measure in ("decisions", "reward") and not part.cut_short:
+    counts_decisions = cell.measure in ("decisions", "reward")
+    if cell.agent in _PROPOSED and counts_decisions and cell.standing("default") == "worse":
         yield _TIES
     if cell.measure == "tree_height":
         yield _ONE_RUN
-    if proposed and line == "default" and not worse:
+
+
+def _of_the_parameters(cell: Cell, line: str) -> Iterator[str]:
+    """These explain nothing where both presets are about as far from the paper."""
+    theirs, ours = cell.ours["paper"], cell.ours["default"]
+    if cell.agent == "q-learning" or not (theirs.low > ours.high or theirs.high < ours.low):
+        return
+    world = load_world(cell.world)
+    params, standing = Recipe.make(world, preset="paper").params, cell.standing(line)
+    if line == "default" and standing != "worse":
         yield _OUR_DEFAULTS.format(changes=_changes(cell.world))
+    if line == "paper" and standing == "worse" and not cell.world.startswith("collision"):
+        value = _value_of_start(params.gamma, world.optimal_steps or 0, params.reward_scale)
+        if cell.world != "taxi" and value < 0:
+            yield _DISCOUNT.format(gamma=params.gamma, cost=-value)
+        yield _UNDERTRAINED.format(episodes=params.subpolicy_episodes, alpha=params.alpha)
+
+
+def _of_the_world(cell: Cell) -> Iterator[str]:
+    is_flat, optimum = cell.agent == "q-learning", load_world(cell.world).optimal_steps or 0
+    if is_flat and not cell.world.startswith("collision"):
+        yield _DECAY
+    if cell.world != "taxi" and (is_flat or cell.measure == "communities"):
+        yield _MAP
+    counts_steps = is_flat or cell.measure == "steps"
+    if cell.world == "taxi" and counts_steps and cell.paper and cell.paper.high < optimum:
+        yield _BELOW_OPTIMUM.format(optimum=optimum)
 
 
 def _value_of_start(gamma: float, steps: float, goal_reward: float) -> float:
