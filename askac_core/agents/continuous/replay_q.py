@@ -34,7 +34,7 @@ class ReplayAgent(ContinuousAgent):
         self._tuning = new_record(TUNING, **{name: getattr(self.params, name) for name in TUNED})
 
     @property
-    def arrays(self) -> Player:  # type: ignore[override]
+    def arrays(self) -> Player:
         skills = self.skillset
         heads = Heads(skills.weights, skills.targets, skills.roles, skills.returns, self._tuning)
         return Player(self.senses, self.replay, skills.repertoire.table, heads, self.run)

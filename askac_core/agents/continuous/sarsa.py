@@ -127,7 +127,7 @@ class SarsaAgent(ContinuousAgent):
         self._plan = new_record(_PLAN)
 
     @property
-    def arrays(self) -> Sarsa:  # type: ignore[override]
+    def arrays(self) -> Sarsa:
         return Sarsa(self.senses, self._weights, self._traces, self._traced, self._plan)
 
     @property
