@@ -63,6 +63,7 @@ class AskaAgent(SkillAgent):
         reshaped = any(getattr(params, n) != getattr(before, n) for n in _SHAPES_COMMUNITIES)
         if reshaped and self._episodes_ended:
             events += self._detect_and_adopt(now, now.episode - 1)
+            self.run["option"] = NONE
         return events
 
     def _detect_and_adopt(self, now: Moment, episodes_ended: int) -> list[Event]:
