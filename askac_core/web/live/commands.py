@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import ValidationError, validate_call
+from pydantic import FiniteFloat, ValidationError, validate_call
 
 from askac_core.agents.catalog import agents_for
 from askac_core.agents.recipe import Recipe
@@ -39,10 +39,10 @@ class Commands:
     def __call__(self, commands: list[Command]) -> dict[str, Any]:
         for command in commands:
             try:
-                if command.name.startswith("_") or command.name not in vars(Commands):
+                if command.name not in _METHODS:
                     raise InputError(f"There is no command {command.name!r}.")
-                method = validate_call(getattr(self, command.name))
-                method(*[command.value] * (command.value is not None))
+                values = [] if command.value is None else [command.value]
+                _METHODS[command.name](self, *values)
             except InputError as error:
                 self._reply["problem"] = str(error)
             except ValidationError:
@@ -78,7 +78,7 @@ class Commands:
     def end(self) -> None:
         self.seek(self._session.end)
 
-    def scrub(self, place: float) -> None:
+    def scrub(self, place: FiniteFloat) -> None:
         self.seek(Timeline.of(self._session).step_at(place))
 
     def breakpoint(self, text: str) -> None:
@@ -124,7 +124,7 @@ class Commands:
         recipe = Recipe.make(world, agent=agent, preset=params.preset)
         self._reply["go"] = self._workbench.restart(self._id, recipe)
 
-    def edit(self, point: tuple[float, float]) -> None:
+    def edit(self, point: tuple[FiniteFloat, FiniteFloat]) -> None:
         world = self._session.recipe.world
         column, row = map(round, point)
         if isinstance(world, GridWorld) and 0 <= row < world.height and 0 <= column < world.width:
@@ -141,3 +141,9 @@ class Commands:
 
     def _look(self, **changes: str) -> None:
         self._reply.setdefault("look", {}).update(changes)
+
+
+# Controls give text, which pydantic turns into what each method asks for.
+_METHODS = {
+    name: validate_call(method) for name, method in vars(Commands).items() if name[0] != "_"
+}

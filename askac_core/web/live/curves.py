@@ -86,6 +86,6 @@ def _scale(values: Any) -> dict[str, Any]:
     # The first episodes can lose so much that every later reward would look the same.
     low, high = np.quantile(values[len(values) // 2 :], 0.05), values.max()
     margin = max(high - low, 0.1 * abs(high))
-    if len(values) >= _SETTLED and values.min() < low - 10 * margin:
+    if len(values) >= _SETTLED and values.min() < low - 30 * margin:
         scale["range"] = [low - 2 * margin, high + 0.2 * margin]
     return scale

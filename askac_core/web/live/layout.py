@@ -77,7 +77,7 @@ def _toolbar() -> html.Div:
             part("sliders", className="row"),
             part("preview"),
             button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
-            html.Span(className="grow"),
+            part("name", className="grow"),
             button("Export…", id="live-export", **opens(DIALOG)),
             icon_button("help", "Help and glossary", **opens("live-help")),
         ],

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.figures.backdrop import actors, backdrop
+from askac_core.figures.backdrop import Backdrop, actors, backdrop
 from askac_core.figures.communities import community_colours, edge_rows, partition_summary
 from askac_core.figures.layers import LEVELS, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, RAMPS, THEMES, ramp
@@ -17,7 +17,8 @@ from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.pinball import PinballWorld
 
 # With more nodes in sight than this, cytoscape is too slow, and the tiles are all that is drawn.
-MOST_NODES = 2000
+_MOST_NODES = 2000
+_MOST_CELLS_ACROSS = 150  # on a wider grid, nodes are too small to see until one zooms in
 _PLAIN, _SUBGOAL, _GOAL = range(3)
 _USUAL_WIDTH, _WIDTHS = 2, 4
 
@@ -42,12 +43,13 @@ def map_parts(sight: Sight) -> dict[str, Any]:
     roles = np.select(
         [nodes["goal"] & (not is_table), snapshot.nodes["subgoal"]], [_GOAL, _SUBGOAL], _PLAIN
     )
-    detail, agent = _detail(sight), _agent(sight)
+    scene = backdrop(sight.world, sight.params, nodes)
+    detail, agent = _detail(sight, scene), _agent(sight)
     # Under nodes a layer is paler, so that their colours can still be told apart.
-    opacity = 0.45 if len(detail["rows"]) or not len(nodes) else 1.0
+    opacity = 0.38 if len(detail["rows"]) or not len(nodes) else 1.0
     return {
         "palette": _PALETTE,
-        "scene": vars(backdrop(sight.world, sight.params, nodes)),
+        "scene": vars(scene),
         "nodes": {field: nodes[field] for field in ("state", "x", "y")},
         "tints": {"community": community_colours(snapshot), "role": roles.astype(np.uint8)},
         # Until a layer has a value anywhere, the tiles show communities.
@@ -84,14 +86,15 @@ def _usual_layer(sight: Sight) -> str:
     return "entropy" if is_clear else "none"
 
 
-def _detail(sight: Sight) -> dict[str, NDArray[Any]]:
+def _detail(sight: Sight, scene: Backdrop) -> dict[str, NDArray[Any]]:
     """The nodes and edges for cytoscape: all of a small graph, or what is in sight of a large."""
     nodes, edges = sight.snapshot.nodes, sight.snapshot.edges
     shown = np.ones(len(nodes), bool)
-    if len(nodes) > MOST_NODES and sight.view.window:
+    if len(nodes) > _MOST_NODES and sight.view.window:
         for axis, ends in zip("xy", np.reshape(sight.view.window, (2, 2)).T, strict=True):
             shown &= (ends.min() - 1 <= nodes[axis]) & (nodes[axis] <= ends.max() + 1)
-    if shown.sum() > MOST_NODES:
+    too_fine = scene.cells is not None and max(scene.cells.shape) > _MOST_CELLS_ACROSS
+    if shown.sum() > _MOST_NODES or (too_fine and not sight.view.window):
         shown, edges = shown[:0], edges[:0]
     elif not shown.all():
         edges = edges[shown[edge_rows(sight.snapshot)].all(axis=1)]

@@ -60,6 +60,7 @@ def panel_parts(sight: Sight) -> dict[str, Any]:
     captions = [(event, caption(event, sight.world)) for event in events]
     points = [(breakpoint_text(point), _words(sight, point)) for point in session.breakpoints]
     return {
+        "name": render("name", name=session.name),
         "setup": render("setup", sight=sight, worlds=BUILT_IN, agents=agents_for(sight.world)),
         "sliders": render("sliders", settings=settings, stops=_STOPS),
         "pace": render("pace", speeds=len(SPEEDS)),

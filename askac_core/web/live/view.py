@@ -15,7 +15,7 @@ class View(BaseModel):
     tables: Literal["short", "whole"] = "short"
     tool: Literal["inspect", "wall", "goal"] = "inspect"
     # A coupling goes by the complex that it made.
-    chosen: str = Field("", pattern=r"^((state|option|coupling):\d{1,9})?$")
+    chosen: str = Field("", pattern=r"^((state|option|coupling):\d{1,7})?$")
     # Previews, as they were typed. They are checked like any other parameter.
     rho: str = ""
     entropy_threshold: str = ""

@@ -45,8 +45,9 @@ export function listenToKeys(shortcuts, signal) {
     action();
   }, { signal });
 
-  // After a click the space bar still plays; after Tab it presses the button, as everywhere.
+  // After a click the shortcuts still work; after Tab the keys are the control's, as everywhere.
   let tabbed = false;
   addEventListener("pointerup", () => (tabbed = false), { signal });
+  addEventListener("change", ({ target }) => !tabbed && target.matches("#live select") && target.blur(), { signal });
   addEventListener("keyup", ({ key }) => (tabbed ||= key === "Tab"), { signal });
 }

@@ -81,10 +81,11 @@ function paintPin(sheet, { at, label }) {
   const [x, y] = camera.at(...at);
   pen.font = "600 11px Inter, system-ui, sans-serif";
   const width = pen.measureText(label).width + 10;
+  const top = y > radius + 18 ? y - radius - 18 : y + radius + 2;
   pen.beginPath();
-  pen.roundRect(x - width / 2, y - radius - 18, width, 16, 4);
+  pen.roundRect(x - width / 2, top, width, 16, 4);
   Object.assign(pen, { fillStyle: theme.highlight }).fill();
-  Object.assign(pen, { fillStyle: theme.paper }).fillText(label, x, y - radius - 9.5);
+  Object.assign(pen, { fillStyle: theme.paper }).fillText(label, x, top + 8.5);
 }
 
 export function paintLit(sheet, { lit, scene }) {

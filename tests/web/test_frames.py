@@ -1,0 +1,102 @@
+"""The frame route, without a browser."""
+
+import json
+from contextlib import closing
+
+import numpy as np
+import pytest
+from flask import Flask
+
+from askac_core.agents.recipe import Recipe
+from askac_core.session.breakpoints import Breakpoint
+from askac_core.session.session import Session
+from askac_core.session.workbench import Workbench
+from askac_core.web.live import frames
+from askac_core.web.live.breakpoints import breakpoint_text, parse_breakpoint
+from askac_core.worlds.catalog import read_world
+
+
+@pytest.fixture(scope="module")
+def workbench(tmp_path_factory):
+    with closing(Workbench(tmp_path_factory.mktemp("sessions"))) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def ask(workbench):
+    """The frame as a dict, or None if there is nothing new."""
+    server = Flask(__name__)
+    server.config["WORKBENCH"] = workbench
+    server.add_url_rule("/<session_id>", view_func=frames.frame, methods=["POST"])
+
+    def post(session, **request):
+        body = server.test_client().post(f"/{session}", json=request).data
+        end = 4 + int.from_bytes(body[:4], "little")
+
+        def array(value):
+            if "$array" not in value:
+                return value
+            return np.frombuffer(body, value["$array"], value["size"], end + value["at"])
+
+        return json.loads(body[4:end], object_hook=array) if body else None
+
+    return post
+
+
+@pytest.fixture(scope="module")
+def finished(workbench):
+    session = Session("two-rooms", episodes=20)
+    session.run()
+    stored = workbench.create(session.recording)
+    workbench.settled(stored)
+    return stored, session.snapshot
+
+
+def test_a_frame_holds_the_graph_and_is_not_sent_twice(ask, finished):
+    session, snapshot = finished
+    first = ask(session)
+    assert first["parts"]["nodes"]["state"].tolist() == snapshot.nodes["state"].tolist()
+    assert first["parts"]["detail"]["v"].tolist() == snapshot.edges["v"].tolist()
+    assert ask(session, version=first["version"]) is None
+    changed = ask(session, have=first["keys"], view={"layer": "visits"})["parts"]
+    assert changed.keys() == {"layer", "legend", "map-tools"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("_restart", {}, "no command"),
+        ("world", "pyproject.toml", "no built-in world"),
+        ("world", "gym:os:getcwd", "no built-in world"),
+        ("agent", "sarsa", "agent must be one of"),
+        ("scrub", "nan", "cannot take"),
+        ("seek", None, "cannot take"),
+        ("break_at_episode", "soon", "episode must be a whole number"),
+    ],
+)
+def test_a_bad_command_is_answered_with_its_cause(ask, finished, name, value, cause):
+    frame = ask(finished[0], commands=[{"name": name, "value": value}])
+    assert cause in frame["problem"]
+    assert "go" not in frame
+
+
+def test_names_stay_text(ask, workbench):
+    world = read_world(b"#####\n#S.G#\n#####", "<img src=x>")
+    parts = ask(workbench.create(Recipe.make(world)))["parts"]
+    assert "&lt;img src=x&gt;" in parts["setup"]
+    assert not [name for name, part in parts.items() if "<img" in str(part)]
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        Breakpoint("coupling"),
+        Breakpoint("coupling", state=0),
+        Breakpoint("coupling", option=3),
+        Breakpoint("communities"),
+        Breakpoint("state", state=7),
+        Breakpoint("episode", episode=12),
+    ],
+)
+def test_a_breakpoint_survives_being_the_value_of_a_control(point):
+    assert parse_breakpoint(breakpoint_text(point)) == point
