@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, stdtrit
 
 CONFIDENCE = 0.95
 _RESAMPLES = 2000
@@ -45,6 +44,8 @@ def mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _interval(rows: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The expanded percentile interval. The plain one is too narrow for ten seeds or fewer."""
+    from scipy.special import ndtr, stdtrit  # slow to import, and running a sweep needs neither
+
     seeds = rows.shape[1]
     tail = ndtr(np.sqrt(seeds / (seeds - 1)) * stdtrit(seeds - 1, (1 - CONFIDENCE) / 2))
     rank = int(tail * _RESAMPLES)
