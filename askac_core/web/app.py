@@ -19,7 +19,7 @@ def create_app(workbench: Workbench, folder: Path, token: str | None = None) -> 
     protect(server, token)
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         title="ASKAC Workbench",
         update_title=None,
         index_string=INDEX,

@@ -80,9 +80,9 @@ def _scale(values: Any) -> dict[str, Any]:
     if suits_log_axis(values):
         return {"type": "log", "dtick": 1, "tickformat": "~s"}
     large = len(values) and np.abs(values).max() >= 100
-    scale = {"rangemode": "tozero", "tickformat": "~s" if large else "~g"}
+    scale: dict[str, Any] = {"rangemode": "tozero", "tickformat": "~s" if large else "~g"}
     if not len(values):
-        return scale | {"showticklabels": False}
+        return scale | {"showticklabels": False, "showgrid": False}
     # The first episodes can lose so much that every later reward would look the same.
     low, high = np.quantile(values[len(values) // 2 :], 0.05), values.max()
     margin = max(high - low, 0.1 * abs(high))

@@ -26,8 +26,10 @@ _UNITS = {
 def layout(session: str = "", step: str = "", **_: str) -> Any:
     try:
         view = workbench().view(str(session) or workbench().latest())
-        if step:
-            workbench().seek(view.id, step=int(step) if str(step).isdecimal() else step)
+        if str(step).isdecimal():
+            workbench().seek(view.id, step=int(step))
+        elif step:
+            raise InputError(f"step must be a whole number, not {step!r}.")
     except InputError as error:
         others = dcc.Link("See all sessions", href="/sessions")
         return html.Div([message(str(error)), others], className="empty stack")

@@ -39,7 +39,8 @@ class Questions:
             if not waiting and (not asked or asked.version != session.version):
                 answer = self._threads.submit(question, session.id, *arguments)
                 self._asked.pop(key, None)
-                asked = self._asked[key] = _Asked(session.version, answer, asked and asked.answer)
+                earlier = asked.answer if asked else None
+                asked = self._asked[key] = _Asked(session.version, answer, earlier)
                 waiting = [answer]
             if len(self._asked) > _REMEMBERED:
                 del self._asked[next(iter(self._asked))]

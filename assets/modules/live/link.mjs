@@ -79,7 +79,6 @@ export class Link {
 
   async #exchange() {
     const slowParts = this.#changed || performance.now() - this.#slowPartsAt > SLOW_PARTS_MS;
-    if (slowParts) this.#slowPartsAt = performance.now();
     const body = JSON.stringify({
       view: this.view,
       commands: this.#commands.splice(0),
@@ -93,6 +92,7 @@ export class Link {
     if (!response.ok) throw new Error(await response.text(), { cause: response.status });
     const frame = response.status === 204 ? null : unpack(await response.arrayBuffer());
     if (frame?.refusal) throw new Error(frame.refusal, { cause: response.status });
+    if (frame && slowParts) this.#slowPartsAt = performance.now();
     return frame;
   }
 

@@ -70,7 +70,8 @@ export class MapView {
     }
     if (has() && !this.#moved) this.fit();
     this.#graphStale ||= has("nodes", "tints", "detail");
-    if (this.#graphStale && !(playing && performance.now() < this.#graphDue)) this.#syncGraph();
+    const resting = playing && !has() && performance.now() < this.#graphDue;
+    if (this.#graphStale && !resting) this.#syncGraph();
     this.#draw(has);
   }
 
@@ -115,7 +116,7 @@ export class MapView {
   #walk(event, input) {
     const heading = HEADINGS[event.key];
     const from = this.parts.lit?.pins[0]?.at ?? this.parts.agent?.node;
-    if (!heading || !from || !event.shiftKey) return;
+    if (!heading || !from || !event.shiftKey || event.target.closest("input, dialog")) return;
     event.preventDefault();
     const ahead = (dx, dy, distance) => distance > 0.01 && dx * heading[0] + dy * heading[1] > 0.7 * distance;
     const state = this.#nearest(this.camera.toModel(...from), Infinity, ahead);

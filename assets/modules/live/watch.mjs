@@ -28,10 +28,15 @@ export class Watch {
     const { root, link, signal } = this;
     const cy = await cytoscapeIn(root);
     if (cy && !signal.aborted) {
-      const look = (window) => `${window}` === `${link.view.window ?? null}` || link.look({ window });
+      const look = (window) => {
+        if (window || link.view.window) link.look({ window });
+      };
       this.map = new MapView(root.querySelector(".map"), cy, this.parts, { pick: this.pick.bind(this), look }, signal);
       root.addEventListener("pointerdown", ({ target }) => (this.held = target), { signal });
-      for (const release of ["pointerup", "pointercancel"]) addEventListener(release, () => (this.held = null), { signal });
+      // A menu swallows the release of the pointer that opened it, hence the last two.
+      for (const release of ["pointerup", "pointercancel", "change", "keyup"]) {
+        addEventListener(release, () => (this.held = null), { signal });
+      }
       await link.run(() => root.isConnected && !signal.aborted, {
         paint: (frame) => this.paint(frame),
         onTrouble: (error) => this.report(error),
