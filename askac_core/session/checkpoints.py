@@ -70,7 +70,7 @@ class Checkpoints:
             return self.would_save(seconds_worked, _SHORT_GAP)
         if self._size > _LARGE_BYTES:
             affordable = seconds_worked >= _RUN_PER_COPY * self._copy_seconds
-            return affordable and self.would_save(seconds_worked, _SHORT_GAP)
+            return affordable and self.would_save(seconds_worked, 2 * _SHORT_GAP)
         return self.would_save(seconds_worked, min(_LONG_GAP, _SHORT_GAP * (1 + len(self.packed))))
 
     def would_save(self, seconds_worked: float, times: float = 1) -> bool:
