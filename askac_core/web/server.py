@@ -1,6 +1,7 @@
 """Serves the workbench on this machine until it is interrupted."""
 
 import logging
+import os
 import secrets
 import signal
 import sys
@@ -64,7 +65,7 @@ def _listen(port: int | None) -> socket:
     try:
         return create_server((_HOST, port or 0))
     except OSError as error:
-        raise InputError(f"Port {port} cannot be used: {error.strerror}.") from None
+        raise InputError(f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.") from None
 
 
 def _private_redirect(url: str, folder: Path) -> str:

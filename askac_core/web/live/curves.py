@@ -17,6 +17,7 @@ _COLUMNS = {
     "reward": "Reward",
 }
 _MOST_POINTS = 400
+_LONG_RUN = 1000  # episodes; beyond it, all the learning would crowd the left edge of an even axis
 _SETTLED = 40  # episodes
 _ACROSS, _UP = ([0, 0.44], [0.56, 1]), ([0.605, 1], [0, 0.395])
 
@@ -25,7 +26,15 @@ def curves_part(sight: Sight) -> dict[str, Any]:
     episodes, optimum = sight.past.episodes, sight.world.optimal_steps
     colour = agent_stroke(sight.params.agent).colour
     planned = sight.session.episodes
-    window = smoothing_window(len(episodes))
+    episode_axis: dict[str, Any] = {"range": [0, planned]}
+    if planned > _LONG_RUN:
+        episode_axis = {
+            "type": "log",
+            "range": [0, np.log10(planned)],
+            "dtick": 1,
+            "tickformat": "~s",
+        }
+    window = smoothing_window(min(len(episodes), _LONG_RUN))
     traces = []
     layout: dict[str, Any] = {
         "template": TEMPLATE,
@@ -47,13 +56,13 @@ def curves_part(sight: Sight) -> dict[str, Any]:
         title = f"<b>{label}</b>" + (f"  {number(values[-1])}" if len(values) else "")
         if column == "steps" and optimum:
             dashes = {"line": {"color": "#8791a5", "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
-            traces.append(on | {"x": [0, planned], "y": [optimum] * 2} | dashes)
+            traces.append(on | {"x": [1, planned], "y": [optimum] * 2} | dashes)
             title += f" · optimum {number(optimum)}"
         fixed = {"fixedrange": True, "automargin": False, "nticks": 4}
         layout[f"xaxis{axis}"] = fixed | {
             "domain": across,
             "anchor": f"y{axis}",
-            "range": [0, planned],
+            **episode_axis,
             "showgrid": False,
         }
         layout[f"yaxis{axis}"] = fixed | {"domain": up, "anchor": f"x{axis}"} | _scale(values)
@@ -73,6 +82,8 @@ def curves_part(sight: Sight) -> dict[str, Any]:
 
 def _points(values: Any) -> dict[str, Any]:
     kept = thinned(values, _MOST_POINTS)
+    if len(kept) < len(values):  # a logarithmic axis spreads the first episodes out
+        kept = np.union1d(kept, np.geomspace(1, len(values), _MOST_POINTS // 2).astype(int) - 1)
     return {"x": (kept + 1).astype(np.int32), "y": values[kept].astype(np.float32)}
 
 
