@@ -29,6 +29,7 @@ from askac_core.session.recording import (
 )
 
 _LOOSE_CHUNKS = 64  # this many small stretches of history are merged into one row
+_MOST_EPISODES_MERGED = 10_000  # stretches that hold more are not worth writing twice
 
 
 class StoreError(InputError):
@@ -207,6 +208,8 @@ class Database:
         rewritten = recording is not self._recording
         if rewritten:
             head.merged, self._merged = 0, Lengths()
+        elif len(history.episodes) - self._merged.episodes > _MOST_EPISODES_MERGED:
+            head.merged, head.loose, self._merged = rows, 0, self._written
         if rewritten or head.loose == _LOOSE_CHUNKS:
             for row in range(head.merged, rows):
                 self._cache.delete(f"history/{row}")

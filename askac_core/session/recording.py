@@ -170,8 +170,9 @@ def _interventions(events: Iterable[Any]) -> list[Intervention]:
 def _appended(table: NDArray[Any], filled: int, rows: NDArray[Any]) -> NDArray[Any]:
     if not len(rows):
         return table
+    whole_rows = f"V{table.itemsize}"  # numpy copies records field by field, which is slow
     if filled + len(rows) > len(table):
         table, full = np.empty(2 * (filled + len(rows)), table.dtype), table
-        table[:filled] = full[:filled]
-    table[filled : filled + len(rows)] = rows
+        table.view(whole_rows)[:filled] = full.view(whole_rows)[:filled]
+    table.view(whole_rows)[filled : filled + len(rows)] = rows.view(whole_rows)
     return table

@@ -251,7 +251,9 @@ def test_a_trail_is_the_last_observations_in_order():
     assert seen == [line["observation"] for line in lines[36:61]]
 
 
-def test_many_small_commits_read_back_as_one_history(tmp_path):
+@pytest.mark.parametrize("most_merged", [10_000, 0])
+def test_many_small_commits_read_back_as_one_history(tmp_path, monkeypatch, most_merged):
+    monkeypatch.setattr(database, "_MOST_EPISODES_MERGED", most_merged)
     store, session = Store(tmp_path / "store"), askac.Session("two-rooms", **QUICK)
     stored = store.create(session.player)
     assert stat.S_IMODE(store.folder.stat().st_mode) == 0o700
@@ -259,10 +261,11 @@ def test_many_small_commits_read_back_as_one_history(tmp_path):
         with closing(database.Database(store.path(stored))) as opened:
             session = askac.Session(opened.load())
             for _ in range(100):
-                session.step(count=3)
+                session.step(count=13)
                 opened.commit(session.player)
         assert askac.open_session(store.path(stored)).history == session.history
-    assert session.position == 900
+    assert session.position == 3900
+    assert len(session.history.episodes) > 1
 
 
 def test_two_workbenches_on_one_folder_do_not_overwrite_each_other(workbench, session, store):
