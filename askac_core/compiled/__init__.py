@@ -77,9 +77,21 @@ def _implement(function: Function, choose_body: Callable[..., Any]) -> Function:
     return function
 
 
+class _Row(np.void):
+    """Fields are attributes in Python, as in kernels. `np.record` makes all access far slower."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (self.dtype.names or ()):
+            raise AttributeError(name)
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
 def fields(**types: Any) -> np.dtype:
     """The type of a record, as in `fields(state=np.int32, q=float)`."""
-    return np.dtype((np.record, list(types.items())))
+    return np.dtype((_Row, list(types.items())))
 
 
 def new_record(dtype: np.dtype, **values: Any) -> Record:
