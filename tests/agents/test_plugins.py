@@ -175,7 +175,7 @@ def test_functions_with_one_name_stay_apart():
     ],
 )
 def test_a_bad_answer_is_explained(kind, function, message):
-    with pytest.raises(askac.InputError, match=f"'custom'.*{message}"):
+    with pytest.raises(askac.InputError, match=rf"'custom(-\d+)?'.*{message}"):
         run(**{kind: function})
 
 
