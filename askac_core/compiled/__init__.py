@@ -77,7 +77,7 @@ def _implement(function: Function, choose_body: Callable[..., Any]) -> Function:
     return function
 
 
-class _Row(np.void):
+class _Row(np.void):  # type: ignore[misc]
     """Fields are attributes in Python, as in kernels. `np.record` makes all access far slower."""
 
     def __getattr__(self, name: str) -> Any:
