@@ -3,6 +3,7 @@
 // remembers nothing about a page, so a reload, a rewind and a lost connection need no special care.
 
 const IDLE_MS = 250; // between looks for what another tab did
+const REST_MS = 16;
 const RETRY_MS = 700;
 const SLOW_PARTS_MS = 400; // while playing: the tree, the curves and the panels
 const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
@@ -74,6 +75,8 @@ export class Link {
         busy = frame.busy;
       }
       if (!this.#changed) await (busy && !document.hidden ? this.#nextPaint() : this.#sleep(IDLE_MS));
+      // What a frame lacked is fetched once that frame is on the screen, and not in its way.
+      if (!this.#changed && frame?.version === null) await this.#sleep(REST_MS);
     }
   }
 
