@@ -13,6 +13,7 @@ from askac_core.agents.continuous.senses import Senses, arrive, encode_here, eps
 from askac_core.compiled import NONE, Floats, Record, Records, fields, helper
 from askac_core.compiled.random import uniform
 from askac_core.graphs.transitions import END
+from askac_core.skills.refusals import wants_coupling
 from askac_core.skills.table import OptionTable, find_entry, set_q, skill_of
 from askac_core.worlds.base import GOING, SUCCESS
 
@@ -22,9 +23,7 @@ RUN = fields(
     next_position=np.int64,  # of the skill that takes the next; NONE if a decision is due
     furthest=np.int64,  # position so far
     steps_left=np.int64,  # to get further than that
-    # When Python is wanted.
-    reviews=np.bool_,  # after each episode
-    couples_after=np.int64,  # at each decision, once this many episodes have ended
+    reviews=np.bool_,  # Python is wanted after each episode
 )
 _SKILL_TIMEOUT = 200  # steps
 _GOOD_EPISODES = 3  # replayed after each episode
@@ -39,6 +38,7 @@ class Player(NamedTuple):
     table: OptionTable
     heads: Heads
     run: Record
+    rule: Record  # of coupling
 
 
 @base.begin.register(Player)
@@ -113,8 +113,8 @@ def _learn(agent: Player, episode_ended: bool) -> None:
 
 @helper
 def _decision_signals(agent: Player, clock: Record) -> int:
-    has_options = agent.table.first_entry[agent.senses.status.cell] != END
-    may_couple = has_options and clock.episodes_ended >= agent.run.couples_after
+    cell = agent.senses.status.cell
+    may_couple = wants_coupling(agent.table, cell, agent.rule, clock.episodes_ended)
     return base.DECISION_DUE | (base.NEEDS_ATTENTION if may_couple else 0)
 
 

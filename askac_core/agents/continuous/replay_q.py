@@ -19,6 +19,7 @@ from askac_core.compiled import (
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
+from askac_core.skills.coupling import new_rule
 from askac_core.worlds.base import ContinuousWorld
 
 
@@ -32,12 +33,15 @@ class ReplayAgent(ContinuousAgent):
 
     def _tune(self) -> None:
         self._tuning = new_record(TUNING, **{name: getattr(self.params, name) for name in TUNED})
+        self._rule = new_rule(self.params, enabled=False)
 
     @property
     def arrays(self) -> Player:
         skills = self.skillset
         heads = Heads(skills.weights, skills.targets, skills.roles, skills.returns, self._tuning)
-        return Player(self.senses, self.replay, skills.repertoire.table, heads, self.run)
+        return Player(
+            self.senses, self.replay, skills.repertoire.table, heads, self.run, self._rule
+        )
 
     @property
     def action_weights(self) -> Weights:

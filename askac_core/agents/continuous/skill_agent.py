@@ -19,11 +19,10 @@ from askac_core.record.reports import OptionReport, StateReport, Verdict
 from askac_core.record.snapshot import Moment
 from askac_core.skills import coupling
 from askac_core.skills.interfaces import Choice
-from askac_core.skills.refusals import Refusal, wants_coupling
+from askac_core.skills.refusals import Refusal, judge_entropy, wants_coupling
 from askac_core.skills.repertoire import Repertoire
 from askac_core.worlds.base import ContinuousWorld
 
-_NEVER = 2**62
 _SLACK = 0.01  # of reward_scale: by how much a complex's next skill may trail the best one
 
 
@@ -48,7 +47,6 @@ class SkillAgent(ReplayAgent):
     def _tune(self) -> None:
         super()._tune()
         self.run["reviews"] = True
-        self.run["couples_after"] = self.params.coupling_after if self.couples else _NEVER
         self.repertoire.table.spreads["known"] = False
         self._rule = self._rule_of(self.params)
 
@@ -61,8 +59,7 @@ class SkillAgent(ReplayAgent):
             slack = _SLACK * self.params.reward_scale
             return events + self.skillset.review(slack, now) + self.reorganise(now)
         deciding, episodes_ended = self.run["next_position"] == NONE, now.episode - 1
-        table = self.repertoire.table
-        if deciding and wants_coupling(table, self.state, self._rule, episodes_ended):
+        if deciding and self._may_couple(self.state, self._rule, episodes_ended):
             verdict = self._judge(self._situation(self.state, self.params), episodes_ended)
             if verdict.pair:
                 events.append(self._couple(verdict, now))
@@ -78,6 +75,16 @@ class SkillAgent(ReplayAgent):
             sweep(agent.senses, agent.replay, agent.table, agent.heads, 0, newest)
         self.skillset.appraise(self.estimates)
         return events
+
+    def _may_couple(self, cell: int, rule: Records, episodes_ended: int) -> bool:
+        """False only where `_judge` would refuse, and far quicker, as it gathers no evidence."""
+        table = self.repertoire.table
+        if not wants_coupling(table, cell, rule, episodes_ended):
+            return False
+        if rule["in_python"]:
+            return True
+        _, first, second = judge_entropy(table, cell, rule)
+        return not self.skillset.returns_to(cell, first, second)
 
     def _choices(self, state: int) -> list[Choice]:
         return self.repertoire.as_choices(self.repertoire.entries_at(state))
@@ -158,10 +165,10 @@ class SkillAgent(ReplayAgent):
 
     def preview_couplings(self, threshold: float) -> Ints:
         params = self.params.changed({"entropy_threshold": threshold, "coupling_after": 0})
-        rule, table, cells = self._rule_of(params), self.repertoire.table, self.graph.visited()
+        rule, cells = self._rule_of(params), self.graph.visited()
 
         def couples_at(cell: int) -> bool:
-            screened = wants_coupling(table, cell, rule, 0)
+            screened = self._may_couple(cell, rule, 0)
             return screened and self._judge(self._situation(cell, params), 0).pair is not None
 
         return cells[[couples_at(cell) for cell in cells.tolist()]]

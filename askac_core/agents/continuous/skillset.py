@@ -54,7 +54,8 @@ class Skillset:
 
         `counts` has the transitions from cell to cell. Values are unknown until `appraise`.
         """
-        arrivals = [plan.initiation @ counts * plan.arrival for plan in plans]
+        into = counts.T
+        arrivals = [into @ plan.initiation * plan.arrival for plan in plans]
         plans = [plan for plan, seen in zip(plans, arrivals, strict=True) if seen.any()]
         arrivals = [seen for seen in arrivals if seen.any()]
         heads = self._assign_heads(plans)
