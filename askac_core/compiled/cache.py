@@ -36,6 +36,10 @@ def source_hash(layer: str) -> str:
     return digest.hexdigest()[:16]
 
 
+def folder_of(layer: str) -> Path:
+    return user_cache_path("askac") / "kernels" / f"{layer}-{source_hash(layer)}"
+
+
 class _Locator(caching._CacheLocator):
     def __init__(self, function: Any, source_file: str) -> None:
         self._py_file = source_file
@@ -43,8 +47,7 @@ class _Locator(caching._CacheLocator):
         self._layer = self._module.split(".")[1]
 
     def get_cache_path(self) -> str:
-        folder = f"{self._layer}-{source_hash(self._layer)}"
-        return str(user_cache_path("askac") / "kernels" / folder)
+        return str(folder_of(self._layer))
 
     def get_source_stamp(self) -> str:
         return source_hash(self._layer)
