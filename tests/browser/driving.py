@@ -38,13 +38,13 @@ class Server:
 
 
 @contextmanager
-def served(folder, *flags, command=("serve",)):
+def served(folder, *flags, command=("serve",), cwd=ROOT):
     arguments = [*command, "--no-browser", "--sessions", folder, *flags]
     if "--port" not in flags:
         arguments += ["--port", 0]
     process = subprocess.Popen(
         [sys.executable, "-m", "askac_core", *map(str, arguments)],
-        cwd=ROOT,
+        cwd=cwd,
         stdout=subprocess.PIPE,
         text=True,
     )
