@@ -76,6 +76,8 @@ def measure() -> Iterator[Row]:
 
         live.open("six-rooms")
         live.step()
+        page.get_by_text("Why not here?").wait_for()  # the page and the learner have loaded
+        page.locator("#live-curves").get_by_text("optimum").wait_for()
         live.press("Play")
         frames = page.evaluate(_FRAMES, _PLAY_SECONDS)
         yield Row("Frames a second, six rooms", "", frames, 30, unit="")

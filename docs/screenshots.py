@@ -37,7 +37,7 @@ def main() -> None:
             page.mouse.move(0, 0)
             page.wait_for_timeout(_SETTLE_MS)
             picture = Image.open(BytesIO(page.screenshot())).convert("RGB")
-            picture.quantize(dither=Image.Dither.NONE).save(IMAGES / f"{name}.png", optimize=True)
+            picture.save(IMAGES / f"{name}.png", optimize=True)
 
         live.show(running_a_complex("four-rooms", 196, 6, seed=7))
         live.press("Communities")

@@ -72,7 +72,7 @@ function strokeClearly({ pen, theme }, colour, width) {
   Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke();
 }
 
-function paintPin(sheet, { at, label }) {
+function paintPin(sheet, { at, label }, pins) {
   const { pen, camera, theme } = sheet;
   const radius = Math.max(camera.tile * 0.56, 6);
   sheet.circle(...at, radius);
@@ -81,7 +81,10 @@ function paintPin(sheet, { at, label }) {
   const [x, y] = camera.at(...at);
   pen.font = "600 11px Inter, system-ui, sans-serif";
   const width = pen.measureText(label).width + 10;
-  const top = y > radius + 18 ? y - radius - 18 : y + radius + 2;
+  // Above the pin, unless it would leave the map or cover another pin there.
+  const covers = ([otherX, otherY]) => Math.abs(otherX - x) < width && otherY < y && otherY > y - 2 * radius - 18;
+  const above = y > radius + 18 && !pins.some((other) => covers(camera.at(...other.at)));
+  const top = above ? y - radius - 18 : y + radius + 2;
   pen.beginPath();
   pen.roundRect(x - width / 2, top, width, 16, 4);
   Object.assign(pen, { fillStyle: theme.highlight }).fill();
@@ -93,7 +96,7 @@ export function paintLit(sheet, { lit, scene }) {
   if (lit.arrows) paintArrows(sheet, lit.arrows);
   sheet.trace(pairs(lit.route));
   strokeClearly(sheet, sheet.theme.highlight, 3);
-  for (const pin of lit.pins) paintPin(sheet, pin);
+  for (const pin of lit.pins) paintPin(sheet, pin, lit.pins);
 }
 
 export function paintAgent(sheet, agent) {
