@@ -9,11 +9,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from askac_core.compiled import Arrays, Ints, Record, Records, generic
+import numpy as np
+
+from askac_core.compiled import NONE, Arrays, Ints, Record, Records, generic
+from askac_core.errors import InputError
+from askac_core.graphs.transitions import TransitionGraph
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.reports import OptionReport, StateReport
-from askac_core.record.snapshot import Moment
+from askac_core.record.snapshot import OPTION, Moment, option_name
 
 # What `act` says of its action.
 CONTINUED, CHOSE_ACTION, CHOSE_OPTION = range(3)
@@ -75,9 +79,13 @@ class Agent(ABC):
     def state(self) -> int:
         """The node of the graph that the agent is at."""
 
+    @property
     @abstractmethod
+    def graph(self) -> TransitionGraph: ...
+
     def edge_changes(self) -> Records:
         """EDGE_CHANGE rows since the run began."""
+        return self.graph.edge_changes()
 
     @abstractmethod
     def nodes(self) -> Records:
@@ -88,14 +96,6 @@ class Agent(ABC):
         """EDGE rows."""
 
     @abstractmethod
-    def options(self) -> Records:
-        """OPTION rows."""
-
-    @abstractmethod
-    def stack(self) -> list[int]:
-        """The options that took the last action, outermost first, even if they have now ended."""
-
-    @abstractmethod
     def facts(self) -> dict[str, float]: ...
 
     @abstractmethod
@@ -103,23 +103,33 @@ class Agent(ABC):
         """Q of each action where the agent is."""
 
     @abstractmethod
-    def option_values(self) -> dict[int, float]:
-        """Q of each option that can start where the agent is."""
-
-    @abstractmethod
     def describe_state(self, state: int, now: Moment) -> StateReport: ...
 
-    @abstractmethod
+    # The rest is as for an agent with no skills.
+
+    def options(self) -> Records:
+        """OPTION rows."""
+        return np.zeros(0, OPTION)
+
+    def stack(self) -> list[int]:
+        """The options that took the last action, outermost first, even if they have now ended."""
+        return []
+
+    def option_values(self) -> dict[int, float]:
+        """Q of each option that can start where the agent is."""
+        return {}
+
     def describe_option(self, option: int, start: int | None) -> OptionReport:
         """The route leads from `start` if the option can start there, else from afar."""
+        raise InputError(f"There is no option {option_name(option)}.")
 
-    @abstractmethod
     def preview_communities(self, rho: float) -> tuple[Ints, float]:
         """The community of each row of `nodes` at another resolution, and the modularity."""
+        return np.full(len(self.graph.visited()), NONE), 0.0
 
-    @abstractmethod
     def preview_couplings(self, threshold: float) -> Ints:
         """The states at which a decision would now couple, under another entropy threshold."""
+        return np.zeros(0, int)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from askac_core.graphs.connectivity import connectivity_graph
 from askac_core.graphs.transitions import FULL, TransitionGraph
 from askac_core.params import Params
 from askac_core.record.events import Event
-from askac_core.record.reports import OptionReport, StateReport, Verdict
-from askac_core.record.snapshot import NODE, OPTION, Moment, option_name
+from askac_core.record.reports import StateReport, Verdict
+from askac_core.record.snapshot import NODE, Moment
 from askac_core.worlds.base import ContinuousWorld
 
 _NOT_SAVED = ("features", "values")  # these hold only constants and scratch
@@ -91,9 +91,6 @@ class ContinuousAgent(Agent):
         values[cells] = self.estimates(self.action_weights, cells)[:, : self.actions].max(axis=1)
         return values
 
-    def edge_changes(self) -> Records:
-        return self.graph.edge_changes()
-
     def nodes(self) -> Records:
         cells = self.graph.visited()
         nodes = np.zeros(len(cells), NODE)
@@ -107,12 +104,6 @@ class ContinuousAgent(Agent):
     def edges(self) -> Records:
         return connectivity_graph(self.graph.transitions(), self.params)
 
-    def options(self) -> Records:
-        return np.zeros(0, OPTION)
-
-    def stack(self) -> list[int]:
-        return []
-
     def facts(self) -> dict[str, float]:
         return {"training_steps": 0, **self.senses.grid.measures()}
 
@@ -124,23 +115,11 @@ class ContinuousAgent(Agent):
             return [0.0] * self.actions
         return self.estimates(self.action_weights, [cell])[0, : self.actions].tolist()
 
-    def option_values(self) -> dict[int, float]:
-        return {}
-
     def describe_state(self, state: int, now: Moment) -> StateReport:
         if not 0 <= state < self.cells:
             raise InputError(f"There is no state {state}: they run from 0 to {self.cells - 1}.")
         verdict = Verdict(None, "This agent has no skills.")
         return StateReport(state, self._action_values_at(state), [], [], verdict)
-
-    def describe_option(self, option: int, start: int | None) -> OptionReport:
-        raise InputError(f"There is no option {option_name(option)}.")
-
-    def preview_communities(self, rho: float) -> tuple[Ints, float]:
-        return np.full(len(self.graph.visited()), NONE), 0.0
-
-    def preview_couplings(self, threshold: float) -> Ints:
-        return np.zeros(0, int)
 
 
 def packed(weights: Weights, name: str) -> Arrays:

@@ -25,8 +25,8 @@ from askac_core.graphs import transitions
 from askac_core.graphs.transitions import Transition, TransitionGraph
 from askac_core.params import Params
 from askac_core.record.events import Event
-from askac_core.record.reports import OptionReport, StateReport, Verdict
-from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, option_name
+from askac_core.record.reports import StateReport, Verdict
+from askac_core.record.snapshot import EDGE, NODE, Moment
 from askac_core.worlds.base import FAILURE, SUCCESS, DiscreteWorld
 
 _STATUS = fields(
@@ -160,9 +160,6 @@ class QLearningAgent(base.Agent):
     def load(self, arrays: Arrays) -> None:
         self.flat = restored(self.flat, arrays)
 
-    def edge_changes(self) -> Records:
-        return self.graph.edge_changes()
-
     def values(self) -> Floats:
         """The value of the best choice, by state."""
         return np.maximum.reduce(np.ascontiguousarray(self.flat.q.T))
@@ -183,32 +180,14 @@ class QLearningAgent(base.Agent):
         edges["transition"] = edges["weight"] = 1
         return edges
 
-    def options(self) -> Records:
-        return np.zeros(0, OPTION)
-
-    def stack(self) -> list[int]:
-        return []
-
     def facts(self) -> dict[str, float]:
         return {"training_steps": 0}
 
     def action_values(self) -> list[float]:
         return self.flat.q[self.state].tolist()
 
-    def option_values(self) -> dict[int, float]:
-        return {}
-
     def describe_state(self, state: int, now: Moment) -> StateReport:
         if not 0 <= state < len(self.flat.q):
             raise InputError(f"There is no state {state}.")
         verdict = Verdict(None, "This agent has no skills.")
         return StateReport(state, self.flat.q[state].tolist(), [], [], verdict)
-
-    def describe_option(self, option: int, start: int | None) -> OptionReport:
-        raise InputError(f"There is no option {option_name(option)}.")
-
-    def preview_communities(self, rho: float) -> tuple[Ints, float]:
-        return np.full(len(self.graph.visited()), NONE), 0.0
-
-    def preview_couplings(self, threshold: float) -> Ints:
-        return np.zeros(0, int)
