@@ -35,6 +35,7 @@ $(BIN)/python:
 .venv/run-ready: requirements.txt pyproject.toml | $(BIN)/python
 	@echo "Installing packages into .venv"
 	$(PIP) -r requirements.txt --editable .
+	$(BIN)/python -m compileall -q askac_core
 	@touch $@
 
 .venv/test-ready: requirements-dev.txt .venv/run-ready
