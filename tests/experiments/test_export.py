@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 from PIL import Image
 
 import askac_core as askac
@@ -217,3 +218,10 @@ def test_bad_input_is_named_and_writes_nothing(
     with pytest.raises(askac.InputError, match=complaint):
         export(request.getfixturevalue(source), name, tmp_path / to, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_caption_says_how_runs_with_names_of_their_own_differ(run):
+    other = askac.run("two-rooms", **RUN | {"entropy_threshold": 0.2})
+    sheet = figure([run, other], "graph", label=["High", "Low"])
+    words = " ".join(text.get_text() for text in sheet.findobj(Text)).replace("\xa0", " ").split()
+    assert "threshold = 2 against threshold = 0.2" in " ".join(words)

@@ -195,6 +195,11 @@ def _setting(runs: Runs, options: Options, panels: Sequence[MapPanel] = ()) -> s
     hidden = ("preset", "rho") if options.rhos else ("preset",)
     shared = [n for n in _named_parameters(runs) if _is_shared(runs, n) and n not in hidden]
     parts = [described({name: getattr(first.params, name) for name in shared})]
+    # Names of the user's own, unlike ours, do not say what sets the runs apart.
+    differing = [name for name in _named_parameters(runs) if not _is_shared(runs, name)]
+    if options.label and differing:
+        own = (described({name: getattr(run.params, name) for name in differing}) for run in runs)
+        parts.append(" against ".join(own))
     if _is_shared(runs, "preset"):
         parts.append(f"otherwise {preset_name(first.params.preset)}")
     until = panels[-1].snapshot.moment.step if panels else first.snapshot.moment.step
