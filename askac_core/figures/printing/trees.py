@@ -46,9 +46,9 @@ def tree_sheet(
         axes = sheet.add_subplot(len(trees), 1, place + 1)
         draw_tree(axes, tree, snapshot, form, (inches, tall))
         axes.set_title(wrapped(f"{title}: {tree.note}" if title else tree.note, inches))
-    keys = [("s", 1.0, "skill"), ("o", 1.0, "complex")]
+    keys = [("o", 1.0, "skill"), ("s", 1.0, "complex")]
     if not all(tree.nodes["alive"].all() for tree in trees):
-        keys.append(("o", DROPPED_OPACITY, "dropped"))
+        keys.append(("s", DROPPED_OPACITY, "dropped"))
     sheet.add_legend(
         [
             (
@@ -104,7 +104,7 @@ def draw_tree(
     is_skill = nodes["first"] < 0
     apart = inches[0] / (nodes["x"].max() + 1.4)
     size = min(5.0, 0.8 * 72 * apart)
-    for rows, marker, wide in ((is_skill, "s", size), (~is_skill, "o", 2.4 if crowded else 4.6)):
+    for rows, marker, wide in ((is_skill, "o", size), (~is_skill, "s", 2.2 if crowded else 4.2)):
         x, y = points[rows].T
         axes.scatter(x, y, wide**2, colours[rows], marker=MarkerStyle(marker), lw=0, zorder=3)
     _name_skills(axes, nodes[is_skill], apart)
