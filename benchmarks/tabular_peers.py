@@ -8,6 +8,7 @@ import warnings
 from contextlib import redirect_stdout
 from io import StringIO
 from typing import Any
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -22,7 +23,12 @@ ACTIONS = [0, 1, 2, 3]
 
 
 def simple_rl_seconds(world: GridWorld) -> float:
-    with redirect_stdout(StringIO()), warnings.catch_warnings(action="ignore"):
+    # On import it asks matplotlib for a window, which a server does not have.
+    with (
+        patch("matplotlib.use"),
+        redirect_stdout(StringIO()),
+        warnings.catch_warnings(action="ignore"),
+    ):
         from simple_rl.agents import QLearningAgent
         from simple_rl.mdp import MDP, State
 
