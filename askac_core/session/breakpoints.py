@@ -6,9 +6,11 @@ from typing import Literal, get_args
 
 from askac_core.agents.learner import Learner, Until
 from askac_core.errors import InputError
+from askac_core.figures.captions import state_name
 from askac_core.record.events import Coupled, Event
 from askac_core.record.history import History
 from askac_core.record.snapshot import option_name
+from askac_core.worlds.base import World
 
 Kind = Literal["coupling", "communities", "state", "episode"]
 
@@ -33,16 +35,16 @@ class Breakpoint:
             if (value := getattr(self, name)) is not None or name == self.kind:
                 object.__setattr__(self, name, whole_number(name, value, least))
 
-    @property
-    def label(self) -> str:
+    def label(self, world: World) -> str:
+        place = "" if self.state is None else state_name(world, self.state)
         match self.kind:
             case "communities":
                 return "a community change"
             case "state":
-                return f"entering state {self.state}"
+                return f"entering {place}"
             case "episode":
                 return f"episode {self.episode:,}"
-        where = "" if self.state is None else f" at state {self.state}"
+        where = place and f" at {place}"
         part = "" if self.option is None else f" with {option_name(self.option)}"
         return f"a coupling{where}{part}"
 

@@ -30,7 +30,7 @@ _EDITS = ("change", "edit_world", "bookmark")  # these need the move before them
 _REPORT_SECONDS = 0.15  # how often a long move shows how far it has got
 _REST_SECONDS = 0.2  # with no command for so long, what was put off is done
 _LONGEST_FRAME_SECONDS = 0.1
-_RUN_PER_FRAME = 25  # flat out, the learner gets this many times what a frame costs
+_RUN_PER_FRAME = 40  # flat out, the learner gets this many times what a frame costs
 
 
 class _Interrupted(BaseException):
@@ -201,7 +201,7 @@ class Runner:
             self._deadline = math.inf
         self._playing = not (hit or session.finished)
         if hit:
-            self._message = f"Paused at {hit.label}."
+            self._message = f"Paused at {hit.label(session.recipe.world)}."
         started = time.thread_time()
         self._publish(may_lag=self._playing and not self._publisher.graph_is_due())
         self._frame_cost += (time.thread_time() - started - self._frame_cost) / 4

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from askac_core.record.events import Coupled
+from askac_core.session.breakpoints import Breakpoint
 
 TABLES = """(panel) => Object.fromEntries([...panel.querySelectorAll("table[aria-label]")].map(
     ({ ariaLabel, rows }) => [ariaLabel, [...rows].map((r) => [...r.cells].map((c) => c.innerText))]
@@ -168,3 +169,22 @@ def test_two_tabs_agree_and_one_that_was_cut_off_catches_up(live, page, context,
     expect(live.legend).to_have_text(other.locator("[data-part=legend]").text_content())
     assert all("ERR_FAILED" in problem for problem in problems)
     problems.clear()
+
+
+@pytest.mark.parametrize("kind", ["Entering it", "A coupling here"])
+def test_the_inspector_sets_breakpoints_at_a_state(live, page, kind):
+    session = live.open(finished=True)
+    state = couplings(session)[1].state
+    live.click_cell(*session.recipe.world.cell_of(state))
+    live.press(kind)
+    expect(live.inspector.get_by_role("button", name=kind)).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    page.keyboard.press("Home")
+    page.get_by_label("Speed").press("End")
+    live.press("Play")
+
+    session.seek(0)
+    assert session.run(Breakpoint("state" if kind == "Entering it" else "coupling", state=state))
+    expect(live.clock).to_have_text(clock_at(session, session.position))
+    expect(page.get_by_text("Paused at")).to_contain_text(session.recipe.world.state_name(state))

@@ -6,7 +6,6 @@ from typing import Any
 from askac_core.agents.catalog import agents_for
 from askac_core.figures.captions import assignment, caption
 from askac_core.figures.communities import partition_summary
-from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.pace import SPEEDS
 from askac_core.session.view import View as SessionView
 from askac_core.web.forms import shown
@@ -58,7 +57,7 @@ def panel_parts(sight: Sight) -> dict[str, Any]:
     settings = {setting.name: setting for setting in session.recipe.settings}
     events = islice(reversed(sight.past.events), _LISTED_EVENTS)
     captions = [(event, caption(event, sight.world)) for event in events]
-    points = [(breakpoint_text(point), _words(sight, point)) for point in session.breakpoints]
+    points = [(breakpoint_text(point), point.label(sight.world)) for point in session.breakpoints]
     return {
         "name": render("name", name=session.name),
         "setup": render("setup", sight=sight, worlds=BUILT_IN, agents=agents_for(sight.world)),
@@ -92,9 +91,3 @@ def _preview(sight: Sight) -> str:
         partition=sight.previewed is not sight.snapshot
         and partition_summary(sight.previewed, sight.world)[0],
     )
-
-
-def _words(sight: Sight, point: Breakpoint) -> str:
-    if point.state is None:
-        return point.label
-    return point.label.replace(f"state {point.state}", sight.state_name(point.state))
