@@ -1,6 +1,5 @@
 """Brings a learner to any step of a recording, and records what it does past the end."""
 
-import math
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -19,17 +18,8 @@ from askac_core.session.recording import Recording
 _SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
 _RUNWAY = 100  # after a long replay, this many steps back are quick
-
-
-def _milestones() -> Iterator[int]:
-    episodes = 1
-    while episodes < 10**7:
-        yield episodes
-        episodes = math.ceil(episodes * 1.5)
-
-
 # A snapshot is recorded when this many episodes have ended.
-_MILESTONES = list(_milestones())
+_MILESTONES = [2**power for power in range(24)]
 
 
 class ReplayError(InputError):
