@@ -24,7 +24,12 @@ def grid(id: str, result: SweepResult, view: View, kind: str) -> AgGrid:
         getRowId="params.data.run",
         defaultColDef={"wrapHeaderText": True, "autoHeaderHeight": True, "flex": 1, "minWidth": 96},
         columnDefs=_headings(result, view, kind),
-        dashGridOptions={"maxBlocksInCache": 4, "animateRows": False},
+        dashGridOptions={
+            "maxBlocksInCache": 4,
+            "animateRows": False,
+            # Requests made before our feed is attached are never answered, and would use up a cap.
+            "maxConcurrentDatasourceRequests": -1,
+        },
         style={"height": "100%"},
     )
 
