@@ -89,7 +89,7 @@ def test_a_pair_of_examples_shares_a_timeline_and_stays_where_it_was(page, serve
     columns = page.locator("#compare .column")
     expect(columns).to_have_count(2)
     for column, threshold in zip(columns.all(), (0.2, 1.5), strict=True):
-        summary = askac.run("six-rooms", entropy_threshold=threshold).summary
+        summary = askac.run("six-rooms", entropy_threshold=threshold, seed=3).summary
         expect(column.locator("[data-part=status]")).to_contain_text("Finished")
         expect(column.locator("[data-part=tree]")).to_contain_text(
             f"{summary['complexes']} complex"
