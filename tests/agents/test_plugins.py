@@ -15,22 +15,11 @@ import askac_core as askac
 from askac_core.agents import plugins
 from askac_core.agents.learner import Learner, Until
 from askac_core.agents.methods import METHODS
-from askac_core.agents.plugins import registry
 from askac_core.agents.recipe import Recipe
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = re.search(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.S)[1]
 CHOSEN = {"detector": "greedy", "subgoal_rule": "busy", "criterion": "confident"}
-
-
-@pytest.fixture(autouse=True)
-def forget_plugins():
-    tables = [*METHODS.values(), registry.REGISTERED]
-    before = [dict(table) for table in tables]
-    yield
-    for table, content in zip(tables, before, strict=True):
-        table.clear()
-        table.update(content)
 
 
 @pytest.fixture
@@ -175,7 +164,7 @@ def test_functions_with_one_name_stay_apart():
     ],
 )
 def test_a_bad_answer_is_explained(kind, function, message):
-    with pytest.raises(askac.InputError, match=rf"'custom(-\d+)?'.*{message}"):
+    with pytest.raises(askac.InputError, match=f"'custom'.*{message}"):
         run(**{kind: function})
 
 

@@ -1,7 +1,5 @@
 import pytest
 
-from askac_core.agents.methods import METHODS
-from askac_core.agents.plugins import registry
 from askac_core.session.workbench import Workbench
 
 
@@ -11,13 +9,3 @@ def workbench(tmp_path_factory):
     opened = Workbench(tmp_path_factory.mktemp("workbench"))
     yield opened
     opened.close()
-
-
-@pytest.fixture
-def forget_plugins():
-    tables = [*METHODS.values(), registry.REGISTERED]
-    before = [dict(table) for table in tables]
-    yield
-    for table, content in zip(tables, before, strict=True):
-        table.clear()
-        table.update(content)

@@ -282,7 +282,7 @@ def test_an_environment_that_does_not_repeat_says_so_and_goes_on():
     assert session.finished
 
 
-def test_an_exception_in_a_plugin_leaves_the_session_just_before_it(forget_plugins):
+def test_an_exception_in_a_plugin_leaves_the_session_just_before_it():
     def fussy(graph):
         if len(graph) > 5:
             raise ZeroDivisionError("too many")

@@ -163,7 +163,7 @@ def test_a_run_that_no_longer_replays_shows_its_stored_snapshots(workbench):
     assert workbench.settled(session).moment.step == earlier
 
 
-def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(workbench, forget_plugins):
+def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(workbench):
     def fussy(graph):
         print("what a plug-in prints must not reach the pipe")
         raise ZeroDivisionError("no communities today")

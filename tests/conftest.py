@@ -1,0 +1,15 @@
+import pytest
+
+from askac_core.agents.methods import METHODS
+from askac_core.agents.plugins import registry
+
+
+@pytest.fixture(autouse=True)
+def forget_plugins():
+    """Plug-ins are registered for the whole process, so one test's would rename another's."""
+    tables = [*METHODS.values(), registry.REGISTERED]
+    before = [dict(table) for table in tables]
+    yield
+    for table, content in zip(tables, before, strict=True):
+        table.clear()
+        table.update(content)
