@@ -160,7 +160,12 @@ def _show_table(sweep: str, tab: str, controls: Any, done: int) -> tuple[Any, An
     return grid, {"sweep": sweep, "tab": tab, "controls": controls, "done": done}
 
 
-clientside_callback(ClientsideFunction("explore", "feedTable"), Input("explore-query", "data"))
+clientside_callback(
+    ClientsideFunction("explore", "feedTable"),
+    Input("explore-query", "data"),
+    # A grid installs its own feed once it is ready. A request to that means that ours is not in.
+    Input("explore-table", "getRowsRequest", allow_optional=True),
+)
 
 
 @routes.post("/explore/rows")
