@@ -14,6 +14,7 @@ from numba.extending import overload
 from numpy.typing import NDArray
 
 from askac_core.compiled.cache import KernelCache
+from askac_core.compiled.indexing import Compiler
 
 Ints: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
@@ -27,7 +28,7 @@ Bundle = TypeVar("Bundle", bound=tuple)
 
 NONE = -1  # in place of a state, an option or an index
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Compiler}
 # Counting references to every array in a bundle would cost more than the learning does.
 _UNCOUNTED = {**_OPTIONS, "_nrt": False}
 

@@ -27,7 +27,7 @@ _CALLEES = {
 @cache
 def source_hash(layer: str) -> str:
     """A digest of the kernel sources in one sub-package and in those that it may call."""
-    digest = hashlib.sha256(numba.__version__.encode())
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for folder in (*_CALLEES.get(layer, _CALLEES), layer):
         for path in sorted((_PACKAGE / folder).rglob("*.py")):
             source = path.read_bytes()

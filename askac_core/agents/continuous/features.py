@@ -78,7 +78,7 @@ def estimate(active: Records, weights: Weights, column: int) -> float:
     """The value in one column of the weights, at the point that has these active features."""
     total = np.float32(0)
     for feature in active:
-        total += weights[feature.index, np.uint32(column)] * feature.level
+        total += weights[feature.index, column] * feature.level
     return float(total)
 
 

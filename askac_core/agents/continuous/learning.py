@@ -153,6 +153,6 @@ def _move_towards(lesson: _Lesson, weights: Weights, column: int, q: float, targ
     pull = np.float32(lesson.alpha * (target - q + lesson.anchor * q))
     decay = np.float32(lesson.alpha * lesson.anchor)
     for feature in lesson.active:
-        weight = weights[feature.index, np.uint32(column)]
-        weights[feature.index, np.uint32(column)] = weight + feature.gain * (pull - decay * weight)
+        weight = weights[feature.index, column]
+        weights[feature.index, column] = weight + feature.gain * (pull - decay * weight)
     return q + lesson.alpha * (target - q)

@@ -39,7 +39,7 @@ def open_region(
     former = np.concatenate((communities.label[nodes], intact), dtype=np.int32)
     size, volume = np.ones(len(former)), np.zeros(len(former))
     size[count:], volume[count:] = communities.size[intact], communities.graph.volume[intact]
-    place = np.full(len(disbanded) + 1, NONE, np.int32)  # the extra entry serves the label NONE
+    place = np.full(len(disbanded), NONE, np.int32)
     each = np.arange(len(former), dtype=np.int32)
     place[intact] = each[count:]
 
@@ -110,7 +110,7 @@ def _link_loose(
             other, weight = network.head[arc], network.weight[arc]
             if weight > 0:
                 volume[index] += weight
-                whole = place[label[other]]
+                whole = _intact_vertex(place, label[other])
                 if whole == NONE:
                     used = _append(links, used, index, vertex[other], weight)
                 else:
@@ -129,12 +129,18 @@ def _link_intact(
     for link in range(len(old.tail)):
         used = _append(links, used, place[old.tail[link]], place[old.head[link]], old.weight[link])
     for edge in range(len(batch.arc)):
-        a, b = place[label[batch.low[edge]]], place[label[batch.high[edge]]]
+        a = _intact_vertex(place, label[batch.low[edge]])
+        b = _intact_vertex(place, label[batch.high[edge]])
         for tail, head in ((a, b), (b, a)):
             used = _append(links, used, tail, head, batch.change[edge])
             if tail != NONE:
                 volume[tail] += batch.change[edge]
     return used
+
+
+@helper
+def _intact_vertex(place: Ints, community: int) -> int:
+    return NONE if community == NONE else place[community]
 
 
 @helper

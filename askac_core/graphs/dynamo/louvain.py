@@ -1,8 +1,6 @@
 """Louvain's moves and aggregation, with Leiden's refinement to keep communities connected."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from askac_core.compiled import Floats, Ints, allocating, helper, kernel
 from askac_core.compiled.random import below
@@ -10,8 +8,6 @@ from askac_core.graphs.dynamo.packed import Packed, contract, renumber, unset, z
 
 # Gains within rounding of each other are ties, or a vertex could swing between two for ever.
 TOLERANCE = 1e-10
-
-unsigned: Any = np.uint32  # spares the innermost loops numba's check for negative indices
 
 
 class Objective(NamedTuple):
@@ -139,12 +135,12 @@ def _best_community(
     With `bounds`, only neighbours that share its label there count.
     """
     near = 0
-    for link in range(unsigned(graph.start[vertex]), unsigned(graph.start[vertex + 1])):
-        other = unsigned(graph.links.head[link])
+    for link in range(graph.start[vertex], graph.start[vertex + 1]):
+        other = graph.links.head[link]
         if bounds is not None and bounds[other] != bounds[vertex]:
             continue
-        community = unsigned(labels[other])
-        tally.near[unsigned(near)] = community
+        community = labels[other]
+        tally.near[near] = community
         near += tally.pull[community] == 0
         tally.pull[community] += graph.links.weight[link]
 
@@ -154,7 +150,7 @@ def _best_community(
     highest = tally.pull[own] - expected * (tally.volume[own] - volume)
     highest += TOLERANCE * volume * (1 + objective.resolution)
     for rank in range(near):
-        community = unsigned(tally.near[rank])
+        community = tally.near[rank]
         gain = tally.pull[community] - expected * tally.volume[community]
         tally.pull[community] = 0.0
         if gain > highest:
