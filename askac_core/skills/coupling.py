@@ -66,12 +66,9 @@ def entropy_criterion(situation: TableSituation) -> Verdict:
     refusal, first, second = judge_entropy(table, state, rule)
     (entropy,) = entropies(situation.repertoire, np.array([state]), rule).tolist()
 
-    # Finding the entropy has counted the options wherever these end.
     ends = table.options["subgoal"][situation.repertoire.entries_at(state)["option"]]
-    singles, pairs = (
-        np.empty(len(ends), SINGLE),
-        np.empty(table.spreads["choices"][ends].sum(), PAIR),
-    )
+    most_pairs = (table.menus["stop"][ends] - table.menus["start"][ends]).sum()
+    singles, pairs = np.empty(len(ends), SINGLE), np.empty(most_pairs, PAIR)
     pairs = pairs[: list_terms(table, state, rule, singles, pairs)]
     return Verdict(
         (first, second) if refusal == Refusal.NONE else None,
@@ -94,7 +91,7 @@ def entropies(repertoire: Repertoire, states: Ints, rule: Record) -> Floats:
 
 
 def new_rule(params: Params, enabled: bool = True, in_python: bool = False) -> Record:
-    """After a change of temperature or normalisation, clear `known` in the table's spreads."""
+    """After a change of temperature or normalisation, the table has to `forget_spreads`."""
     return new_record(
         RULE,
         threshold=params.entropy_threshold,

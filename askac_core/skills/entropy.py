@@ -5,17 +5,16 @@ import math
 import numpy as np
 
 from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel
-from askac_core.graphs.transitions import END
-from askac_core.skills.table import OptionTable
+from askac_core.skills.table import OptionTable, menu, menu_size
 
 SINGLE = fields(option=np.int64, q=float, p=float, ends_at=np.int64, entropy_there=float)
 PAIR = fields(first=np.int64, second=np.int64, q=float, p=float)
 
 
 @helper
-def boltzmann(table: OptionTable, entry: int, spread: Record, temperature: float) -> float:
+def boltzmann(table: OptionTable, entry: Record, spread: Record, temperature: float) -> float:
     """Eq. 6: the probability of an option among those at its state."""
-    advantage = table.entries[entry].q - table.entries[spread.best].q
+    advantage = entry.q - table.entries[spread.best].q
     return math.exp(advantage / temperature) / spread.total
 
 
@@ -29,35 +28,35 @@ def conditional_entropy(
     """
     here = spread_at(table, state, rule)
     entropy, likeliest, first, second = 0.0, -1.0, NONE, NONE
-    index = table.first_entry[state]
-    while index != END and entropy <= limit:
-        entry = table.entries[index]
-        p = boltzmann(table, index, here, rule.temperature)
-        entropy += p * entropy_after(table, entry.option, here, rule)
+    for offer in menu(table, state):
+        entry = table.entries[table.offers[offer]]
+        p = boltzmann(table, entry, here, rule.temperature)
+        entropy += p * entropy_after(table, entry, rule)
         if has_successor(table, entry.option):
             there = table.spreads[table.options[entry.option].subgoal]
             joint = p * (1.0 / there.total)
             if joint > likeliest:
                 likeliest, first, second = joint, entry.option, table.entries[there.best].option
-        index = entry.next_here
+        if entropy > limit:
+            break
     return entropy, first, second
 
 
 @helper
-def entropy_after(table: OptionTable, option: int, here: Record, rule: Record) -> float:
+def entropy_after(table: OptionTable, entry: Record, rule: Record) -> float:
     """H(O′ | o). Nothing follows the goal, and anything may follow an end that is not yet known."""
-    me = table.options[option]
-    if has_successor(table, option):
+    me = table.options[entry.option]
+    if has_successor(table, entry.option):
         return spread_at(table, me.subgoal, rule).entropy
-    if me.subgoal == NONE and not me.at_goal and here.choices > 1:
-        return 1.0 if rule.normalised else math.log(here.choices)
+    if me.subgoal == NONE and not me.at_goal and menu_size(table, entry.state) > 1:
+        return 1.0 if rule.normalised else math.log(menu_size(table, entry.state))
     return 0.0
 
 
 @helper
 def has_successor(table: OptionTable, option: int) -> bool:
     me = table.options[option]
-    return not me.at_goal and me.subgoal != NONE and table.first_entry[me.subgoal] != END
+    return not me.at_goal and me.subgoal != NONE and menu_size(table, me.subgoal) > 0
 
 
 @helper
@@ -71,26 +70,20 @@ def spread_at(table: OptionTable, state: int, rule: Record) -> Record:
 def _measure_spread(table: OptionTable, state: int, rule: Record) -> None:
     """Eq. 5 over Eq. 6, as ln Z − Σ p·x, where p = exp(x) / Z."""
     entries, spread = table.entries, table.spreads[state]
-    spread.best = index = table.first_entry[state]
-    spread.choices = 0
-    while index != END:
-        if entries[index].q > entries[spread.best].q:
-            spread.best = index
-        spread.choices += 1
-        index = entries[index].next_here
+    best, highest = table.offers[table.menus[state].start], -math.inf
+    for offer in menu(table, state):
+        q = entries[table.offers[offer]].q
+        best, highest = (table.offers[offer], q) if q > highest else (best, highest)
 
     total = weighted = 0.0
-    index = table.first_entry[state]
-    while index != END:
-        exponent = (entries[index].q - entries[spread.best].q) / rule.temperature
+    for offer in menu(table, state):
+        exponent = (entries[table.offers[offer]].q - highest) / rule.temperature
         weight = math.exp(exponent)
         total += weight
         weighted += weight * exponent
-        index = entries[index].next_here
-    spread.total = total
-    spread.entropy = math.log(total) - weighted / total
-    if rule.normalised and spread.choices > 1:
-        spread.entropy /= math.log(spread.choices)
+    spread.best, spread.total, spread.entropy = best, total, math.log(total) - weighted / total
+    if rule.normalised and menu_size(table, state) > 1:
+        spread.entropy /= math.log(menu_size(table, state))
     spread.known = True
 
 
@@ -99,7 +92,7 @@ def fill_entropies(table: OptionTable, states: Ints, rule: Record, result: Float
     """Eq. 7 at each state; NaN where there is no option."""
     for row in range(len(states)):
         result[row] = math.nan
-        if table.first_entry[states[row]] != END:
+        if menu_size(table, states[row]):
             result[row] = conditional_entropy(table, states[row], rule, math.inf)[0]
 
 
@@ -108,19 +101,18 @@ def list_terms(
     table: OptionTable, state: int, rule: Record, singles: Records, pairs: Records
 ) -> int:
     """Write out Eq. 7, a SINGLE row for each option and a PAIR row for each pair. Counts pairs."""
-    here = spread_at(table, state, rule)
-    index, count = table.first_entry[state], 0
-    for single in singles:
-        entry = table.entries[index]
+    here, count = spread_at(table, state, rule), 0
+    for row, offer in enumerate(menu(table, state)):
+        single, entry = singles[row], table.entries[table.offers[offer]]
         single.option, single.q = entry.option, entry.q
-        single.p = boltzmann(table, index, here, rule.temperature)
+        single.p = boltzmann(table, entry, here, rule.temperature)
         single.ends_at = end = table.options[entry.option].subgoal
-        single.entropy_there = entropy_after(table, entry.option, here, rule)
-        after = table.first_entry[end] if has_successor(table, entry.option) else END
-        while after != END:
-            pair, follower = pairs[count], table.entries[after]
+        single.entropy_there = entropy_after(table, entry, rule)
+        if not has_successor(table, entry.option):
+            continue
+        for later in menu(table, end):
+            pair, follower = pairs[count], table.entries[table.offers[later]]
             pair.first, pair.second, pair.q = entry.option, follower.option, follower.q
-            pair.p = single.p * boltzmann(table, after, table.spreads[end], rule.temperature)
-            after, count = follower.next_here, count + 1
-        index = entry.next_here
+            pair.p = single.p * boltzmann(table, follower, table.spreads[end], rule.temperature)
+            count += 1
     return count

@@ -10,6 +10,7 @@ RUN = fields(
     option=np.int64,  # that took the last action; NONE if that was chosen by itself
     origin=np.int64,  # its entry at the state where it was chosen
     position=np.int64,  # of the running skill in its sequence
+    subgoal=np.int64,  # of that skill
     entry=np.int64,  # that skill's entry at the present state; END once the option has ended
     steps_left=np.int64,
     arrived=np.bool_,  # it ended at its subgoal
@@ -30,7 +31,7 @@ def start_option(table: OptionTable, run: Record, entry: int) -> None:
 @helper
 def next_action(table: OptionTable, run: Record, state: int) -> int:
     """Eq. 11: the action of whichever part is running."""
-    if table.options[skill_of(table, run.option, run.position)].subgoal == state:
+    if run.subgoal == state:
         _start_skill(table, run, run.position + 1, state)
     return table.entries[run.entry].action
 
@@ -38,9 +39,8 @@ def next_action(table: OptionTable, run: Record, state: int) -> int:
 @helper
 def goes_on(table: OptionTable, run: Record, state: int) -> bool:
     """Eq. 10: an option ends at its last subgoal only, unless a part strays or runs out of time."""
-    skill = skill_of(table, run.option, run.position)
     run.steps_left -= 1
-    if table.options[skill].subgoal != state:
+    if run.subgoal != state:
         run.entry = _onward(table, run.entry, state) if run.steps_left > 0 else END
     elif run.position + 1 < table.options[run.option].size:
         run.entry = find_entry(table, skill_of(table, run.option, run.position + 1), state)
@@ -60,6 +60,7 @@ def _onward(table: OptionTable, entry: int, state: int) -> int:
 
 @helper
 def _start_skill(table: OptionTable, run: Record, position: int, state: int) -> None:
-    run.position = position
-    run.entry = find_entry(table, skill_of(table, run.option, position), state)
+    skill = skill_of(table, run.option, position)
+    run.position, run.subgoal = position, table.options[skill].subgoal
+    run.entry = find_entry(table, skill, state)
     run.steps_left = _STEPS_PER_HOP * (table.entries[run.entry].hops + 1)

@@ -3,7 +3,7 @@
 from askac_core.compiled import NONE, Floats, Ints, Records, helper, kernel
 from askac_core.graphs.transitions import END
 from askac_core.skills.interfaces import Subgoals
-from askac_core.skills.table import OptionTable, find_entry
+from askac_core.skills.table import OptionTable, find_entry, menu, menu_size
 
 
 @kernel
@@ -87,8 +87,24 @@ def _append_entries(
             entry.state, entry.option, entry.q, entry.action = state, option, fresh_q[state], NONE
             me.ready = False
         table.entries[index].onward = END
-        table.entries[index].next_here = table.first_entry[state]
-        table.first_entry[state] = index
-        table.spreads[state].known = False
         index += 1
     me.stop = table.used.entries = index
+
+
+@kernel
+def add_to_menus(table: OptionTable, added: Ints) -> None:
+    """Put each of these entries first on its state's menu, which moves to the end of `offers`."""
+    for entry in added:
+        table.menus[table.entries[entry].state].coming += 1
+    for entry in added:
+        state = table.entries[entry].state
+        here = table.menus[state]
+        if here.coming:
+            start = table.used.offers + here.coming
+            table.used.offers = start + menu_size(table, state)
+            for place, offer in enumerate(menu(table, state)):
+                table.offers[start + place] = table.offers[offer]
+            here.start, here.stop, here.coming = start, table.used.offers, 0
+            table.spreads[state].known = False
+        here.start -= 1
+        table.offers[here.start] = entry

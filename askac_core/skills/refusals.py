@@ -5,9 +5,8 @@ from enum import IntEnum
 import numpy as np
 
 from askac_core.compiled import NONE, Record, fields, helper, kernel
-from askac_core.graphs.transitions import END
 from askac_core.skills.entropy import conditional_entropy, spread_at
-from askac_core.skills.table import OptionTable, skill_of
+from askac_core.skills.table import OptionTable, menu_size, skill_of
 
 RULE = fields(
     threshold=float,
@@ -38,7 +37,7 @@ def refuse_state(table: OptionTable, state: int, rule: Record, episodes_ended: i
     """What rules out coupling at a state under any criterion."""
     if episodes_ended < rule.after:
         return Refusal.TOO_EARLY
-    if table.first_entry[state] == END:
+    if menu_size(table, state) == 0:
         return Refusal.NO_SKILL
     if len(table.complexes) >= rule.max_complexes:
         return Refusal.CAP_REACHED
@@ -96,7 +95,7 @@ def is_accepted(table: OptionTable, judgement: tuple[Refusal, int, int]) -> bool
 
 @kernel
 def wants_coupling(table: OptionTable, state: int, rule: Record, episodes_ended: int) -> bool:
-    """A quick screen for the entropy criterion: false only where `Coupler.judge` would refuse."""
+    """A quick screen for the entropy criterion: false only where `coupling.judge` would refuse."""
     return is_open(table, state, rule, episodes_ended) and (
         rule.in_python or is_accepted(table, judge_entropy(table, state, rule))
     )

@@ -30,13 +30,15 @@ def search_back(region: Region, graph: TransitionGraph, subgoal: int) -> int:
     cells[subgoal].hops = OUTSIDE
     count = done = 0
     while True:
-        index = graph.places[target].first_arrival
+        index, hops = graph.places[target].first_arrival, cells[target].hops + 1
         while index != END:
             outcome = graph.outcomes[index]
-            if cells[outcome.state].hops == UNREACHED and leads_on(outcome, subgoal):
-                cells[outcome.state].hops = cells[target].hops + 1
-                region.order[count] = outcome.state
-                count += 1
+            # Without a branch, which the processor could not predict.
+            cell = cells[outcome.state]
+            new = (cell.hops == UNREACHED) & leads_on(outcome, subgoal)
+            cell.hops += new * (hops - UNREACHED)
+            region.order[count] = outcome.state
+            count += new
             index = outcome.next_arrival
         if done == count:
             return count

@@ -1,17 +1,16 @@
 """The skills and complexes that an agent has, and has had."""
 
-from copy import copy
-
 import numpy as np
 
 from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, Records, grown, restored, saved
 from askac_core.record.events import SkillsChanged
 from askac_core.record.snapshot import OPTION, Moment
 from askac_core.skills.interfaces import Choice, Subgoals
-from askac_core.skills.layout import lay_out
-from askac_core.skills.table import ENTRY, OptionTable, entries_at
+from askac_core.skills.layout import add_to_menus, lay_out
+from askac_core.skills.table import ENTRY, OptionTable
 
 _NO_SKILLS = Subgoals.of({})
+_DERIVED = ("offers", "menus", "spreads")  # quicker to work out again than to store
 
 
 class Repertoire:
@@ -68,7 +67,24 @@ class Repertoire:
         )
         rows = np.array([NONE])
         lay_out(self.table, ids, _NO_SKILLS, rows, table.entries, self._zeros, self._scratch)
+        self._offer_too(int(option))
         return int(option)
+
+    def offer(self, entries: Ints | None = None) -> None:
+        """Make these, or all, the only entries on the menus, where the last comes first."""
+        count = self.table.used["entries"]
+        self.table = table = self.table._replace(offers=np.empty(2 * count, np.int32))
+        table.menus["start"] = table.menus["stop"] = table.used["offers"] = 0
+        table.forget_spreads()
+        add_to_menus(table, np.arange(1, count) if entries is None else entries)
+
+    def _offer_too(self, option: int) -> None:
+        table, row = self.table, self.table.options[option]
+        menus = table.menus.take(self.entries_of(option)["state"])
+        if table.used["offers"] + (menus["stop"] - menus["start"] + 1).sum() > len(table.offers):
+            self.offer()
+        else:
+            add_to_menus(table, np.arange(row["start"], row["stop"], dtype=int))
 
     def _add_skills(self, keys: Ints, now: Moment) -> Ints:
         next_id = len(self.table.options)
@@ -91,7 +107,7 @@ class Repertoire:
         return np.arange(first_id, first_id + count)
 
     def _drop(self, options: Ints | list[int]) -> None:
-        for field in ("alive", "start", "stop"):
+        for field in ("alive", "start", "stop") if len(options) else ():
             self.table.options[field][options] = 0
 
     def _lay_out_again(self, skill_ids: Ints, skills: Subgoals, fresh_q: Floats) -> None:
@@ -104,11 +120,11 @@ class Repertoire:
         # No option has more states than its first skill. A dropped skill's row, -1, finds the 0.
         sizes = np.append(np.diff(skills.bounds), 0)
         room = 1 + sizes[rows[table.sequences[options["sequence"][alive]]]].sum()
-        table.first_entry[:] = table.spreads["known"] = 0
         table.used["entries"] = 1
         fresh = table._replace(entries=np.zeros(room, ENTRY))
         lay_out(fresh, alive, skills, rows[alive], table.entries, fresh_q, self._scratch)
         self.table = fresh._replace(complexes=table.complexes[options["alive"][table.complexes]])
+        self.offer()
 
     def entries_of(self, option: int) -> Records:
         """A view, in order of state."""
@@ -117,9 +133,8 @@ class Repertoire:
 
     def entries_at(self, state: int) -> Records:
         """A copy, newest option first."""
-        found = np.empty(len(self.table.options), np.int32)
-        count = 0 if state == NONE else entries_at(self.table, state, found)
-        return self.table.entries.take(found[:count])
+        start, stop, _ = self.table.menus[state].item() if state != NONE else (0, 0, 0)
+        return self.table.entries.take(self.table.offers[start:stop])
 
     def as_choices(self, entries: Records) -> list[Choice]:
         options = self.table.options.take(entries["option"])
@@ -157,16 +172,12 @@ class Repertoire:
             rows[name] = self.table.options[name]
         return rows
 
-    def copy(self) -> "Repertoire":
-        twin = copy(self)
-        twin.load(self.save())
-        return twin
-
     def save(self) -> Arrays:
         table = self.table
-        entries, spreads = table.entries[: table.used["entries"]], table.spreads[:0]
-        return saved(table._replace(entries=entries, spreads=spreads), "table.")
+        left_out = {name: getattr(table, name)[:0] for name in _DERIVED}
+        return saved(table._replace(entries=table.entries[: table.used["entries"]], **left_out))
 
     def load(self, arrays: Arrays) -> None:
-        spreads = np.zeros_like(self.table.spreads)
-        self.table = restored(self.table, arrays, "table.")._replace(spreads=spreads)
+        derived = {name: getattr(self.table, name) for name in _DERIVED}
+        self.table = restored(self.table, arrays)._replace(**derived)
+        self.offer()

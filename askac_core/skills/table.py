@@ -1,7 +1,7 @@
 """Skills and complexes, together called options, as compiled code sees them.
 
 An option owns one entry for each state of its initiation set: a run of `entries`, sorted by state.
-The entries at one state are also a linked list, newest option first.
+A state's menu lists the entries that are on offer there, newest option first.
 """
 
 from typing import NamedTuple
@@ -31,7 +31,6 @@ ENTRY = fields(
     q=float,
     state=np.int32,
     option=np.int32,
-    next_here=np.int32,
     onward=np.int32,  # the entry that this one last led to, which saves searching for it
     # The forecast: taking the option here is worth reward + discount × V(subgoal).
     reward=np.float32,
@@ -39,15 +38,17 @@ ENTRY = fields(
     hops=np.int16,
     action=np.int16,
 )
+MENU = fields(start=np.int32, stop=np.int32, coming=np.int32)  # a run of `offers`
 # The Boltzmann distribution at a state, kept until a Q there changes.
-SPREAD = fields(entropy=float, total=float, best=np.int32, choices=np.int32, known=np.bool_)
-_USED = fields(entries=np.int64)
+SPREAD = fields(entropy=float, total=float, best=np.int32, known=np.bool_)
+_USED = fields(entries=np.int64, offers=np.int64)
 
 
 class OptionTable(NamedTuple):
     options: Records
     entries: Records
-    first_entry: Ints  # by state
+    offers: Ints  # indices of entries
+    menus: Records  # by state
     spreads: Records  # by state
     sequences: Ints  # the skills of every option, flattened
     complexes: Ints  # those that are alive
@@ -58,12 +59,20 @@ class OptionTable(NamedTuple):
         return cls(
             np.zeros(0, OPTION_ROW),
             np.zeros(1, ENTRY),
-            np.zeros(size, np.int32),
+            np.zeros(0, np.int32),
+            np.zeros(size, MENU),
             np.zeros(size, SPREAD),
             np.zeros(0, np.int32),
             np.zeros(0, np.int32),
             new_record(_USED, entries=1),
         )
+
+    def filled_entries(self) -> Records:
+        return self.entries[1 : self.used["entries"]]
+
+    def forget_spreads(self) -> None:
+        """Call this after changing the temperature, or a Q other than by `set_q`."""
+        self.spreads["known"] = False
 
 
 @helper
@@ -87,11 +96,20 @@ def skill_of(table: OptionTable, option: int, position: int) -> int:
 
 
 @helper
+def menu(table: OptionTable, state: int) -> range:
+    """The places in `offers` of the entries at a state."""
+    return range(table.menus[state].start, table.menus[state].stop)
+
+
+@helper
+def menu_size(table: OptionTable, state: int) -> int:
+    return table.menus[state].stop - table.menus[state].start
+
+
+@helper
 def best_q(table: OptionTable, state: int, at_least: float) -> float:
-    index = table.first_entry[state]
-    while index != END:
-        at_least = max(at_least, table.entries[index].q)
-        index = table.entries[index].next_here
+    for offer in menu(table, state):
+        at_least = max(at_least, table.entries[table.offers[offer]].q)
     return at_least
 
 
@@ -107,13 +125,3 @@ def raise_to_best_q(table: OptionTable, values: Floats) -> None:
     for index in range(1, table.used.entries):
         entry = table.entries[index]
         values[entry.state] = max(values[entry.state], entry.q)
-
-
-@kernel
-def entries_at(table: OptionTable, state: int, found: Ints) -> int:
-    """Write the entries at a state into `found`, and return how many there are."""
-    count, index = 0, table.first_entry[state]
-    while index != END:
-        found[count] = index
-        count, index = count + 1, table.entries[index].next_here
-    return count

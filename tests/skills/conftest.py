@@ -31,7 +31,7 @@ class Bench:
     def set_q(self, option, state, q):
         entries = self.repertoire.entries_of(option)
         entries["q"][entries["state"] == state] = q
-        self.repertoire.table.spreads["known"] = False
+        self.repertoire.table.forget_spreads()
 
     def join(self, first, second):
         return self.repertoire.add_complex(first, second, NOW)

@@ -14,7 +14,7 @@ from askac_core.compiled import NONE, Floats, Record, Records, fields, helper
 from askac_core.compiled.random import uniform
 from askac_core.graphs.transitions import END
 from askac_core.skills.refusals import wants_coupling
-from askac_core.skills.table import OptionTable, find_entry, set_q, skill_of
+from askac_core.skills.table import OptionTable, find_entry, menu, set_q, skill_of
 from askac_core.worlds.base import GOING, SUCCESS
 
 RUN = fields(
@@ -129,13 +129,11 @@ def _skill_value(agent: Player, active: Records, option: int) -> float:
 def _update_cell_values(agent: Player, active: Records) -> None:
     """Coupling works on abstract states, so keep a running mean of each skill's value in each."""
     table, cell = agent.table, agent.senses.status.cell
-    index = table.first_entry[cell]
-    while index != END:
-        entry = table.entries[index]
+    for offer in menu(table, cell):
+        entry = table.entries[table.offers[offer]]
         q = entry.q + _CELL_VALUE_RATE * (_skill_value(agent, active, entry.option) - entry.q)
-        set_q(table, index, q)
+        set_q(table, table.offers[offer], q)
         set_q(table, find_entry(table, agent.heads.roles[entry.option].skill, cell), q)
-        index = entry.next_here
 
 
 @helper
@@ -144,13 +142,11 @@ def _choose_option(agent: Player, active: Records) -> int:
     table, status, generator = agent.table, agent.senses.status, agent.senses.generator
     explores = uniform(generator) < agent.heads.tuning.skill_epsilon * status.epsilon_left
     best, best_score = NONE, -math.inf
-    index = table.first_entry[status.cell]
-    while index != END:
-        option = table.entries[index].option
+    for offer in menu(table, status.cell):
+        option = table.entries[table.offers[offer]].option
         score = uniform(generator) if explores else _skill_value(agent, active, option)
         if score > best_score:
             best, best_score = option, score
-        index = table.entries[index].next_here
     if best != NONE and not explores:
         for action in range(len(agent.senses.values)):
             q = estimate(active, agent.heads.weights[ACTION_HEAD], action)

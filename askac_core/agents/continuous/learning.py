@@ -21,8 +21,7 @@ from askac_core.agents.continuous.senses import (
     worth,
 )
 from askac_core.compiled import NONE, Flags, Record, Records, fields, helper, kernel
-from askac_core.graphs.transitions import END
-from askac_core.skills.table import OptionTable
+from askac_core.skills.table import OptionTable, menu, menu_size
 from askac_core.worlds.base import SUCCESS
 
 ACTION_HEAD, GOAL_HEAD = 0, 1
@@ -88,10 +87,9 @@ def sweep(
         _, flat_return = _learn_action(lesson, heads.weights[0], target, status.trace_decay)
 
         # Where skills can start, their values must not lean on a policy that is seldom followed.
-        entry = table.first_entry[step.cell]
-        best_here = flat_return if entry == END else -math.inf
-        while entry != END:
-            role = heads.roles[table.entries[entry].option]
+        best_here = -math.inf if menu_size(table, step.cell) else flat_return
+        for offer in menu(table, step.cell):
+            role = heads.roles[table.entries[table.offers[offer]].option]
             ahead, weights = heads.returns[role.skill], heads.weights[role.head]
             arrived = has_arrived(heads, role.head, next_cell, step.ending)
             own, overall = 0.0, best_return
@@ -104,7 +102,6 @@ def sweep(
             target = reward + gamma * overall
             ahead.overall = _learn_skill(lesson, weights, consistent, target, status.trace_decay)
             ahead.state, best_here = state, max(best_here, ahead.overall)
-            entry = table.entries[entry].next_here
         best_return, next_cell = best_here, step.cell
 
 

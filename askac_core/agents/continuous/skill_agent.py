@@ -47,7 +47,7 @@ class SkillAgent(ReplayAgent):
     def _tune(self) -> None:
         super()._tune()
         self.run["reviews"] = True
-        self.repertoire.table.spreads["known"] = False
+        self.repertoire.table.forget_spreads()
         self._rule = self._rule_of(self.params)
 
     def _rule_of(self, params: Params) -> Records:
@@ -109,8 +109,7 @@ class SkillAgent(ReplayAgent):
         return coupled
 
     def values(self) -> Floats:
-        values, table = super().values(), self.repertoire.table
-        entries = table.entries[1 : table.used["entries"]]
+        values, entries = super().values(), self.repertoire.table.filled_entries()
         values[entries["state"]] = -np.inf
         np.maximum.at(values, entries["state"], entries["q"])
         return values

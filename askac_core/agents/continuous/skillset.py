@@ -9,9 +9,8 @@ import numpy as np
 from askac_core.agents.continuous.agent import packed, unpacked
 from askac_core.agents.continuous.features import Weights
 from askac_core.agents.continuous.learning import GOAL_HEAD, RETURNS, ROLE
-from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, copied, kernel
+from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, copied, kernel, prefixed, section
 from askac_core.errors import InputError
-from askac_core.graphs.transitions import END
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
 from askac_core.skills.interfaces import Subgoals
@@ -151,27 +150,29 @@ class Skillset:
         self.offer()
 
     def offer(self) -> None:
-        """Bring the roles, the values of complexes and each cell's list of options up to date."""
-        table = self.repertoire.table
-        options, entries = table.options, table.entries
+        """Bring the roles, the values of complexes and each cell's menu up to date."""
+        table, options = self.repertoire.table, self.repertoire.table.options
         votes, self.roles = self.roles["votes"], np.zeros(len(options), ROLE)
         self.roles["skill"] = skills = table.sequences[options["sequence"]]
         self.roles["head"] = options["key"][skills] % _HEADS_AN_ORIGIN
         self.roles["ending"], self.roles["votes"][: len(votes)] = options["subgoal"], votes
         self.returns = np.zeros(len(options), RETURNS)
 
-        # Sorted like this, a skill's entry at a cell is followed by those of its complexes.
-        used = entries[1 : table.used["entries"]]
-        family = used["state"].astype(np.int64) * len(options) + skills[used["option"]]
-        order = np.lexsort((options["size"][used["option"]], family))
-        first = np.diff(family[order], prepend=-1) != 0
-        used["q"][order] = used["q"][order[first]][first.cumsum() - 1]
-        longest = order[np.roll(first, -1)] + 1
-        cells = entries["state"][longest]
-        opens = np.diff(cells, prepend=-1) != 0
-        entries["next_here"][longest] = np.where(np.roll(opens, -1), END, np.roll(longest, -1))
-        table.first_entry[cells[opens]] = longest[opens]
-        table.spreads["known"] = False
+        values, (order, first) = table.filled_entries()["q"], self._families()
+        values[order] = values[order[first]][first.cumsum() - 1]
+        self._offer_longest(order, first)
+
+    def _families(self) -> tuple[Ints, Flags]:
+        """An order of the entries in which a skill's at a cell, which is marked as the first of its
+        family, is followed by those of the complexes that start with it."""
+        entries, options = self.repertoire.table.filled_entries(), self.repertoire.table.options
+        skills = self.roles["skill"][entries["option"]]
+        family = entries["state"].astype(np.int64) * len(options) + skills
+        order = np.lexsort((options["size"][entries["option"]], family))
+        return order, np.diff(family[order], prepend=-1) != 0
+
+    def _offer_longest(self, order: Ints, first: Flags) -> None:
+        self.repertoire.offer(order[np.roll(first, -1)][::-1] + 1)
 
     def returns_to(self, cell: int, first: int, second: int) -> bool:
         """Whether `second` would lead back into a region that `first` passes from this cell."""
@@ -183,14 +184,15 @@ class Skillset:
 
     def save(self) -> Arrays:
         own = {name: copied(getattr(self, name)) for name in self._SAVED}
-        return own | packed(self.weights, "weights") | self.repertoire.save()
+        return own | packed(self.weights, "weights") | prefixed(self.repertoire.save(), "table.")
 
     def load(self, arrays: Arrays) -> None:
         for name in self._SAVED:
             setattr(self, name, copied(arrays[name]).view(getattr(self, name).dtype))
         self.weights = unpacked(arrays, "weights")
         self.returns = np.zeros(len(self.roles), RETURNS)
-        self.repertoire.load(arrays)
+        self.repertoire.load(section(arrays, "table."))
+        self._offer_longest(*self._families())
 
 
 @kernel

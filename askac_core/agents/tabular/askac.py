@@ -25,7 +25,7 @@ from askac_core.graphs.transitions import END, REFUTED, Transition
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
 from askac_core.skills.refusals import wants_coupling
-from askac_core.skills.table import best_q, find_entry, raise_to_best_q, set_q
+from askac_core.skills.table import best_q, find_entry, menu, raise_to_best_q, set_q
 from askac_core.worlds.base import GOING
 
 
@@ -51,15 +51,14 @@ def update_option(agent: Askac, entry: int, reward: float, discounted_ahead: flo
 def update_consistent_skills(agent: Askac, seen: Transition, next_value: float) -> None:
     """Intra-option learning: every skill that would have taken this action learns from it."""
     table, gamma = agent.skills.table, agent.flat.status.gamma
-    index = table.first_entry[seen.state]
-    while index != END:
+    for offer in menu(table, seen.state):
+        index = table.offers[offer]
         entry = table.entries[index]
         skill = table.options[entry.option]
         if skill.size == 1 and skill.ready and entry.action == seen.action:
             onward = find_entry(table, entry.option, seen.next_state)
             ahead = next_value if onward == END else table.entries[onward].q
             update_option(agent, index, seen.reward, 0.0 if seen.terminal else gamma * ahead)
-        index = entry.next_here
 
 
 @helper
@@ -67,8 +66,8 @@ def _greedy_entry(agent: Askac, action_value: float) -> int:
     """The best option's entry, or END if the best action is better. Ties are broken at random."""
     table, generator = agent.skills.table, agent.flat.generator
     best, best_value, ties = END, action_value, 1
-    index = table.first_entry[agent.flat.status.state]
-    while index != END:
+    for offer in menu(table, agent.flat.status.state):
+        index = table.offers[offer]
         q = table.entries[index].q
         if q > best_value:
             best, best_value, ties = index, q, 1
@@ -76,7 +75,6 @@ def _greedy_entry(agent: Askac, action_value: float) -> int:
             ties += 1
             if below(generator, ties) == 0:
                 best = index
-        index = table.entries[index].next_here
     return best
 
 
@@ -160,10 +158,10 @@ class AskacAgent(SkillAgent):
         np.minimum(self.flat.q, attainable, out=self.flat.q)
         for option in np.flatnonzero(table.options["alive"]).tolist():
             self.make_ready(option)
-        entries = table.entries[1 : table.used["entries"]]
+        entries = table.filled_entries()
         ahead = attainable.max(axis=1)[table.options["subgoal"][entries["option"]]]
         entries["q"] = np.minimum(entries["q"], entries["reward"] + entries["discount"] * ahead)
-        table.spreads["known"] = False
+        table.forget_spreads()
 
     def value_at(self, state: int) -> float:
         best_option = self.repertoire.entries_at(state)["q"].max(initial=-math.inf)

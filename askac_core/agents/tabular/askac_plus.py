@@ -44,6 +44,7 @@ from askac_core.skills import successions
 from askac_core.skills.interfaces import Choice
 from askac_core.skills.refusals import is_accepted, is_open
 from askac_core.skills.successions import SuccessionSituation, judge_successions, remember
+from askac_core.skills.table import menu
 from askac_core.worlds.base import GOING, DiscreteWorld
 
 # Values this close, times the optimism, are equal. Forecasts are kept in single precision.
@@ -88,13 +89,12 @@ def _is_greedy(agent: AskacPlus, action: int) -> bool:
 def _longest_greedy_entry(agent: AskacPlus) -> int:
     table, state = agent.skills.table, agent.flat.status.state
     enough = _good_enough(agent, _SAME_OPTION_VALUE)
-    best, most_hops, index = END, 0, table.first_entry[state]
-    while index != END:
-        entry = table.entries[index]
+    best, most_hops = END, 0
+    for offer in menu(table, state):
+        entry = table.entries[table.offers[offer]]
         good = option_value(agent, entry) >= enough
         if good and entry.hops > most_hops and _is_greedy(agent, entry.action):
-            best, most_hops = index, entry.hops
-        index = entry.next_here
+            best, most_hops = table.offers[offer], entry.hops
     return best
 
 

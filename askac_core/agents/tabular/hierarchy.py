@@ -11,7 +11,7 @@ from askac_core.compiled.random import below
 from askac_core.graphs.transitions import END, REFUTED, Transition
 from askac_core.skills.execution import goes_on, next_action, start_option
 from askac_core.skills.subpolicy import prepare
-from askac_core.skills.table import OptionTable
+from askac_core.skills.table import OptionTable, menu, menu_size
 from askac_core.worlds.base import GOING
 
 AGENDA = fields(
@@ -58,14 +58,9 @@ def take_action(skills: Hierarchy, action: int) -> tuple[int, int]:
 @helper
 def random_choice(flat: Flat, skills: Hierarchy) -> tuple[int, int]:
     """An action and END, or an entry: each action and option here is as likely as any other."""
-    entries, first = skills.table.entries, skills.table.first_entry[flat.status.state]
-    choices, entry = flat.q.shape[1], first
-    while entry != END:
-        choices, entry = choices + 1, entries[entry].next_here
-    drawn, entry = below(flat.generator, choices), first
-    for _ in range(drawn - flat.q.shape[1]):
-        entry = entries[entry].next_here
-    return drawn, END if drawn < flat.q.shape[1] else entry
+    table, state, actions = skills.table, flat.status.state, flat.q.shape[1]
+    drawn = below(flat.generator, actions + menu_size(table, state))
+    return drawn, END if drawn < actions else table.offers[table.menus[state].start + drawn - actions]
 
 
 @helper
@@ -113,10 +108,8 @@ def decision_signals(skills: Hierarchy, couple: bool) -> int:
 def outdate_changed(table: OptionTable, changed: Ints) -> None:
     """Mark the skills that pass through changed states, and all complexes on them, as not ready."""
     for state in changed:
-        index = table.first_entry[state]
-        while index != END:
-            table.options[table.entries[index].option].ready = False
-            index = table.entries[index].next_here
+        for offer in menu(table, state):
+            table.options[table.entries[table.offers[offer]].option].ready = False
     for option in table.complexes:
         me = table.options[option]
         me.ready &= table.options[me.first].ready and table.options[me.second].ready

@@ -79,7 +79,7 @@ class SkillAgent(QLearningAgent):
         self.rule = coupling.new_rule(params, self.couples, params.criterion not in OWN_CRITERIA)
         self.agenda["decision_gamma"] = params.gamma if params.discount == "decision" else 1
         self.agenda["intra_option"] = params.intra_option
-        self.repertoire.table.spreads["known"] = False
+        self.repertoire.table.forget_spreads()
 
     def _make_appointment(self, episodes_ended: int) -> None:
         detector = self.organiser.detector
@@ -165,11 +165,11 @@ class SkillAgent(QLearningAgent):
     def save(self) -> Arrays:
         records = {"run": copied(self.run), "agenda": copied(self.agenda)}
         organiser = prefixed(self.organiser.save(), "organiser.")
-        return super().save() | self.repertoire.save() | records | organiser
+        return super().save() | prefixed(self.repertoire.save(), "table.") | records | organiser
 
     def load(self, arrays: Arrays) -> None:
         super().load(arrays)
-        self.repertoire.load(arrays)
+        self.repertoire.load(section(arrays, "table."))
         self.organiser.load(section(arrays, "organiser."))
         self.run = restored_record(arrays["run"], RUN)
         self.agenda = restored_record(arrays["agenda"], AGENDA)
@@ -177,7 +177,7 @@ class SkillAgent(QLearningAgent):
     def _double(self) -> Self:
         """A stand-in for answering questions, whose options can be made ready without effect."""
         double = copy(self)
-        double.repertoire = self.repertoire.copy()
+        double.repertoire = Repertoire(len(self.flat.q)); double.repertoire.load(self.repertoire.save())
         double.flat = self.flat._replace(generator=self.flat.generator.copy())
         double.agenda = restored_record(self.agenda, AGENDA)
         return double
