@@ -16,7 +16,7 @@ from askac_core.errors import InputError
 from askac_core.graphs.transitions import TransitionGraph
 from askac_core.params import Params
 from askac_core.record.events import Event
-from askac_core.record.reports import OptionReport, StateReport
+from askac_core.record.reports import OptionReport, StateReport, Verdict
 from askac_core.record.snapshot import OPTION, Moment, option_name
 
 # What `act` says of its action.
@@ -99,13 +99,16 @@ class Agent(ABC):
     def facts(self) -> dict[str, float]: ...
 
     @abstractmethod
-    def action_values(self) -> list[float]:
-        """Q of each action where the agent is."""
-
-    @abstractmethod
-    def describe_state(self, state: int, now: Moment) -> StateReport: ...
+    def action_values(self, state: int) -> list[float]:
+        """Q of each action."""
 
     # The rest is as for an agent with no skills.
+
+    def describe_state(self, state: int, now: Moment) -> StateReport:
+        if not 0 <= state < (size := len(self.graph.places)):
+            raise InputError(f"There is no state {state}: they run from 0 to {size - 1}.")
+        verdict = Verdict(None, "This agent has no skills.")
+        return StateReport(state, self.action_values(state), [], [], verdict)
 
     def options(self) -> Records:
         """OPTION rows."""

@@ -219,7 +219,7 @@ class Learner:
         now, decided = self.moment, self.deciding
         state, observation = self.agent.state, self.observation
         option_values = self.agent.option_values() if decided else {}
-        action_values = self.agent.action_values()
+        action_values = self.agent.action_values(state)
         self.advance(Until(step=now.step + 1))
         return {
             "step": now.step + 1,

@@ -5,7 +5,7 @@ Kernels work on NamedTuples of arrays. Named scalars that change live in a recor
 that is how the cache knows to watch it.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -129,6 +129,19 @@ def _leaves(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:
             yield from _leaves(part, f"{prefix}{name}.")
         elif isinstance(part, np.ndarray | np.void):
             yield prefix + name, part
+
+
+def saved_attributes(owner: object, names: Iterable[str]) -> Arrays:
+    """Copies of some of an object's arrays and numbers."""
+    return {name: copied(getattr(owner, name)) for name in names}
+
+
+def restore_attributes(
+    owner: object, names: Iterable[str], arrays: Mapping[str, NDArray[Any]]
+) -> None:
+    for name in names:
+        stored, present = arrays[name], getattr(owner, name)
+        setattr(owner, name, copied(stored).view(present.dtype) if stored.ndim else stored.item())
 
 
 def prefixed(arrays: Arrays, prefix: str) -> Arrays:

@@ -10,11 +10,11 @@ def modularity(
     edges: NDArray[Any], communities: NDArray[Any], rho: float, weights: NDArray[Any] | None = None
 ) -> float:
     """Of the (u, v) rows whose ends both have a community."""
-    first, second = communities[edges].T
-    kept = np.minimum(first, second) >= 0
-    weights = np.ones(kept.sum()) if weights is None else weights[kept].astype(float)
+    # Shifted by one, so that bincount can take an end with no community.
+    first, second = (communities + 1).take(edges.T)
+    weights = np.logical_and(first, second) * (1.0 if weights is None else weights)
     if not (total := weights.sum()):
         return 0.0
-    first, second = first[kept], second[kept]
-    shares = np.bincount(np.append(first, second), np.tile(weights, 2)) / (2 * total)
-    return float(weights[first == second].sum() / total - rho * shares @ shares)
+    size = communities.max() + 2
+    shares = (np.bincount(first, weights, size) + np.bincount(second, weights, size)) / (2 * total)
+    return float(weights[first == second].sum() / total - rho * shares[1:] @ shares[1:])

@@ -91,8 +91,8 @@ class TransitionGraph(NamedTuple):
 
     def edges(self) -> Ints:
         """(u, v) rows, with u < v."""
-        present = self.edge_present
-        return np.column_stack([self.edge_log["u"][present], self.edge_log["v"][present]])
+        present = self.edge_present.nonzero()
+        return np.array([self.edge_log["u"][present], self.edge_log["v"][present]]).T
 
     def transitions(self) -> Records:
         return self.outcomes[self.outcomes["count"] > 0]
@@ -101,7 +101,7 @@ class TransitionGraph(NamedTuple):
         return np.flatnonzero(self.places["visits"])
 
     def goals(self) -> Ints:
-        return np.flatnonzero(self.places["goal"])
+        return self.places["goal"].nonzero()[0]
 
 
 class Transition(NamedTuple):

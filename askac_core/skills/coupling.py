@@ -122,9 +122,9 @@ def judge(situation: TableSituation, criterion: Criterion, episodes_ended: int) 
 
 def _check_pair(situation: TableSituation, first: int, second: int) -> None:
     repertoire = situation.repertoire
-    if first in repertoire.entries_at(situation.state)["option"]:
+    if first in repertoire.options_at(situation.state):
         row = repertoire.table.options[first]
-        if not row["at_goal"] and second in repertoire.entries_at(int(row["subgoal"]))["option"]:
+        if not row["at_goal"] and second in repertoire.options_at(int(row["subgoal"])):
             return
     raise InputError(
         f"The criterion {situation.params.criterion!r} chose the pair ({first}, {second}). The "

@@ -28,6 +28,9 @@ class Experience(Protocol):
     def edges(self) -> NDArray[Any]:
         """(u, v) rows of the undirected graph, without self-loops."""
 
+    def weights(self) -> NDArray[Any] | None:
+        """Of each edge, where the graph is a continuous world's connectivity graph."""
+
     def transitions(self) -> NDArray[Any]:
         """Records with state, action, next_state and count."""
 
@@ -75,6 +78,9 @@ class Subgoals(NamedTuple):
             np.cumsum([0, *map(len, sets)], dtype=np.int64),
             np.concatenate([np.zeros(0, np.int32), *sets]),
         )
+
+    def equals(self, other: "Subgoals") -> bool:
+        return all(np.array_equal(getattr(self, n), getattr(other, n)) for n in self._fields)
 
 
 SubgoalRule = Callable[[NDArray[Any], Experience, Params], Subgoals]  # is given the communities

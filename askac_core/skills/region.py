@@ -56,24 +56,18 @@ def reachable(skills: Subgoals, graph: TransitionGraph, region: Region) -> tuple
 
     Also returns a flag for each state that was left out of some skill for that reason.
     """
-    members, ends = np.empty_like(skills.members), np.empty(len(skills.states), np.int64)
+    kept = Subgoals(*map(np.zeros_like, skills))
     stranded = np.zeros(len(region.cells), np.bool_)
-    _keep_reachable(skills, graph, region, members, ends, stranded)
-    bounds = np.append(0, ends)
-    kept = np.diff(bounds) > 0
-    return Subgoals(skills.states[kept], np.append(0, ends[kept]), members[: bounds[-1]]), stranded
+    count = _keep_reachable(skills, graph, region, kept, stranded)
+    members = kept.members[: kept.bounds[count]]
+    return Subgoals(kept.states[:count], kept.bounds[: count + 1], members), stranded
 
 
 @kernel
 def _keep_reachable(
-    skills: Subgoals,
-    graph: TransitionGraph,
-    region: Region,
-    members: Ints,
-    ends: Ints,
-    stranded: Ints,
-) -> None:
-    count = 0
+    skills: Subgoals, graph: TransitionGraph, region: Region, kept: Subgoals, stranded: Ints
+) -> int:
+    kept_skills = count = 0
     for skill in range(len(skills.states)):
         candidates = skills.members[skills.bounds[skill] : skills.bounds[skill + 1]]
         for state in candidates:
@@ -82,8 +76,11 @@ def _keep_reachable(
         for state in candidates:
             hops = region.cells[state].hops
             if hops > 0:
-                members[count] = state
+                kept.members[count] = state
                 count += 1
             stranded[state] |= hops == UNREACHED
             region.cells[state].hops = OUTSIDE
-        ends[skill] = count
+        if count > kept.bounds[kept_skills]:
+            kept.states[kept_skills], kept.bounds[kept_skills + 1] = skills.states[skill], count
+            kept_skills += 1
+    return kept_skills

@@ -136,6 +136,9 @@ class Repertoire:
         start, stop, _ = self.table.menus[state].item() if state != NONE else (0, 0, 0)
         return self.table.entries.take(self.table.offers[start:stop])
 
+    def options_at(self, state: int) -> list[int]:
+        return self.entries_at(state)["option"].tolist()
+
     def as_choices(self, entries: Records) -> list[Choice]:
         options = self.table.options.take(entries["option"])
         columns = (

@@ -23,13 +23,16 @@ def border_subgoals(communities: Ints, seen: Experience, params: Params) -> Subg
 def serving(subgoals: Ints, served: Ints, communities: Ints, goals: Ints) -> Subgoals:
     """Skills, given that each of `subgoals` can be aimed at from all of a `served` community."""
     size = len(communities)
-    served, subgoals = np.divmod(np.unique((served * np.int64(size) + subgoals)[served >= 0]), size)
-    population = np.bincount(communities[communities >= 0])
+    pairs = np.sort((served * np.int64(size) + subgoals)[served >= 0])
+    pairs = np.concatenate([pairs[:1], pairs[1:][pairs[1:] > pairs[:-1]]])  # np.unique is slower
+    served, subgoals = np.divmod(pairs, size)
+    population = np.bincount(communities + 1)[1:]
     if population[served].sum() > MAX_MEMBERS:
         kept = np.isin(subgoals, _thinned(subgoals, served, population, goals))
         served, subgoals = served[kept], subgoals[kept]
 
-    states, skills = np.unique(subgoals, return_inverse=True)
+    states = np.bincount(subgoals).nonzero()[0]
+    skills = states.searchsorted(subgoals)
     bounds = np.zeros(len(states) + 1, np.int64)
     bounds[1:] = np.bincount(skills, population[served]).cumsum()
     members = np.empty(bounds[-1], np.int32)

@@ -84,7 +84,8 @@ def find_entry(table: OptionTable, option: int, state: int) -> int:
         return END
     while width > 1:
         half = width // 2
-        low += half * (table.entries[low + half].state <= state)
+        # As arithmetic: a comparison becomes a branch, which the processor cannot predict.
+        low += half & (table.entries[low + half].state - state - 1) >> 63
         width -= half
     return low if table.entries[low].state == state else END
 

@@ -15,7 +15,6 @@ from askac_core.graphs.connectivity import connectivity_graph
 from askac_core.graphs.transitions import FULL, TransitionGraph
 from askac_core.params import Params
 from askac_core.record.events import Event
-from askac_core.record.reports import StateReport, Verdict
 from askac_core.record.snapshot import NODE, Moment
 from askac_core.worlds.base import ContinuousWorld
 
@@ -107,19 +106,10 @@ class ContinuousAgent(Agent):
     def facts(self) -> dict[str, float]:
         return {"training_steps": 0, **self.senses.grid.measures()}
 
-    def action_values(self) -> list[float]:
-        return self._action_values_at(self.state)
-
-    def _action_values_at(self, cell: int) -> list[float]:
-        if not self.senses.grid.visited[cell]:
+    def action_values(self, state: int) -> list[float]:
+        if not self.senses.grid.visited[state]:
             return [0.0] * self.actions
-        return self.estimates(self.action_weights, [cell])[0, : self.actions].tolist()
-
-    def describe_state(self, state: int, now: Moment) -> StateReport:
-        if not 0 <= state < self.cells:
-            raise InputError(f"There is no state {state}: they run from 0 to {self.cells - 1}.")
-        verdict = Verdict(None, "This agent has no skills.")
-        return StateReport(state, self._action_values_at(state), [], [], verdict)
+        return self.estimates(self.action_weights, [state])[0, : self.actions].tolist()
 
 
 def packed(weights: Weights, name: str) -> Arrays:

@@ -5,7 +5,15 @@ import numpy as np
 
 from askac_core.agents.continuous.skill_agent import SkillAgent
 from askac_core.agents.continuous.skillset import GOAL, Plan
-from askac_core.compiled import NONE, Arrays, Flags, Ints, Records
+from askac_core.compiled import (
+    NONE,
+    Arrays,
+    Flags,
+    Ints,
+    Records,
+    restore_attributes,
+    saved_attributes,
+)
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
@@ -15,6 +23,8 @@ _SMOOTHING = 0.03  # of the classifier, as a share of the world's width
 
 
 class ChainingAgent(SkillAgent):
+    couples = False
+
     def __init__(self, world: ContinuousWorld, params: Params) -> None:
         super().__init__(world, params)
         self._link = np.full(self.cells, NONE, np.int32)  # which skill can start in each cell
@@ -68,9 +78,8 @@ class ChainingAgent(SkillAgent):
     _SAVED = ("_link", "_tried", "_worked", "_hits")
 
     def save(self) -> Arrays:
-        return super().save() | {name: getattr(self, name).copy() for name in self._SAVED}
+        return super().save() | saved_attributes(self, self._SAVED)
 
     def load(self, arrays: Arrays) -> None:
         super().load(arrays)
-        for name in self._SAVED:
-            setattr(self, name, arrays[name].copy())
+        restore_attributes(self, self._SAVED, arrays)

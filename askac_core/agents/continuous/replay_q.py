@@ -28,6 +28,7 @@ class ReplayAgent(ContinuousAgent):
         super().__init__(world, params)
         self.replay = Replay.empty(params.replay_capacity, len(world.low))
         self.skillset = Skillset(self.cells, self.senses.features.size, self.actions)
+        self.repertoire = self.skillset.repertoire
         self.run = new_record(RUN, option=NONE, next_position=NONE)
         self._tune()
 
@@ -39,9 +40,7 @@ class ReplayAgent(ContinuousAgent):
     def arrays(self) -> Player:
         skills = self.skillset
         heads = Heads(skills.weights, skills.targets, skills.roles, skills.returns, self._tuning)
-        return Player(
-            self.senses, self.replay, skills.repertoire.table, heads, self.run, self._rule
-        )
+        return Player(self.senses, self.replay, self.repertoire.table, heads, self.run, self._rule)
 
     @property
     def action_weights(self) -> Weights:

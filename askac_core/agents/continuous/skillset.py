@@ -9,7 +9,18 @@ import numpy as np
 from askac_core.agents.continuous.agent import packed, unpacked
 from askac_core.agents.continuous.features import Weights
 from askac_core.agents.continuous.learning import GOAL_HEAD, RETURNS, ROLE
-from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, copied, kernel, prefixed, section
+from askac_core.compiled import (
+    NONE,
+    Arrays,
+    Flags,
+    Floats,
+    Ints,
+    kernel,
+    prefixed,
+    restore_attributes,
+    saved_attributes,
+    section,
+)
 from askac_core.errors import InputError
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
@@ -183,12 +194,11 @@ class Skillset:
     _SAVED = ("targets", "roles", "borders", "_target_of_head")
 
     def save(self) -> Arrays:
-        own = {name: copied(getattr(self, name)) for name in self._SAVED}
+        own = saved_attributes(self, self._SAVED)
         return own | packed(self.weights, "weights") | prefixed(self.repertoire.save(), "table.")
 
     def load(self, arrays: Arrays) -> None:
-        for name in self._SAVED:
-            setattr(self, name, copied(arrays[name]).view(getattr(self, name).dtype))
+        restore_attributes(self, self._SAVED, arrays)
         self.weights = unpacked(arrays, "weights")
         self.returns = np.zeros(len(self.roles), RETURNS)
         self.repertoire.load(section(arrays, "table."))

@@ -32,8 +32,8 @@ def _graph(seen: Experience, **by_state: NDArray[Any]) -> "Graph":
         for state, row in zip(states.tolist(), rows, strict=True)
     )
     graph.add_edges_from(edges.tolist())
-    if weights := getattr(seen, "weights", None):  # a continuous world's connectivity graph
-        by_edge = dict(zip(map(tuple, edges.tolist()), weights().tolist(), strict=True))
+    if (weights := seen.weights()) is not None:
+        by_edge = dict(zip(map(tuple, edges.tolist()), weights.tolist(), strict=True))
         nx.set_edge_attributes(graph, by_edge, "weight")
     return graph
 

@@ -134,8 +134,6 @@ def _whereabouts(agent: Askac) -> int:
 
 
 class AskacAgent(SkillAgent):
-    own_criterion = "entropy"
-
     @property
     def arrays(self) -> Any:
         return Askac(self.flat, self.hierarchy)
@@ -167,8 +165,9 @@ class AskacAgent(SkillAgent):
         best_option = self.repertoire.entries_at(state)["q"].max(initial=-math.inf)
         return max(best_option, self.flat.q[state].max())
 
-    def screens(self, state: int, rule: Record) -> bool:
-        return wants_coupling(self.repertoire.table, state, rule, 0)
+    def screened(self, states: Ints, rule: Record) -> Ints:
+        table, states = self.repertoire.table, states[self.entropies(states) <= rule["threshold"]]
+        return states[[wants_coupling(table, state, rule, 0) for state in states.tolist()]]
 
 
 class AskaAgent(AskacAgent):

@@ -191,12 +191,12 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
     def value_at(self, state: int) -> float:
         return self.plan.values["now"][state]
 
-    def situation(self, state: int) -> SuccessionSituation:
-        rule, recent = self.rule, self.habits.successions
-        return SuccessionSituation(state, self.params, self.repertoire, rule, self.choices, recent)
+    def situation(self, state: int, params: Params, rule: Record) -> SuccessionSituation:
+        recent = self.habits.successions
+        return SuccessionSituation(state, params, self.repertoire, rule, self.choices, recent)
 
     def choices(self, state: int) -> list[Choice]:
-        for option in self.repertoire.entries_at(state)["option"].tolist():
+        for option in self.repertoire.options_at(state):
             self.make_ready(option)
         entries = self.repertoire.entries_at(state)
         ends = self.repertoire.table.options["subgoal"][entries["option"]]
@@ -209,5 +209,7 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
         successions.fill_succession_entropies(recent, states.astype(np.int64), self.rule, result)
         return result
 
-    def screens(self, state: int, rule: Record) -> bool:
-        return wants_coupling(self.hierarchy._replace(rule=rule), self.habits, state, 0)
+    def screened(self, states: Ints, rule: Record) -> Ints:
+        skills, habits = self.hierarchy._replace(rule=rule), self.habits
+        states = states[self.entropies(states) <= rule["threshold"]]
+        return states[[wants_coupling(skills, habits, state, 0) for state in states.tolist()]]

@@ -60,7 +60,9 @@ def random_choice(flat: Flat, skills: Hierarchy) -> tuple[int, int]:
     """An action and END, or an entry: each action and option here is as likely as any other."""
     table, state, actions = skills.table, flat.status.state, flat.q.shape[1]
     drawn = below(flat.generator, actions + menu_size(table, state))
-    return drawn, END if drawn < actions else table.offers[table.menus[state].start + drawn - actions]
+    if drawn < actions:
+        return drawn, END
+    return drawn, table.offers[table.menus[state].start + drawn - actions]
 
 
 @helper

@@ -20,12 +20,10 @@ from askac_core.compiled import (
     saved,
 )
 from askac_core.compiled.random import below, new_generator, random_argmax, uniform
-from askac_core.errors import InputError
 from askac_core.graphs import transitions
 from askac_core.graphs.transitions import Transition, TransitionGraph
 from askac_core.params import Params
 from askac_core.record.events import Event
-from askac_core.record.reports import StateReport, Verdict
 from askac_core.record.snapshot import EDGE, NODE, Moment
 from askac_core.worlds.base import FAILURE, SUCCESS, DiscreteWorld
 
@@ -183,11 +181,5 @@ class QLearningAgent(base.Agent):
     def facts(self) -> dict[str, float]:
         return {"training_steps": 0}
 
-    def action_values(self) -> list[float]:
-        return self.flat.q[self.state].tolist()
-
-    def describe_state(self, state: int, now: Moment) -> StateReport:
-        if not 0 <= state < len(self.flat.q):
-            raise InputError(f"There is no state {state}.")
-        verdict = Verdict(None, "This agent has no skills.")
-        return StateReport(state, self.flat.q[state].tolist(), [], [], verdict)
+    def action_values(self, state: int) -> list[float]:
+        return self.flat.q[state].tolist()

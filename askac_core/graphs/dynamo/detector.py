@@ -7,7 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from askac_core.compiled import NONE, Arrays, Flags, Ints, grown, restored, saved
+from askac_core.compiled import (
+    NONE,
+    Arrays,
+    Flags,
+    Ints,
+    grown,
+    restore_attributes,
+    restored,
+    saved,
+    saved_attributes,
+)
 from askac_core.compiled.random import new_generator
 from askac_core.errors import InputError
 from askac_core.graphs.dynamo.communities import Communities, Region, open_region, settled
@@ -126,14 +136,13 @@ class DynaMo:
 
     def save(self) -> Arrays:
         """Copies of all that `load` needs to go on exactly as this detector would."""
-        return saved(self._state()) | {name: np.array(getattr(self, name)) for name in _NUMBERS}
+        return saved(self._state()) | saved_attributes(self, _NUMBERS)
 
     def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Become the detector that `save` was called on."""
         state = restored(self._state(), arrays)
         self._generator, self._network, self._communities = state
-        for name in _NUMBERS:
-            setattr(self, name, arrays[name].item())
+        restore_attributes(self, _NUMBERS, arrays)
         self._vertex = np.zeros_like(state.communities.label)
 
     def copy(self) -> "DynaMo":

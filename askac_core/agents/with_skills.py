@@ -1,0 +1,89 @@
+"""What the Python halves of all agents with skills share, in discrete and continuous worlds."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import ClassVar
+
+from askac_core.agents.base import Agent
+from askac_core.agents.methods import CRITERIA, OWN_CRITERIA
+from askac_core.compiled import NONE, Ints, Record, Records
+from askac_core.errors import InputError
+from askac_core.params import Params
+from askac_core.record.reports import OptionReport, StateReport, Verdict
+from askac_core.record.snapshot import Moment
+from askac_core.skills import coupling
+from askac_core.skills.interfaces import Choice
+from askac_core.skills.repertoire import Repertoire
+
+
+class WithSkills(Agent):
+    """Goes before the agent without skills among the bases."""
+
+    own_criterion: ClassVar[str] = "entropy"  # the one that its compiled half screens for
+    couples: ClassVar[bool] = True
+
+    params: Params
+    repertoire: Repertoire
+    run: Record  # with the `option` that took the last action, and the `position` in it
+
+    def rule_of(self, params: Params) -> Record:
+        own = params.criterion in OWN_CRITERIA
+        if own and params.criterion != self.own_criterion:
+            raise InputError(
+                f"criterion must be {self.own_criterion} or a plug-in for {params.agent}, "
+                f"not {params.criterion!r}."
+            )
+        return coupling.new_rule(params, self.couples, in_python=not own)
+
+    def choices(self, state: int) -> list[Choice]:
+        return self.repertoire.as_choices(self.repertoire.entries_at(state))
+
+    def situation(self, state: int, params: Params, rule: Record) -> coupling.TableSituation:
+        return coupling.TableSituation(state, params, self.repertoire, rule, self.choices)
+
+    def judge(self, situation: coupling.TableSituation, episodes_ended: int) -> Verdict:
+        return coupling.judge(situation, CRITERIA[self.params.criterion], episodes_ended)
+
+    @abstractmethod
+    def screened(self, states: Ints, rule: Record) -> Ints:
+        """The states at which the agent's own criterion would couple, without any evidence."""
+
+    @abstractmethod
+    def policy_and_route(self, option: int, start: int | None) -> tuple[list[int], list[int]]:
+        """The `actions` and the `route` of an `OptionReport`."""
+
+    def options(self) -> Records:
+        return self.repertoire.rows()
+
+    def stack(self) -> list[int]:
+        option = int(self.run["option"])
+        return [] if option == NONE else self.repertoire.stack(option, int(self.run["position"]))
+
+    def describe_state(self, state: int, now: Moment) -> StateReport:
+        report, choices = super().describe_state(state, now), self.choices(state)
+        situation = self.situation(state, self.params, self.rule_of(self.params))
+        return replace(
+            report,
+            options=[choice.option for choice in choices],
+            option_values=[choice.q for choice in choices],
+            verdict=self.judge(situation, now.episode - 1),
+        )
+
+    def describe_option(self, option: int, start: int | None) -> OptionReport:
+        options = self.repertoire.table.options
+        if not 0 <= option < len(options):
+            return super().describe_option(option, start)
+        skills, initiation = self.repertoire.skills_of(option), self.repertoire.initiation(option)
+        subgoals = options["subgoal"][skills].tolist()
+        if not options["alive"][option]:
+            return OptionReport(option, skills, subgoals, [], [], [])
+        actions, route = self.policy_and_route(option, start if start in initiation else None)
+        return OptionReport(option, skills, subgoals, initiation, actions, route)
+
+    def preview_couplings(self, threshold: float) -> Ints:
+        params = self.params.changed({"entropy_threshold": threshold, "coupling_after": 0})
+        rule, states = self.rule_of(params), self.graph.visited()
+        if not rule["in_python"]:
+            return self.screened(states, rule)
+        situations = (self.situation(state, params, rule) for state in states.tolist())
+        return states[[self.judge(situation, 0).pair is not None for situation in situations]]
