@@ -9,6 +9,7 @@ from askac_core.skills.table import OptionTable, menu, menu_size
 
 SINGLE = fields(option=np.int64, q=float, p=float, ends_at=np.int64, entropy_there=float)
 PAIR = fields(first=np.int64, second=np.int64, q=float, p=float)
+_ROUNDING = 1e-9
 
 
 @helper
@@ -43,6 +44,22 @@ def conditional_entropy(
 
 
 @helper
+def surely_exceeds(table: OptionTable, state: int, rule: Record, limit: float) -> bool:
+    """Eq. 7 is a mean, so it exceeds a limit that every term does. Seldom needs to measure any."""
+    limit += _ROUNDING
+    for offer in menu(table, state):
+        option = table.entries[table.offers[offer]].option
+        if not has_successor(table, option):
+            return False
+        end = table.options[option].subgoal
+        there = table.spreads[end]
+        sure = there.known and there.entropy - there.slope * there.drift > limit
+        if not (sure or spread_at(table, end, rule).entropy > limit):
+            return False
+    return True
+
+
+@helper
 def entropy_after(table: OptionTable, entry: Record, rule: Record) -> float:
     """H(O′ | o). Nothing follows the goal, and anything may follow an end that is not yet known."""
     me = table.options[entry.option]
@@ -61,7 +78,7 @@ def has_successor(table: OptionTable, option: int) -> bool:
 
 @helper
 def spread_at(table: OptionTable, state: int, rule: Record) -> Record:
-    if not table.spreads[state].known:
+    if not table.spreads[state].known or table.spreads[state].drift != 0:
         _measure_spread(table, state, rule)
     return table.spreads[state]
 
@@ -81,10 +98,12 @@ def _measure_spread(table: OptionTable, state: int, rule: Record) -> None:
         weight = math.exp(exponent)
         total += weight
         weighted += weight * exponent
-    spread.best, spread.total, spread.entropy = best, total, math.log(total) - weighted / total
-    if rule.normalised and menu_size(table, state) > 1:
-        spread.entropy /= math.log(menu_size(table, state))
-    spread.known = True
+    most = math.log(menu_size(table, state))
+    unit = most if rule.normalised and most > 0 else 1.0
+    spread.entropy = (math.log(total) - weighted / total) / unit
+    # |∂H/∂x| = p·|ln p + H|, which is below (2 + ln n) / 4 for every p.
+    spread.slope = (2 + most) / 4 / rule.temperature / unit
+    spread.best, spread.total, spread.drift, spread.known = best, total, 0.0, True
 
 
 @kernel

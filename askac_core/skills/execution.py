@@ -25,14 +25,16 @@ def start_option(table: OptionTable, run: Record, entry: int) -> None:
     run.option, run.origin = table.entries[entry].option, entry
     run.reward, run.discount, run.arrived = 0.0, 1.0, False
     table.options[run.option].uses += 1
-    _start_skill(table, run, 0, table.entries[entry].state)
+    if table.options[run.option].size > 1:
+        entry = find_entry(table, skill_of(table, run.option, 0), table.entries[entry].state)
+    _start_skill(table, run, 0, entry)
 
 
 @helper
 def next_action(table: OptionTable, run: Record, state: int) -> int:
     """Eq. 11: the action of whichever part is running."""
     if run.subgoal == state:
-        _start_skill(table, run, run.position + 1, state)
+        _start_skill(table, run, run.position + 1, run.entry)
     return table.entries[run.entry].action
 
 
@@ -59,8 +61,7 @@ def _onward(table: OptionTable, entry: int, state: int) -> int:
 
 
 @helper
-def _start_skill(table: OptionTable, run: Record, position: int, state: int) -> None:
-    skill = skill_of(table, run.option, position)
-    run.position, run.subgoal = position, table.options[skill].subgoal
-    run.entry = find_entry(table, skill, state)
+def _start_skill(table: OptionTable, run: Record, position: int, entry: int) -> None:
+    run.position, run.entry = position, entry
+    run.subgoal = table.options[table.entries[entry].option].subgoal
     run.steps_left = _STEPS_PER_HOP * (table.entries[run.entry].hops + 1)

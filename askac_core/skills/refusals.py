@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from askac_core.compiled import NONE, Record, fields, helper, kernel
-from askac_core.skills.entropy import conditional_entropy, spread_at
+from askac_core.skills.entropy import conditional_entropy, spread_at, surely_exceeds
 from askac_core.skills.table import OptionTable, menu_size, skill_of
 
 RULE = fields(
@@ -96,6 +96,9 @@ def is_accepted(table: OptionTable, judgement: tuple[Refusal, int, int]) -> bool
 @kernel
 def wants_coupling(table: OptionTable, state: int, rule: Record, episodes_ended: int) -> bool:
     """A quick screen for the entropy criterion: false only where `coupling.judge` would refuse."""
-    return is_open(table, state, rule, episodes_ended) and (
-        rule.in_python or is_accepted(table, judge_entropy(table, state, rule))
+    if not is_open(table, state, rule, episodes_ended):
+        return False
+    return rule.in_python or (
+        not surely_exceeds(table, state, rule, rule.threshold)
+        and is_accepted(table, judge_entropy(table, state, rule))
     )

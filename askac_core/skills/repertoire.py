@@ -29,7 +29,7 @@ class Repertoire:
         A complex is dropped if a part is gone or its parts no longer meet.
         """
         options = self.table.options
-        before = np.flatnonzero(options["alive"] & (options["size"] == 1))
+        before = (options["alive"] & (options["size"] == 1)).nonzero()[0]
         known = dict(zip(options["key"][before].tolist(), before.tolist(), strict=True))
         ids = np.array([known.pop(key, NONE) for key in keys.tolist()], np.int64)
         new, dropped = ids == NONE, list(known.values())
@@ -115,10 +115,10 @@ class Repertoire:
         self._drop(table.complexes[~options["alive"][table.complexes]])
         rows = np.full(len(options), NONE)
         rows[skill_ids] = np.arange(len(skill_ids))
-        alive = np.flatnonzero(options["alive"])
+        alive = options["alive"].nonzero()[0]
 
         # No option has more states than its first skill. A dropped skill's row, -1, finds the 0.
-        sizes = np.append(np.diff(skills.bounds), 0)
+        sizes = np.concatenate([skills.bounds[1:] - skills.bounds[:-1], [0]])
         room = 1 + sizes[rows[table.sequences[options["sequence"][alive]]]].sum()
         table.used["entries"] = 1
         fresh = table._replace(entries=np.zeros(room, ENTRY))

@@ -39,8 +39,15 @@ ENTRY = fields(
     action=np.int16,
 )
 MENU = fields(start=np.int32, stop=np.int32, coming=np.int32)  # a run of `offers`
-# The Boltzmann distribution at a state, kept until a Q there changes.
-SPREAD = fields(entropy=float, total=float, best=np.int32, known=np.bool_)
+# The Boltzmann distribution at a state, as it was last measured.
+SPREAD = fields(
+    entropy=float,
+    total=float,
+    drift=float,  # by how much the Qs there have changed since, in all
+    slope=float,  # the most that a drift of 1 can change the entropy
+    best=np.int32,
+    known=np.bool_,  # it was measured on the present menu
+)
 _USED = fields(entries=np.int64, offers=np.int64)
 
 
@@ -116,8 +123,8 @@ def best_q(table: OptionTable, state: int, at_least: float) -> float:
 
 @helper
 def set_q(table: OptionTable, entry: int, q: float) -> None:
+    table.spreads[table.entries[entry].state].drift += abs(q - table.entries[entry].q)
     table.entries[entry].q = q
-    table.spreads[table.entries[entry].state].known = False
 
 
 @kernel
