@@ -49,12 +49,10 @@ def surely_exceeds(table: OptionTable, state: int, rule: Record, limit: float) -
     limit += _ROUNDING
     for offer in menu(table, state):
         option = table.entries[table.offers[offer]].option
-        if not has_successor(table, option):
-            return False
         end = table.options[option].subgoal
-        there = table.spreads[end]
-        sure = there.known and there.entropy - there.slope * there.drift > limit
-        if not (sure or spread_at(table, end, rule).entropy > limit):
+        if end != NONE and table.spreads[end].floor > limit and not table.options[option].at_goal:
+            continue
+        if not (has_successor(table, option) and spread_at(table, end, rule).entropy > limit):
             return False
     return True
 
@@ -78,7 +76,7 @@ def has_successor(table: OptionTable, option: int) -> bool:
 
 @helper
 def spread_at(table: OptionTable, state: int, rule: Record) -> Record:
-    if not table.spreads[state].known or table.spreads[state].drift != 0:
+    if not table.spreads[state].known:
         _measure_spread(table, state, rule)
     return table.spreads[state]
 
@@ -100,10 +98,10 @@ def _measure_spread(table: OptionTable, state: int, rule: Record) -> None:
         weighted += weight * exponent
     most = math.log(menu_size(table, state))
     unit = most if rule.normalised and most > 0 else 1.0
-    spread.entropy = (math.log(total) - weighted / total) / unit
+    spread.entropy = spread.floor = (math.log(total) - weighted / total) / unit
     # |∂H/∂x| = p·|ln p + H|, which is below (2 + ln n) / 4 for every p.
     spread.slope = (2 + most) / 4 / rule.temperature / unit
-    spread.best, spread.total, spread.drift, spread.known = best, total, 0.0, True
+    spread.best, spread.total, spread.known = best, total, True
 
 
 @kernel

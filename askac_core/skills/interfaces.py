@@ -83,6 +83,7 @@ class Subgoals(NamedTuple):
         return all(np.array_equal(getattr(self, n), getattr(other, n)) for n in self._fields)
 
 
+NO_SKILLS = Subgoals.of({})
 SubgoalRule = Callable[[NDArray[Any], Experience, Params], Subgoals]  # is given the communities
 
 

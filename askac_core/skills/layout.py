@@ -105,6 +105,6 @@ def add_to_menus(table: OptionTable, added: Ints) -> None:
             for place, offer in enumerate(menu(table, state)):
                 table.offers[start + place] = table.offers[offer]
             here.start, here.stop, here.coming = start, table.used.offers, 0
-            table.spreads[state].known = False
+            table.spreads[state].known, table.spreads[state].floor = False, 0.0
         here.start -= 1
         table.offers[here.start] = entry

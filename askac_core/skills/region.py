@@ -51,36 +51,59 @@ def leads_on(outcome: Records, subgoal: int) -> bool:
     return not outcome.terminal or (outcome.success and outcome.next_state == subgoal)
 
 
-def reachable(skills: Subgoals, graph: TransitionGraph, region: Region) -> tuple[Subgoals, Ints]:
+def reachable(
+    skills: Subgoals, graph: TransitionGraph, region: Region, known: Subgoals
+) -> tuple[Subgoals, Ints]:
     """The skills without their subgoals and without states that cannot reach those.
 
-    Also returns a flag for each state that was left out of some skill for that reason.
+    Also returns a flag for each state that was left out of some skill for that reason. A skill that
+    is among the `known` ones, which this gave earlier, is not searched again.
     """
-    kept = Subgoals(*map(np.zeros_like, skills))
-    stranded = np.zeros(len(region.cells), np.bool_)
-    count = _keep_reachable(skills, graph, region, kept, stranded)
+    kept = Subgoals(*(np.zeros(len(part), part.dtype) for part in skills))
+    stranded, twins = np.zeros(len(region.cells), bool), known.states.searchsorted(skills.states)
+    count = _keep_reachable(skills, known, twins, graph, region, kept, stranded)
     members = kept.members[: kept.bounds[count]]
     return Subgoals(kept.states[:count], kept.bounds[: count + 1], members), stranded
 
 
 @kernel
 def _keep_reachable(
-    skills: Subgoals, graph: TransitionGraph, region: Region, kept: Subgoals, stranded: Ints
+    skills: Subgoals,
+    known: Subgoals,
+    twins: Ints,
+    graph: TransitionGraph,
+    region: Region,
+    kept: Subgoals,
+    stranded: Ints,
 ) -> int:
     kept_skills = count = 0
-    for skill in range(len(skills.states)):
+    for skill, subgoal in enumerate(skills.states):
         candidates = skills.members[skills.bounds[skill] : skills.bounds[skill + 1]]
+        searched = not _is_known(known, twins[skill], subgoal, candidates)
+        if searched:
+            for state in candidates:
+                region.cells[state].hops = UNREACHED
+            search_back(region, graph, int(subgoal))
         for state in candidates:
-            region.cells[state].hops = UNREACHED
-        search_back(region, graph, int(skills.states[skill]))
-        for state in candidates:
-            hops = region.cells[state].hops
-            if hops > 0:
-                kept.members[count] = state
-                count += 1
-            stranded[state] |= hops == UNREACHED
+            unreached = searched and region.cells[state].hops == UNREACHED
+            kept.members[count] = state
+            count += state != subgoal and not unreached
+            stranded[state] |= unreached
             region.cells[state].hops = OUTSIDE
         if count > kept.bounds[kept_skills]:
-            kept.states[kept_skills], kept.bounds[kept_skills + 1] = skills.states[skill], count
+            kept.states[kept_skills], kept.bounds[kept_skills + 1] = subgoal, count
             kept_skills += 1
     return kept_skills
+
+
+@helper
+def _is_known(known: Subgoals, twin: int, subgoal: int, candidates: Ints) -> bool:
+    if twin == len(known.states) or known.states[twin] != subgoal:
+        return False
+    index, stop = known.bounds[twin], known.bounds[twin + 1]
+    for state in candidates:
+        if state != subgoal:
+            if index == stop or known.members[index] != state:
+                return False
+            index += 1
+    return index == stop

@@ -2,15 +2,24 @@
 
 import numpy as np
 
-from askac_core.compiled import NONE, Arrays, Flags, Floats, Ints, Records, grown, restored, saved
+from askac_core.compiled import (
+    NONE,
+    Arrays,
+    Flags,
+    Floats,
+    Ints,
+    Records,
+    copied,
+    grown,
+    saved_attributes,
+)
 from askac_core.record.events import SkillsChanged
 from askac_core.record.snapshot import OPTION, Moment
-from askac_core.skills.interfaces import Choice, Subgoals
+from askac_core.skills.interfaces import NO_SKILLS, Choice, Subgoals
 from askac_core.skills.layout import add_to_menus, lay_out
 from askac_core.skills.table import ENTRY, OptionTable
 
-_NO_SKILLS = Subgoals.of({})
-_DERIVED = ("offers", "menus", "spreads")  # quicker to work out again than to store
+_SAVED = ("options", "entries", "sequences", "complexes")  # the rest of a table follows from these
 
 
 class Repertoire:
@@ -66,7 +75,7 @@ class Repertoire:
             complexes=np.append(table.complexes, np.int32(option)),
         )
         rows = np.array([NONE])
-        lay_out(self.table, ids, _NO_SKILLS, rows, table.entries, self._zeros, self._scratch)
+        lay_out(self.table, ids, NO_SKILLS, rows, table.entries, self._zeros, self._scratch)
         self._offer_too(int(option))
         return int(option)
 
@@ -176,11 +185,12 @@ class Repertoire:
         return rows
 
     def save(self) -> Arrays:
-        table = self.table
-        left_out = {name: getattr(table, name)[:0] for name in _DERIVED}
-        return saved(table._replace(entries=table.entries[: table.used["entries"]], **left_out))
+        table = self.table._replace(entries=self.table.entries[: self.table.used["entries"]])
+        return saved_attributes(table, _SAVED)
 
     def load(self, arrays: Arrays) -> None:
-        derived = {name: getattr(self.table, name) for name in _DERIVED}
-        self.table = restored(self.table, arrays)._replace(**derived)
+        table = self.table
+        parts = {name: copied(arrays[name]).view(getattr(table, name).dtype) for name in _SAVED}
+        self.table = table._replace(**parts)
+        self.table.used["entries"] = len(self.table.entries)
         self.offer()

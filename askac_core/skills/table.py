@@ -39,14 +39,14 @@ ENTRY = fields(
     action=np.int16,
 )
 MENU = fields(start=np.int32, stop=np.int32, coming=np.int32)  # a run of `offers`
-# The Boltzmann distribution at a state, as it was last measured.
+# The Boltzmann distribution at a state, kept until a Q there changes.
 SPREAD = fields(
     entropy=float,
     total=float,
-    drift=float,  # by how much the Qs there have changed since, in all
-    slope=float,  # the most that a drift of 1 can change the entropy
+    floor=float,  # the entropy is at least this, even after such changes
+    slope=float,  # the most that it can fall when a Q changes by 1
     best=np.int32,
-    known=np.bool_,  # it was measured on the present menu
+    known=np.bool_,
 )
 _USED = fields(entries=np.int64, offers=np.int64)
 
@@ -79,7 +79,7 @@ class OptionTable(NamedTuple):
 
     def forget_spreads(self) -> None:
         """Call this after changing the temperature, or a Q other than by `set_q`."""
-        self.spreads["known"] = False
+        self.spreads.view(np.uint8).fill(0)
 
 
 @helper
@@ -123,8 +123,9 @@ def best_q(table: OptionTable, state: int, at_least: float) -> float:
 
 @helper
 def set_q(table: OptionTable, entry: int, q: float) -> None:
-    table.spreads[table.entries[entry].state].drift += abs(q - table.entries[entry].q)
-    table.entries[entry].q = q
+    spread = table.spreads[table.entries[entry].state]
+    spread.floor -= spread.slope * abs(q - table.entries[entry].q)
+    table.entries[entry].q, spread.known = q, False
 
 
 @kernel

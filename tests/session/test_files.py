@@ -91,6 +91,12 @@ def test_a_file_of_format_1_is_read_without_a_learner(monkeypatch):
     }
 
 
+def test_this_release_still_rewinds_a_file_of_format_1():
+    session = askac.open_session(HERE / "format-1.askac")
+    assert session.step("action", -1).step == session.bookmarks[0].step - 1
+    assert session.player.checked
+
+
 def test_a_replay_that_differs_is_never_shown_as_the_stored_run():
     session = askac.Session("two-rooms", episodes=30)
     session.seek(episode=20)

@@ -10,7 +10,8 @@ from scipy.stats import entropy
 from askac_core import InputError
 from askac_core.params import Params
 from askac_core.record.reports import Verdict
-from askac_core.skills.coupling import TableSituation, entropy_criterion, judge, new_rule
+from askac_core.skills.coupling import TableSituation, entropies, entropy_criterion, judge, new_rule
+from askac_core.skills.table import set_q
 
 
 def verdict_at(hand, state, criterion=entropy_criterion, episodes_ended=10, **params):
@@ -78,6 +79,20 @@ def test_eq_7_agrees_with_scipy_for_any_values(bench, values):
             hand.set_q(hand.to(end), state, value)
     expected = softmax(q[0]) @ entropy(softmax(q[1:], axis=1), axis=1)
     assert verdict_at(hand, 0).evidence["entropy"] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("normalised", [False, True])
+def test_the_floor_stays_below_the_entropy_as_values_change(bench, normalised):
+    repertoire = bench({1: [0], **{end: [1] for end in range(2, 12)}}).repertoire
+    table, random = repertoire.table, np.random.default_rng(0)
+    rule = new_rule(Params(temperature=2.0, normalised_entropy=normalised))
+    at_1 = np.flatnonzero(table.entries["state"] == 1)
+    for size in np.tile([0.01, 0.3, 3.0], 100):
+        entropies(repertoire, np.array([0]), rule)
+        for entry in random.choice(at_1, 3):
+            set_q(table, entry, table.entries["q"][entry] + random.normal(0, size))
+        exact = entropy(softmax(table.entries["q"][at_1] / 2)) / (log(10) if normalised else 1)
+        assert exact - 10 * size < table.spreads["floor"][1] <= exact
 
 
 def test_each_refusal_gives_its_reason(bench, fork):

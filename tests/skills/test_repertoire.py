@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 CHAIN = {2: [0, 1, 3], 4: [2, 3, 5], 6: [4, 5, 7], 8: [6, 7]}
@@ -50,3 +51,14 @@ def test_only_complexes_with_a_broken_part_are_dropped(bench):
 
     no_longer_meeting = hand.set_skills({4: CHAIN[4], 6: CHAIN[6], 8: [7]})
     assert no_longer_meeting.dropped_complexes == [right]
+
+
+def test_menus_list_every_option_newest_first_however_often_they_move(bench):
+    hand = bench({end: [state for state in range(12) if state != end] for end in range(12)})
+    repertoire, random = hand.repertoire, np.random.default_rng(0)
+    for _ in range(60):
+        hand.join(*random.choice(12, 2, replace=False).tolist())
+        newest_first = range(len(repertoire.table.options))[::-1]
+        for state in range(12):
+            expected = [option for option in newest_first if state in repertoire.initiation(option)]
+            assert repertoire.options_at(state) == expected

@@ -86,17 +86,16 @@ class SkillAgent(WithSkills, QLearningAgent):
         self.agenda["reorganise"] = self.agenda["couple"] = False
         return events
 
-    def _reorganise(self, now: Moment, episodes_ended: int, thoroughly: bool) -> list[Event]:
+    def _reorganise(self, now: Moment, episodes_ended: int, afresh: bool) -> list[Event]:
         graph = self.graph
         changed = graph.places["changed"].nonzero()[0]
         graph.places["changed"][changed] = graph.totals["changed"] = False
         self._outdate_subpolicies(changed, now)
         seen = Seen(graph, episodes_ended, self.values)
-        thoroughly = thoroughly or self.organiser.routes_differ(seen, changed)
-        if not (thoroughly or self.organiser.has_new_edges(graph)):
+        if not (afresh or self.organiser.is_behind(seen, changed)):
             return []
         self.run["entry"] = END
-        events = self.organiser.reorganise(self.repertoire, seen, self.params, now, thoroughly)
+        events = self.organiser.reorganise(self.repertoire, seen, self.params, now, afresh)
         self._make_appointment(episodes_ended)
         return events
 
@@ -151,7 +150,7 @@ class SkillAgent(WithSkills, QLearningAgent):
         if params.gamma != before.gamma:
             self.repertoire.table.options["ready"] = False
         if params.rho != before.rho:
-            events += self._reorganise(now, now.episode - 1, thoroughly=True)
+            events += self._reorganise(now, now.episode - 1, afresh=True)
             self.run["option"] = NONE
         return events
 
