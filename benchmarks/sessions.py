@@ -21,6 +21,8 @@ from askac_core.session.workbench import Workbench
 from askac_core.worlds.generate import rooms
 from benchmarks.harness import Row, duration
 
+_RESTING_SECONDS = 1.5  # the last session stores a checkpoint, and a spare worker may start
+
 
 def _seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
@@ -29,6 +31,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _plain_run(recipe: Recipe) -> float:
+    time.sleep(_RESTING_SECONDS)
     recipe.learner().advance(Until(step=5_000))
     return _seconds(recipe.learner().advance)
 
@@ -102,7 +105,7 @@ def measure() -> Iterator[Row]:
 
         work = "101,000 states, askac-plus, 100 episodes"
         recipe = Recipe.make(rooms(35, 35), agent="askac-plus", episodes=100)
-        session, overhead = _overhead(workbench, recipe, work, rounds=1)
+        session, overhead = _overhead(workbench, recipe, work, rounds=2)
         yield overhead
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 7)), None)
         for name, count in (("a step", 1), ("a step back", -1)):

@@ -14,7 +14,7 @@ from askac_core.agents.base import (
     observe,
     whereabouts,
 )
-from askac_core.compiled import Record, Records, fields, helper, kernel
+from askac_core.compiled import Record, Records, fields, helper, long_running
 from askac_core.worlds.base import GOING, HALTED, SUCCESS, TRUNCATED, reset, step
 
 CLOCK = fields(
@@ -43,7 +43,7 @@ LIMITS = fields(
 )
 
 
-@kernel
+@long_running
 def drive(world: Any, agent: Any, clock: Record, limits: Record, log: Records) -> bool:
     """Run to a limit, and return False; or until the agent needs attention, and return True.
 

@@ -129,8 +129,8 @@ class Learner:
     def take_history(self) -> History:
         """What has happened since this was last called."""
         edges = self.agent.edge_changes()
-        episodes = self._episodes[: self._limits["logged"]].copy()
-        history = History(episodes, edges[self._edges_taken :].copy(), self._events)
+        episodes = copied(self._episodes[: self._limits["logged"]])
+        history = History(episodes, copied(edges[self._edges_taken :]), self._events)
         self._limits["logged"], self._edges_taken, self._events = 0, len(edges), []
         return history
 

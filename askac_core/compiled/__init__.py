@@ -44,6 +44,11 @@ def kernel(function: Function) -> Function:
     return _cached(function, _UNCOUNTED)
 
 
+def long_running(function: Function) -> Function:
+    """A `kernel` that lets other threads run meanwhile."""
+    return _cached(function, {**_UNCOUNTED, "nogil": True})
+
+
 def allocating(function: Function) -> Function:
     """Compile a function that may allocate and return arrays. Keep these out of hot loops."""
     return _cached(function, {**_OPTIONS, "_nrt": True})

@@ -4,7 +4,7 @@ import hashlib
 import math
 import time
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
 
@@ -12,18 +12,16 @@ import zstandard
 
 from askac_core.agents.learner import Learner
 from askac_core.compiled.cache import source_hash
-from askac_core.session.parts import Parts, pack, unpack
+from askac_core.session.parts import Parts, pack_meanwhile, size_of, unpack
 
 MOST_BYTES = 40 * 10**6
 _MOST, _FEWEST = 150, 6
 _SHORTEST_GAP_SECONDS = 0.015
 _BYTES_A_SECOND = 500e6  # at which one is taken, compression included
 _SHORT_GAP, _LONG_GAP = 6, 80  # times what one costs
-_RUN_PER_COPY = 30  # a large one holds the run up only while it is copied
+_RUN_PER_COPY = 30  # one holds the run up only while it is copied
 _LARGE_BYTES = 2 * 10**6
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
-
-_packers = ThreadPoolExecutor(2)
 
 
 @cache
@@ -44,33 +42,36 @@ class Checkpoints:
         self._size = 0  # of the last one, before it was compressed
         self._copy_seconds = 0.0
         self._packing: tuple[int, Future[bytes]] | None = None
+        self._at_hand: dict[int, Parts] = {}  # the last one, unpacked: going back mostly needs it
 
     def before(self, step: int) -> int:
         """The latest step that has one and is not after this; else 0, which needs none."""
-        return max((at for at in self.packed if at <= step), default=0)
+        return max((at for at in (*self.packed, *self._at_hand) if at <= step), default=0)
 
     def load(self, step: int) -> Parts | None:
         """The latest one that is not after this step. One that has decayed on disk is dropped."""
-        while (latest := self.before(step)) in self.packed:
+        while (latest := self.before(step)) not in self._at_hand:
+            if latest not in self.packed:
+                return None
+            self._at_hand = {}
             try:
-                return unpack(self.packed[latest])
+                self._at_hand = {latest: unpack(self.packed[latest])}
             except zstandard.ZstdError:
                 del self.packed[latest]
-        return None
+        return self._at_hand[latest]
 
     def until(self, step: int) -> "Checkpoints":
         return Checkpoints({at: packed for at, packed in self.packed.items() if at <= step})
 
     def are_due(self, seconds_worked: float, replaying: bool) -> bool:
         """They come sooner early in a run, and where someone has gone back once."""
-        self.collect(wait=False)
-        if self._packing:
+        if not self.collect(wait=False):
             return False
         if replaying:
             return self.would_save(seconds_worked, _SHORT_GAP)
         if self._size > _LARGE_BYTES:
             affordable = seconds_worked >= _RUN_PER_COPY * self._copy_seconds
-            return affordable and self.would_save(seconds_worked, 2 * _SHORT_GAP)
+            return affordable and self.would_save(seconds_worked, _SHORT_GAP)
         return self.would_save(seconds_worked, min(_LONG_GAP, _SHORT_GAP * (1 + len(self.packed))))
 
     def would_save(self, seconds_worked: float, times: float = 1) -> bool:
@@ -78,21 +79,20 @@ class Checkpoints:
         return seconds_worked >= max(_SHORTEST_GAP_SECONDS, times * self._size / _BYTES_A_SECOND)
 
     def take(self, learner: Learner) -> None:
-        """A large one is compressed on another core while the run goes on."""
         self.collect()
+        self._at_hand = {}
         started, step, arrays = time.thread_time(), learner.moment.step, learner.checkpoint()
         self._copy_seconds = time.thread_time() - started
-        self._size = sum(array.nbytes for array in arrays.values())
-        if self._size > _LARGE_BYTES:
-            self._packing = step, _packers.submit(pack, arrays)
-        else:
-            self._keep(step, pack(arrays))
+        self._size = size_of(arrays)
+        self._packing = step, pack_meanwhile(arrays)
+        self._at_hand = {step: arrays}
 
-    def collect(self, wait: bool = True) -> None:
-        """Take in the one that is being compressed."""
+    def collect(self, wait: bool = True) -> bool:
+        """Take in the one that is being compressed. Returns whether all are packed now."""
         if self._packing and (wait or self._packing[1].done()):
             (step, packed), self._packing = self._packing, None
             self._keep(step, packed.result())
+        return not self._packing
 
     def _keep(self, step: int, packed: bytes) -> None:
         self.packed[step] = packed

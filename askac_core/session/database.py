@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import diskcache
 import zstandard
@@ -77,6 +77,29 @@ class _Head(BaseModel):
     checked: bool = False  # that version is known to make this record
 
 
+class Draft(NamedTuple):
+    """What is to be stored of a player. It stays as it is while the player goes on."""
+
+    recording: Recording  # for its recipe and its identity
+    history: History
+    blobs: dict[str, bytes]
+    head: dict[str, Any]
+
+    @classmethod
+    def of(cls, player: Player, plugins: str = "") -> "Draft":
+        recording = player.recording
+        head = {
+            "end": recording.end,
+            "position": recording.position,
+            "bookmarks": recording.bookmarks,
+            "snapshots": list(recording.snapshots),
+            "checkpoints": list(player.checkpoints.packed),
+            "learner": learner_version() + plugins,
+            "checked": player.checked,
+        }
+        return cls(recording, recording.history, _blobs(player), head)
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Say in plain words what went wrong with stored data."""
@@ -110,7 +133,8 @@ def _damaged(path: Path, cause: str) -> DamagedError:
 
 
 class Database:
-    """Use it from one thread. It writes only what has changed since `load` or the last commit."""
+    """It writes only what has changed since `load` or the last commit. Each thread that has
+    used it, one at a time, closes it."""
 
     def __init__(self, path: Path, *, new: bool = False) -> None:
         if not (new or (path / DBNAME).is_file()):
@@ -164,24 +188,11 @@ class Database:
             raise StoreError("This session was stored by a newer release. Upgrade to open it.")
         return _Head.model_validate(head)
 
-    def commit(self, player: Player, plugins: str = "") -> None:
+    def commit(self, draft: Draft) -> None:
         """After an error, this object no longer knows what is stored: open another."""
-        recording, blobs = player.recording, _blobs(player)
-        head = self._head.model_copy(
-            update={
-                "end": recording.end,
-                "position": recording.position,
-                "bookmarks": recording.bookmarks,
-                "snapshots": list(recording.snapshots),
-                "checkpoints": list(player.checkpoints.packed),
-                "learner": learner_version() + plugins,
-                "checked": player.checked,
-            }
-        )
-        same_history = (recording, Lengths.of(recording.history)) == (
-            self._recording,
-            self._written,
-        )
+        recording, blobs = draft.recording, draft.blobs
+        head = self._head.model_copy(update=draft.head)
+        same_history = recording is self._recording and Lengths.of(draft.history) == self._written
         if same_history and head == self._head and blobs == self._blobs:
             return
         with explained(self._path), self._cache.transact(retry=True):
@@ -193,7 +204,7 @@ class Database:
                     "The next command goes on from where that one left it."
                 )
             if not same_history:
-                self._write_history(head, recording)
+                self._write_history(head, draft.history, recording is not self._recording)
             for key in self._blobs.keys() - blobs.keys():
                 self._cache.delete(key)
             for key, blob in blobs.items():
@@ -203,9 +214,8 @@ class Database:
             self._cache["head"] = pack(head.model_dump())
         self._head, self._blobs, self._recording = head, blobs, recording
 
-    def _write_history(self, head: _Head, recording: Recording) -> None:
-        rows, history = head.merged + head.loose, recording.history
-        rewritten = recording is not self._recording
+    def _write_history(self, head: _Head, history: History, rewritten: bool) -> None:
+        rows = head.merged + head.loose
         if rewritten:
             head.merged, self._merged = 0, Lengths()
         elif len(history.episodes) - self._merged.episodes > _MOST_EPISODES_MERGED:

@@ -3,6 +3,7 @@
 The one-file form keeps each part as a member of a zip. The store keeps a group of them in a row.
 """
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict
 from functools import cache
 from itertools import chain
@@ -22,6 +23,7 @@ from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, Snapshot
 Parts = dict[str, Any]
 
 _SNAPSHOT_TABLES = {"nodes": NODE, "edges": EDGE, "options": OPTION}
+_WORTH_A_THREAD_BYTES = 100_000
 _described = cache(dtype_to_descr)
 
 
@@ -93,6 +95,22 @@ def pack(parts: Parts) -> bytes:
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
     stream = compressor.compressobj(sum(map(len, pieces)))
     return b"".join([*map(stream.compress, pieces), stream.flush()])
+
+
+def size_of(parts: Parts) -> int:
+    return sum(getattr(part, "nbytes", 0) for part in parts.values())
+
+
+def pack_meanwhile(parts: Parts) -> Future[bytes]:
+    """On another core, if that is worth while. Nobody may change the parts."""
+    if size_of(parts) < _WORTH_A_THREAD_BYTES:
+        packed: Future[bytes] = Future()
+        packed.set_result(pack(parts))
+        return packed
+    thread = ThreadPoolExecutor(1)  # one that was kept would hang in a process that a user forks
+    packed = thread.submit(pack, parts)
+    thread.shutdown(wait=False)
+    return packed
 
 
 def unpack(packed: bytes) -> Parts:

@@ -62,9 +62,9 @@ class Player:
 
     def _replay_to(self, step: int) -> Learner:
         learner = self.at(step) or self._learner
-        self.checkpoints.collect(wait=not learner or learner.moment.step > step)
         saved = self.checkpoints.before(step)
         if not learner or not saved <= learner.moment.step <= step:
+            del learner  # so that there is room for the next
             learner = self._restore(saved)
         self._learner = learner
         for stop in (step - _RUNWAY, step):
@@ -183,12 +183,16 @@ class Player:
         recording.snapshots.add(learner.snapshot())
         self._passing = kept | {step}
 
-    def rest(self, step: int) -> None:
-        """Spare whoever opens the session next a wait for its picture, and a long replay."""
+    def rest(self, step: int) -> bool:
+        """Spare whoever opens the session next a wait for its picture, and a long replay.
+
+        Returns False while that checkpoint is still being packed.
+        """
         if learner := self.at(step):
             self.keep_snapshot(learner)
             if self.checkpoints.would_save(self._unsaved_seconds):
                 self._save(learner)
+        return self.checkpoints.collect(wait=False)
 
     @contextmanager
     def dropping_on_error(self, learner: Learner) -> Iterator[None]:

@@ -1,10 +1,9 @@
-"""Commits a session's state, and only then tells the server of it."""
+"""What the server has not yet been told of a session."""
 
 import time
 from dataclasses import replace
 
 from askac_core.record.snapshot import Snapshot
-from askac_core.session.database import Database
 from askac_core.session.messages import Progress
 from askac_core.session.recording import Lengths, Recording
 from askac_core.session.session import Session
@@ -16,21 +15,16 @@ _SECONDS_A_NODE = 2e-5  # a larger one is sent no oftener than this allows
 
 
 class Publisher:
-    def __init__(self, session: Session, database: Database | None, plugins: str) -> None:
+    def __init__(self, session: Session) -> None:
         self.trail = Trail(isinstance(session.recipe.world, ContinuousWorld))
         self.lagging = False  # the graph that the server holds is older than the agent's moment
-        self._session, self._database, self._plugins = session, database, plugins
+        self._session = session
         self._recording: Recording | None = None
         self._sent = Lengths()
         self._drawn: Snapshot | None = None
         self._drawn_at = 0.0
 
-    def commit(self) -> None:
-        if self._database:
-            self._database.commit(self._session.player, self._plugins)
-
     def progress(self, *, may_lag: bool = False) -> Progress:
-        self.commit()
         recording = self._session.recording
         rewritten = recording is not self._recording
         added = (Lengths() if rewritten else self._sent).rest_of(recording.history)

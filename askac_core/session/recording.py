@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from askac_core.params import SETTINGS, Params
 from askac_core.record.events import Intervention, ParamsChanged
 from askac_core.record.history import History
 from askac_core.record.snapshot import Moment, Snapshot
-from askac_core.session.parts import Parts, pack, snapshot_from, snapshot_parts, unpack
+from askac_core.session.parts import Parts, pack_meanwhile, snapshot_from, snapshot_parts, unpack
 from askac_core.worlds.base import WorldSource
 from askac_core.worlds.catalog import load_world
 
@@ -50,22 +51,29 @@ class Snapshots(Mapping[int, Snapshot]):
     """By step, in order. They are held compressed."""
 
     def __init__(self, packed: Mapping[int, bytes] | None = None) -> None:
-        self.packed = dict(packed or {})
+        self._packed = dict(packed or {})
+        self._packing: dict[int, Future[bytes]] = {}
+
+    @property
+    def packed(self) -> dict[int, bytes]:
+        self._packed |= {step: packed.result() for step, packed in self._packing.items()}
+        self._packing = {}
+        return self._packed
 
     def add(self, snapshot: Snapshot) -> None:
-        self.packed[snapshot.moment.step] = pack(snapshot_parts(snapshot))
+        self._packing[snapshot.moment.step] = pack_meanwhile(snapshot_parts(snapshot))
 
     def __getitem__(self, step: int) -> Snapshot:
         return snapshot_from(unpack(self.packed[step]))
 
     def __contains__(self, step: object) -> bool:
-        return step in self.packed
+        return step in self._packed or step in self._packing
 
     def __iter__(self) -> Iterator[int]:
-        return iter(sorted(self.packed))
+        return iter(sorted({*self._packed, *self._packing}))
 
     def __len__(self) -> int:
-        return len(self.packed)
+        return len({*self._packed, *self._packing})
 
 
 @dataclass(eq=False, repr=False)
@@ -127,7 +135,8 @@ class Recording:
         """Add what came next. A `history` that was handed out earlier stays as it was."""
         had, added, self.end = Lengths.of(self.history), Lengths.of(stretch), end
         if any(added):
-            self._episodes = _appended(self._episodes, had.episodes, stretch.episodes)
+            planned = self.recipe.params.episodes
+            self._episodes = _appended(self._episodes, had.episodes, stretch.episodes, planned)
             self._edges = _appended(self._edges, had.edges, stretch.edges)
             self.history = History(
                 self._episodes[: had.episodes + added.episodes],
@@ -167,12 +176,14 @@ def _interventions(events: Iterable[Any]) -> list[Intervention]:
     return [event for event in events if isinstance(event, Intervention)]
 
 
-def _appended(table: NDArray[Any], filled: int, rows: NDArray[Any]) -> NDArray[Any]:
+def _appended(
+    table: NDArray[Any], filled: int, rows: NDArray[Any], expected: int = 0
+) -> NDArray[Any]:
     if not len(rows):
         return table
     whole_rows = f"V{table.itemsize}"  # numpy copies records field by field, which is slow
     if filled + len(rows) > len(table):
-        table, full = np.empty(2 * (filled + len(rows)), table.dtype), table
+        table, full = np.empty(max(expected, 2 * (filled + len(rows))), table.dtype), table
         table.view(whole_rows)[:filled] = full.view(whole_rows)[:filled]
     table.view(whole_rows)[filled : filled + len(rows)] = rows.view(whole_rows)
     return table

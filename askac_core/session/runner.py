@@ -11,7 +11,8 @@ from askac_core.agents import plugins
 from askac_core.errors import InputError
 from askac_core.figures.captions import assignment
 from askac_core.session.breakpoints import Breakpoint
-from askac_core.session.database import Database, StoreError
+from askac_core.session.courier import Courier
+from askac_core.session.database import Database, Draft, StoreError
 from askac_core.session.messages import Answer, Attach, Command, Progress, Update
 from askac_core.session.pace import DEFAULT_SPEED, FRAME_SECONDS, SPEEDS, play_frame
 from askac_core.session.player import ReplayError
@@ -42,7 +43,7 @@ class Runner:
         self._attach, self._send = attach, send
         self._inbox: deque[Command] = deque()
         self._posted = Condition()
-        self._database: Database | None = None
+        self._courier: Courier | None = None
         self._loaded = self._released = self._playing = self._rested = False
         self._speed, self._breakpoints = SPEEDS[DEFAULT_SPEED], tuple[Breakpoint, ...]()
         self._done = 0
@@ -130,11 +131,11 @@ class Runner:
         attach = self._attach
         plugins.install(attach.plugins)
         self._store = Store(attach.folder)
-        self._database = Database(self._store.path(attach.session))
-        self._session = Session(self._database.load(attach.plugins_version))
+        database = Database(self._store.path(attach.session))
+        self._courier = Courier(database, self._send)
+        self._session = Session(database.load(attach.plugins_version))
         self._session.player.pulse = self._pulse
-        saved_in = self._database if attach.saves else None
-        self._publisher = Publisher(self._session, saved_in, attach.plugins_version)
+        self._publisher = Publisher(self._session)
         self._loaded = True
         recipe = self._session.recipe
         if not is_warm(recipe.params.agent, recipe.world.source.kind):
@@ -144,9 +145,9 @@ class Runner:
                 self._session.player.reach(0)  # a foreign world's driver compiles here
 
     def _unload(self) -> None:
-        if self._database:
-            self._database.close()
-        self._database, self._loaded, self._playing = None, False, False
+        if self._courier:
+            self._courier.close()
+        self._courier, self._loaded, self._playing = None, False, False
 
     def _pulse(self) -> None:
         now = time.monotonic()
@@ -173,15 +174,31 @@ class Runner:
 
     def _report(self, status: Status, progress: Progress | None = None) -> None:
         texts = self._message, self._traceback
-        self._send(Update(self._attach.ticket, self._done, status, *texts, progress))
+        update = Update(self._attach.ticket, self._done, status, *texts, progress)
+        if self._courier:
+            self._courier.deliver(
+                self._draft() if progress else None, update, wait=not self._hurried
+            )
+        else:
+            self._send(update)
         self._reported = time.monotonic()
+
+    @property
+    def _hurried(self) -> bool:
+        """Flat out, the learner does not wait for the disk: frames are left out instead."""
+        return self._playing and self._speed.flat_out
+
+    def _draft(self) -> Draft | None:
+        attach = self._attach
+        return Draft.of(self._session.player, attach.plugins_version) if attach.saves else None
 
     def _rest(self) -> None:
         self._rested, self._moving = True, False
         if self._publisher.trail.retrace(self._session) or self._publisher.lagging:
             self._publish()
-        self._session.player.rest(self._session.position)
-        self._publisher.commit()
+        self._rested = self._session.player.rest(self._session.position)
+        assert self._courier
+        self._courier.deliver(self._draft(), None)
 
     def _play_frame(self) -> None:
         session, speed, now = self._session, self._speed, time.monotonic()
@@ -202,9 +219,10 @@ class Runner:
         self._playing = not (hit or session.finished)
         if hit:
             self._message = f"Paused at {hit.label(session.recipe.world)}."
-        started = time.thread_time()
-        self._publish(may_lag=self._playing and not self._publisher.graph_is_due())
-        self._frame_cost += (time.thread_time() - started - self._frame_cost) / 4
+        if not (self._hurried and self._courier and self._courier.busy):
+            started = time.thread_time()
+            self._publish(may_lag=self._playing and not self._publisher.graph_is_due())
+            self._frame_cost += (time.thread_time() - started - self._frame_cost) / 4
         self._frame_due = now + hold
         self._frame_began = now + max(0, hold - FRAME_SECONDS)
         self._rested = False

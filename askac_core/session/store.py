@@ -15,7 +15,7 @@ import orjson
 from askac_core.agents.catalog import LABELS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.session.database import Database, explained
+from askac_core.session.database import Database, Draft, explained
 from askac_core.session.parts import as_json
 from askac_core.session.player import Player
 from askac_core.session.recording import Recording
@@ -70,7 +70,7 @@ class Store:
             with explained(draft):
                 draft.mkdir(mode=0o700)
                 with closing(Database(draft, new=True)) as database:
-                    database.commit(player, plugins)
+                    database.commit(Draft.of(player, plugins))
                 _write_summary(draft, {"name": name[:MAX_NAME_LENGTH], **facts_of(recording)})
                 draft.rename(self.folder / session)
         finally:

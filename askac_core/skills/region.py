@@ -59,7 +59,7 @@ def reachable(
     Also returns a flag for each state that was left out of some skill for that reason. A skill that
     is among the `known` ones, which this gave earlier, is not searched again.
     """
-    kept = Subgoals(*(np.zeros(len(part), part.dtype) for part in skills))
+    kept = Subgoals(skills.states.copy(), skills.bounds.copy(), skills.members.copy())
     stranded, twins = np.zeros(len(region.cells), bool), known.states.searchsorted(skills.states)
     count = _keep_reachable(skills, known, twins, graph, region, kept, stranded)
     members = kept.members[: kept.bounds[count]]

@@ -262,7 +262,7 @@ def test_many_small_commits_read_back_as_one_history(tmp_path, monkeypatch, most
             session = askac.Session(opened.load())
             for _ in range(100):
                 session.step(count=13)
-                opened.commit(session.player)
+                opened.commit(database.Draft.of(session.player))
         assert askac.open_session(store.path(stored)).history == session.history
     assert session.position == 3900
     assert len(session.history.episodes) > 1
@@ -274,7 +274,7 @@ def test_two_workbenches_on_one_folder_do_not_overwrite_each_other(workbench, se
     with closing(database.Database(store.path(session))) as other:
         elsewhere = askac.Session(other.load())
         elsewhere.seek(900)
-        other.commit(elsewhere.player)
+        other.commit(database.Draft.of(elsewhere.player))
     workbench.step(session)
     assert "Another workbench" in workbench.settled(session).message
     workbench.step(session)

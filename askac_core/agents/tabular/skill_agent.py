@@ -172,7 +172,8 @@ class SkillAgent(WithSkills, QLearningAgent):
     def nodes(self) -> Records:
         nodes, options = super().nodes(), self.repertoire.table.options
         nodes["community"] = self.organiser.communities[nodes["state"]]
-        nodes["subgoal"] = np.isin(nodes["state"], options["subgoal"][options["alive"]])
+        aimed_at = np.bincount(options["subgoal"][options["alive"]], minlength=len(self.flat.q))
+        nodes["subgoal"] = aimed_at[nodes["state"]]
         nodes["entropy"] = self.entropies(nodes["state"])
         return nodes
 
