@@ -16,6 +16,9 @@ from unittest.mock import patch
 
 from benchmarks.harness import Row
 
+# With a driver attached, V8 would parse plotly.js three more times to find places in its source.
+_PARSE_ONCE = "--js-flags=--no-enable-lazy-source-positions"
+
 
 def command_seconds(*arguments: str) -> float:
     start = time.perf_counter()
@@ -31,7 +34,7 @@ def measure() -> Iterator[Row]:
     yield Row("`askac --help`", "", min(command_seconds("--help") for _ in range(3)), unit=" s")
     with TemporaryDirectory() as folder, patch.dict(os.environ, XDG_CACHE_HOME=folder):
         for name, target in (("first", 20), ("later", 3)):
-            with launched() as browser:
+            with launched(_PARSE_ONCE) as browser:
                 page, start = browser.new_page(viewport=SCREEN), time.perf_counter()
                 page.set_default_timeout(300_000)
                 with served(Path(folder) / name) as server:

@@ -1,5 +1,7 @@
 """The `askac` command. Each sub-command imports what it needs only when it is chosen."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -37,6 +39,7 @@ for _name, _help in _BATCH_COMMANDS.items():
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # else taking numba's objects apart adds a tenth of a second
     try:
         app(arguments, print_error=False, exit_on_error=False)
     except UnusedCliTokensError as error:

@@ -45,8 +45,10 @@ def run(
     load_plugins(plugin)
     with progress_bar() as show:
         from askac_core.experiments.runs import run
+        from askac_core.session.head_start import head_start
 
-        summary = run(world, out=out, progress=partial(show, "Episodes"), **choices).summary
+        with head_start():
+            summary = run(world, out=out, progress=partial(show, "Episodes"), **choices).summary
     for note in summary["notes"]:
         print(note)
     print(

@@ -27,6 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Bundle = TypeVar("Bundle", bound=tuple)
 
 NONE = -1  # in place of a state, an option or an index
+wide: Any = np.int64  # for arguments: a kernel is compiled again for each width of integer
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Compiler}
 # Counting references to every array in a bundle would cost more than the learning does.

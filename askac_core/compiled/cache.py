@@ -12,6 +12,7 @@ from typing import Any
 import numba
 from filelock import FileLock
 from numba.core import caching
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).parents[1]
@@ -66,6 +67,12 @@ class _Storage(caching.CompileResultCacheImpl):
 
 class KernelCache(caching.FunctionCache):
     _impl_class = _Storage
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        # numba would first import all that compiling needs, which takes longer than most runs.
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target_context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         # Two processes saving at once would give two signatures the same file.

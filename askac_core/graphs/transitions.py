@@ -18,6 +18,7 @@ from askac_core.compiled import (
     helper,
     kernel,
     new_record,
+    wide,
 )
 from askac_core.record.history import EDGE_CHANGE
 
@@ -215,7 +216,7 @@ def _discount_old_counts(graph: TransitionGraph, pair: Record) -> None:
 @helper
 def _refute(graph: TransitionGraph, index: int, step: int) -> int:
     """Forget an outcome. If that was the only way along an edge, forget the way back too."""
-    u, v = graph.outcomes[index].state, graph.outcomes[index].next_state
+    u, v = wide(graph.outcomes[index].state), wide(graph.outcomes[index].next_state)
     news = REFUTED
     if graph.outcomes[index].success:
         graph.places[v].goal = False

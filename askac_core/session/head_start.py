@@ -1,4 +1,4 @@
-"""On a first start, a second process compiles DynaMo while the worker compiles its agent."""
+"""On a first start, a second process compiles DynaMo while this one compiles its agent."""
 
 import os
 import subprocess
@@ -31,5 +31,5 @@ def _rehearse() -> None:
 
 if __name__ == "__main__":
     Thread(target=_rehearse, daemon=True).start()
-    sys.stdin.read()  # until the worker has no more use for this, or has died
+    sys.stdin.read()  # until the parent has no more use for this, or has died
     os._exit(0)

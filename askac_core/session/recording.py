@@ -181,9 +181,12 @@ def _appended(
 ) -> NDArray[Any]:
     if not len(rows):
         return table
-    whole_rows = f"V{table.itemsize}"  # numpy copies records field by field, which is slow
     if filled + len(rows) > len(table):
         table, full = np.empty(max(expected, 2 * (filled + len(rows))), table.dtype), table
-        table.view(whole_rows)[:filled] = full.view(whole_rows)[:filled]
-    table.view(whole_rows)[filled : filled + len(rows)] = rows.view(whole_rows)
+        _copy_into(table[:filled], full[:filled])
+    _copy_into(table[filled : filled + len(rows)], rows)
     return table
+
+
+def _copy_into(table: NDArray[Any], rows: NDArray[Any]) -> None:
+    table.view(np.uint8)[:] = rows.view(np.uint8)  # numpy copies records field by field, slowly

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel
+from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel, wide
 from askac_core.skills.table import OptionTable, menu, menu_size
 
 SINGLE = fields(option=np.int64, q=float, p=float, ends_at=np.int64, entropy_there=float)
@@ -77,7 +77,7 @@ def has_successor(table: OptionTable, option: int) -> bool:
 @helper
 def spread_at(table: OptionTable, state: int, rule: Record) -> Record:
     if not table.spreads[state].known:
-        _measure_spread(table, state, rule)
+        _measure_spread(table, wide(state), rule)
     return table.spreads[state]
 
 

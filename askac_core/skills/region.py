@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askac_core.compiled import Ints, Records, fields, helper, kernel
+from askac_core.compiled import Ints, Records, fields, helper, kernel, wide
 from askac_core.graphs.transitions import END, TransitionGraph
 from askac_core.skills.interfaces import Subgoals
 
@@ -83,7 +83,7 @@ def _keep_reachable(
         if searched:
             for state in candidates:
                 region.cells[state].hops = UNREACHED
-            search_back(region, graph, int(subgoal))
+            search_back(region, graph, wide(subgoal))
         for state in candidates:
             unreached = searched and region.cells[state].hops == UNREACHED
             kept.members[count] = state

@@ -15,6 +15,7 @@ from askac_core.compiled import (
     kernel,
     largest,
     new_record,
+    wide,
 )
 from askac_core.compiled.random import below, random_argmax, uniform
 from askac_core.graphs.transitions import END, TransitionGraph
@@ -76,7 +77,7 @@ def prepare(
         entries, cells = table.entries[skill.start : skill.stop], teacher.region.cells
         for entry in entries:
             cells[entry.state].hops = UNREACHED
-        subgoal = int(skill.subgoal)
+        subgoal = wide(skill.subgoal)
         states = teacher.region.order[: search_back(teacher.region, graph, subgoal)]
         steps += teach(teacher, graph, subgoal, states, generator)
         _forecast_skill(teacher, graph, subgoal, states)
@@ -90,10 +91,9 @@ def prepare(
     me = table.options[option]
     if not me.ready:
         for entry in table.entries[me.start : me.stop]:
-            entry.reward, entry.discount, entry.hops = forecast_from(
-                table, option, int(entry.state)
-            )
-            first = find_entry(table, skill_of(table, option, 0), entry.state)
+            state = wide(entry.state)
+            entry.reward, entry.discount, entry.hops = forecast_from(table, option, state)
+            first = find_entry(table, skill_of(table, option, 0), state)
             entry.action = table.entries[first].action
         me.ready = True
     return steps

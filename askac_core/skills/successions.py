@@ -61,7 +61,7 @@ def judge_successions(
     table: OptionTable, state: int, recent: Records, rule: Record
 ) -> tuple[Refusal, int, int]:
     """The latest pair from this state, if it has become a habit."""
-    first, second = int(recent[0].first), int(recent[0].second)
+    first, second = recent[0].first, recent[0].second
     if (
         not recent[0].filled
         or find_entry(table, first, state) == END

@@ -85,7 +85,7 @@ class OptionTable(NamedTuple):
 @helper
 def find_entry(table: OptionTable, option: int, state: int) -> int:
     """END if the option cannot start at the state."""
-    low = int(table.options[option].start)
+    low = table.options[option].start
     width = table.options[option].stop - low
     if width == 0:
         return END

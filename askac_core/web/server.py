@@ -39,13 +39,6 @@ def serve(
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(port))
         workbench = stack.enter_context(closing(Workbench(folder)))
-        # Imported only now, so that a worker starts while Dash loads.
-        from askac_core.web.app import create_app
-        from askac_core.web.explore.library import stop_all
-
-        stack.callback(stop_all)
-        app = create_app(workbench, folder, secret)
-        server = waitress.create_server(app.server, sockets=[listener], threads=_THREADS)
         url = f"http://{_HOST}:{listener.getsockname()[1]}{path}"
         if secret:
             url += f"{'&' if '?' in path else '?'}token={secret}"
@@ -54,6 +47,14 @@ def serve(
             if secret:
                 url = _private_redirect(url, Path(stack.enter_context(TemporaryDirectory())))
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+        # Imported only now, so that a worker and the browser start while Dash loads.
+        from askac_core.web.app import create_app
+        from askac_core.web.explore.library import stop_all
+
+        stack.callback(stop_all)
+        app = create_app(workbench, folder, secret)
+        server = waitress.create_server(app.server, sockets=[listener], threads=_THREADS)
         server.run()
 
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from askac_core.errors import InputError
 from askac_core.worlds.cells import FLOOR, GOAL, START, WALL, check_size
@@ -78,6 +76,9 @@ def _doors(
     rows: int, columns: int, extra_doors: float, random: np.random.Generator
 ) -> NDArray[np.int64]:
     """Pairs of rooms to join, the earlier first: a random spanning tree, and the extra ones."""
+    from scipy.sparse import coo_array  # slow to import, and the server starts without it
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
     ids = np.arange(rows * columns).reshape(rows, columns)
     pairs = np.c_[[ids[:, :-1].ravel(), ids[:, 1:].ravel()], [ids[:-1].ravel(), ids[1:].ravel()]]
     ranks = 1 + random.permutation(pairs.shape[1])

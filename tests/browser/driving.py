@@ -61,12 +61,12 @@ def served(folder, *flags, command=("serve",), cwd=ROOT):
 
 
 @contextmanager
-def launched():
+def launched(*flags):
     """The program that ASKAC_CHROMIUM names, else one on the PATH, else Playwright's own."""
     on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
     program = os.environ.get("ASKAC_CHROMIUM") or next(filter(None, on_path), None)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=QUIET_FLAGS)
+        browser = playwright.chromium.launch(executable_path=program, args=[*QUIET_FLAGS, *flags])
         yield browser
         browser.close()
 

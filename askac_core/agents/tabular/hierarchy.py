@@ -6,7 +6,7 @@ import numpy as np
 
 from askac_core.agents import base
 from askac_core.agents.tabular.q_learning import Flat
-from askac_core.compiled import NONE, Ints, Record, fields, helper, kernel
+from askac_core.compiled import NONE, Ints, Record, fields, helper, kernel, wide
 from askac_core.compiled.random import below
 from askac_core.graphs.transitions import END, REFUTED, Transition
 from askac_core.skills.execution import goes_on, next_action, start_option
@@ -37,7 +37,7 @@ class Hierarchy(NamedTuple):
 @helper
 def make_ready(flat: Flat, skills: Hierarchy, option: int) -> None:
     if not skills.table.options[option].ready:
-        steps = prepare(skills.teacher, skills.table, flat.graph, flat.generator, int(option))
+        steps = prepare(skills.teacher, skills.table, flat.graph, flat.generator, wide(option))
         skills.agenda.training_steps += steps
 
 

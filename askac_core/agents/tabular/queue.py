@@ -23,7 +23,7 @@ class Queue(NamedTuple):
 @helper
 def push(queue: Queue, state: int, priority: float) -> None:
     """Add a state, or raise its priority."""
-    slot = int(queue.slots[state])
+    slot = queue.slots[state]
     if slot == 0:
         slot = queue.used.slots = queue.used.slots + 1
     elif queue.heap[slot].priority >= priority:

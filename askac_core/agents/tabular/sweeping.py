@@ -20,6 +20,7 @@ from askac_core.compiled import (
     new_record,
     restored,
     saved,
+    wide,
 )
 from askac_core.graphs.transitions import END, GOAL_LOST, REFUTED, Transition
 from askac_core.params import Params
@@ -96,7 +97,7 @@ def sweep(flat: Flat, plan: Plan, pops: int) -> None:
         index = flat.graph.places[state].first_arrival
         while index != END:
             outcome = flat.graph.outcomes[index]
-            back_up(flat, plan, int(outcome.state), int(outcome.action))
+            back_up(flat, plan, wide(outcome.state), wide(outcome.action))
             index = outcome.next_arrival
 
 
