@@ -42,7 +42,7 @@ def open_folder(folder: Path, /, *, server: Server = Server()) -> None:
         What `askac run` or `askac sweep` wrote, here or on another machine; or a session's
         .askac file, or a recipe's .toml.
     """
-    from askac_core.web.explore.arrivals import take_in
+    from askac_core.web.arrivals import take_in
 
     load_plugins(server.plugin)
     _serve(server, take_in(folder, server.sessions))

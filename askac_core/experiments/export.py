@@ -12,11 +12,12 @@ import orjson
 from matplotlib.figure import Figure
 
 from askac_core import __version__
-from askac_core.errors import InputError
+from askac_core.atomic import write_whole
+from askac_core.errors import InputError, one_of
 from askac_core.experiments import files
 from askac_core.experiments.drawings import of_runs, of_sweeps, streams
 from askac_core.experiments.drawings.drawing import Drawing
-from askac_core.experiments.drawings.request import KINDS, PICTURES, Options, one_of
+from askac_core.experiments.drawings.request import KINDS, PICTURES, Options
 from askac_core.experiments.drawings.sources import (
     Result,
     Sources,
@@ -84,7 +85,7 @@ def export(
             )
         for path in changed:
             path.parent.mkdir(parents=True, exist_ok=True)
-            files.write_whole(path, contents[path])
+            write_whole(path, contents[path])
     return list(contents)
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 import orjson
 
+from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.figures.tables import csv_text
+from askac_core.session.archive import RUN_FILE
 
-SESSION_FILE = "session.askac"
 PLAN_FILE = "sweep.json"
-RESULT_FILES = (SESSION_FILE, "episodes.csv", "summary.json", PLAN_FILE, "runs.csv", "runs.bin")
+RESULT_FILES = (RUN_FILE, "episodes.csv", "summary.json", PLAN_FILE, "runs.csv", "runs.bin")
 
 
 def require_unused(out: str | PathLike[str]) -> Path:
@@ -46,10 +47,3 @@ def write_json(path: Path, value: Any) -> None:
 
 def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
     write_whole(path, csv_text(columns).encode())
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A crash leaves the old file or the new one, never half of either."""
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)

@@ -16,12 +16,12 @@ def load(path: str | PathLike[str]) -> RunResult | SweepResult:
     folder = Path(path).expanduser()
     if (folder / files.PLAN_FILE).is_file():
         return SweepResult.read(SweepFolder(folder))
-    if (folder / files.SESSION_FILE).is_file():
-        recording = archive.read(folder / files.SESSION_FILE)
+    if (folder / archive.RUN_FILE).is_file():
+        recording = archive.read(folder / archive.RUN_FILE)
         return RunResult(recording.recipe, recording.history, recording.last_snapshot)
     if not folder.exists():
         raise InputError(f"There is no folder {folder}.")
     raise InputError(
         f"{folder} is not a folder written by `askac run` or `askac sweep`: "
-        f"it holds neither {files.SESSION_FILE} nor {files.PLAN_FILE}."
+        f"it holds neither {archive.RUN_FILE} nor {files.PLAN_FILE}."
     )

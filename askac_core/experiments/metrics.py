@@ -16,6 +16,7 @@ COLUMNS = {
     "success": "Success rate",
     "training_steps": "Subpolicy training steps",
 }
+CURVES = ("steps", "decisions", "skills", "reward")  # those that are drawn unless others are chosen
 # What is measured once a run.
 METRICS = {
     "final_steps": "Final steps",

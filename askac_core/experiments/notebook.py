@@ -6,9 +6,9 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from askac_core.experiments.metrics import METRICS
-from askac_core.figures.layers import number
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import with_interval
+from askac_core.figures.words import number
 
 if TYPE_CHECKING:
     from askac_core.experiments.results import RunResult

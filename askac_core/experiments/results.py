@@ -86,7 +86,7 @@ class RunResult:
         folder = files.require_unused(out)
         with files.writing_to(folder):
             recording = Recording.of_run(self.recipe, self.history, self.snapshot)
-            archive.write(folder / files.SESSION_FILE, recording)
+            archive.write(folder / archive.RUN_FILE, recording)
             files.write_csv(folder / "episodes.csv", self.episodes)
             files.write_json(folder / "summary.json", self.summary)
 

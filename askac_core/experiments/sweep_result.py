@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.agents.recipe import Recipe
-from askac_core.errors import InputError
+from askac_core.errors import InputError, one_of
 from askac_core.experiments import files
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.plans import Plan
@@ -29,6 +29,16 @@ _MISSING = -1
 class Curve(NamedTuple):
     x: Floats
     y: Estimate
+
+
+class Convergence(NamedTuple):
+    episodes: NDArray[np.int64]
+    converged: NDArray[np.int64]
+    seeds: int  # that have finished
+
+    @property
+    def share(self) -> Floats:
+        return self.converged / (self.seeds or np.nan)
 
 
 class SweepResult:
@@ -82,7 +92,7 @@ class SweepResult:
 
     def values(self, metric: str, **where: Any) -> Floats:
         """One of METRICS for each run. NaN where it has not finished."""
-        return self._gather(self._records["metrics"][_one_of("metric", metric, METRICS)], where)
+        return self._gather(self._records["metrics"][one_of("metric", metric, METRICS)], where)
 
     def window(self, column: str, first: int, last: int, **where: Any) -> Floats:
         """The mean of one of COLUMNS from one episode up to and including another, in each run."""
@@ -124,7 +134,7 @@ class SweepResult:
         starts, ends = np.array(self.plan.bin_starts), np.array(self.plan.bin_ends)
         means = self._gather(self._sums(column), where) / (ends - starts + 1)
         reached = ~np.isnan(means).all(axis=0)
-        if _one_of("by", by, ("episode", "steps")) == "episode" or not reached.any():
+        if one_of("by", by, ("episode", "steps")) == "episode" or not reached.any():
             return Curve(((starts + ends) / 2)[reached], estimate(means.T[reached]))
 
         spent = sum(self._gather(self._sums(name), where) for name in ("steps", "training_steps"))
@@ -136,9 +146,17 @@ class SweepResult:
         under_way = [run[np.searchsorted(t, x)] for run, t in zip(means, totals, strict=True)]
         return Curve(x, estimate(np.transpose(under_way)))
 
+    def convergence(self, **where: Any) -> Convergence:
+        """How many seeds of one condition have converged by each episode at which that changes."""
+        where = self._condition(where)
+        episodes = self.values("convergence_episodes", **where)
+        times = episodes[self.values("converged", **where) == 1]
+        x = np.unique([0, *(times - 1), *times, np.nanmax(episodes, initial=0)]).astype(int)
+        return Convergence(x, (times <= x[:, None]).sum(axis=1), int(np.isfinite(episodes).sum()))
+
     def recipe(self, seed: int | None = None, **where: Any) -> Recipe:
         """All that decides one run. The seed is the first, unless given."""
-        seed = _one_of("seed", self.seeds[0] if seed is None else seed, self.seeds)
+        seed = one_of("seed", self.seeds[0] if seed is None else seed, self.seeds)
         run = self.run_numbers(**self._condition(where))[self.seeds.index(seed)]
         return self.plan.recipe_of(int(run))
 
@@ -173,7 +191,7 @@ class SweepResult:
         return sweep_html(self)
 
     def _sums(self, column: str) -> Floats:
-        return self._records["sums"][_one_of("column", column, COLUMNS)]
+        return self._records["sums"][one_of("column", column, COLUMNS)]
 
     def _gather(self, by_record: Floats, where: dict[str, Any]) -> Floats:
         rows = self._rows[self._index(where)]
@@ -183,7 +201,7 @@ class SweepResult:
 
     def _index(self, where: dict[str, Any]) -> tuple[Any, ...]:
         for name, value in where.items():
-            _one_of(name, value, self.axes[_one_of("The parameter", name, self.axes)])
+            one_of(name, value, self.axes[one_of("The parameter", name, self.axes)])
         return tuple(
             values.index(where[name]) if name in where else slice(None)
             for name, values in self.axes.items()
@@ -193,11 +211,5 @@ class SweepResult:
         """A value on every axis. One that has a single value need not be named."""
         for name, values in self.axes.items():
             if len(values) > 1:
-                _one_of(name, where.get(name), values)
+                one_of(name, where.get(name), values)
         return {name: values[0] for name, values in self.axes.items()} | where
-
-
-def _one_of(name: str, value: Any, known: Any) -> Any:
-    if value not in known:
-        raise InputError(f"{name} must be one of {', '.join(map(str, known))}, not {value!r}.")
-    return value

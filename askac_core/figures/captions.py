@@ -1,6 +1,10 @@
 """What happened, in words for someone who has not read the paper."""
 
-from askac_core.figures.communities import counted
+from collections.abc import Mapping
+from typing import Any
+
+from askac_core.agents.catalog import LABELS
+from askac_core.figures.words import counted
 from askac_core.params import SETTINGS
 from askac_core.record.events import (
     CommunitiesChanged,
@@ -71,3 +75,16 @@ def _skills_caption(event: SkillsChanged) -> str:
     if lost:
         sentences.append(f"It dropped {' and '.join(lost)} that no longer fit the graph.")
     return " ".join(sentences) or "The skills were fitted to the graph again."
+
+
+def described(condition: Mapping[str, Any]) -> str:
+    """Such as "ASKAC, ρ = 0.5"."""
+    return ", ".join(
+        LABELS.get(value, value) if name == "agent" else assignment(name, value)
+        for name, value in condition.items()
+    )
+
+
+def axis_label(name: str) -> str:
+    label = parameter_label(name)
+    return label.capitalize() if label.isascii() else label

@@ -1,12 +1,14 @@
 """The colour of each community, and the counts shown beside a partition."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.figures.palette import CATEGORIES, NO_COMMUNITY
+from askac_core.figures.words import counted
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds.base import World
 
@@ -24,6 +26,15 @@ def rows_of(nodes: NDArray[Any], states: Any) -> NDArray[np.int32]:
 def edge_rows(snapshot: Snapshot) -> NDArray[np.int32]:
     """For each edge, the rows of its two nodes."""
     return rows_of(snapshot.nodes, (snapshot.edges["u"], snapshot.edges["v"])).T
+
+
+def divided(snapshot: Snapshot, communities: NDArray[Any], modularity: float) -> Snapshot:
+    """The same graph with other communities, whose borders and goals are its subgoals."""
+    nodes, ends = snapshot.nodes.copy(), edge_rows(snapshot)
+    one, other = communities[ends.T]
+    nodes["community"], nodes["subgoal"] = communities, nodes["goal"]
+    nodes["subgoal"][ends[(one != other) & (one >= 0) & (other >= 0)]] = True
+    return replace(snapshot, nodes=nodes, facts=snapshot.facts | {"modularity": modularity})
 
 
 def community_colours(snapshot: Snapshot) -> NDArray[np.uint8]:
@@ -91,7 +102,3 @@ def partition_summary(snapshot: Snapshot, world: World) -> list[str]:
     if counts["communities"] and "modularity" in counts:
         phrases.append(f"modularity {counts['modularity']:.2f}")
     return phrases
-
-
-def counted(count: float, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.figures.layers import number
+from askac_core.figures.words import word
 from askac_core.record.events import Evidence
 from askac_core.record.snapshot import option_name
 
@@ -46,7 +46,7 @@ def joint(evidence: Evidence, most: int = 12, keep: tuple[int, int] | None = Non
 def facts(evidence: Evidence) -> dict[str, str]:
     """The numbers and texts, ready to read, by heading."""
     return {
-        heading(name): _word(value)
+        heading(name): word(value)
         for name, value in evidence.items()
         if not isinstance(value, dict)
     }
@@ -60,15 +60,9 @@ def worded(table: dict[str, list[Any]], state_name: Callable[[int], str]) -> dic
     """A table ready to read, with options and states by name."""
     namers = dict.fromkeys(_OPTION_COLUMNS, option_name) | {"ends_at": state_name}
     return {
-        heading(name): list(map(namers.get(name, _word), column)) for name, column in table.items()
+        heading(name): list(map(namers.get(name, word), column)) for name, column in table.items()
     }
 
 
 def heading(name: str) -> str:
     return _HEADINGS.get(name, name[:1].upper() + name[1:].replace("_", " "))
-
-
-def _word(value: Any) -> str:
-    if value is None or value != value:
-        return "–"
-    return number(value, 4) if isinstance(value, float) else str(value)

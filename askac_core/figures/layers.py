@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.figures.palette import RAMPS
+from askac_core.figures.words import number, short_number
 
 LEVELS = 64
 NO_VALUE = LEVELS  # the level of a state with no skill, drawn in the theme's "no_value"
@@ -67,17 +68,3 @@ def round_ticks(low: float, high: float, most: int = 5) -> list[float]:
     unit = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next(unit * times for times in (1, 2, 5, 10) if unit * times * most >= high - low)
     return [tick * step for tick in range(math.floor(low / step), math.ceil(high / step) + 1)]
-
-
-def number(value: float, digits: int = 3) -> str:
-    """For reading: thousands set apart, a true minus, and no more digits than matter."""
-    text = f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0:,.{digits}g}"
-    return text.replace("-", "−")
-
-
-def short_number(value: float) -> str:
-    """The same, with 12k for 12,000 and 3M for three million."""
-    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= size:
-            return number(value / size) + letter
-    return number(value)

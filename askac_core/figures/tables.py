@@ -4,17 +4,20 @@ import csv
 import io
 import math
 import re
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from askac_core.figures.layers import number
+from askac_core.figures.words import number
 
 Columns = Mapping[str, Any]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[+\-]?[\d.]+(e[+\-]?\d+)?")
+_INTERVAL = re.compile(r"(?<=\d) (\[[\d$., e-]+\])$")
+_HEADING_LETTERS, _LINE_BREAK = 12, r"\\"
 _LATEX = str.maketrans(
     {
         **{letter: "\\" + letter for letter in "&%$#_{}"},
@@ -43,13 +46,14 @@ def latex_text(columns: Columns, caption: str = "") -> str:
     """A table for the booktabs package. With a caption it floats."""
     values = [_listed(column) for column in columns.values()]
     align = "".join("r" if all(map(_reads_as_number, column)) else "l" for column in values)
-    rows = [columns, *zip(*values, strict=True)]
-    head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in rows)
+    headings = map(_latex_heading, columns, align)
+    rows = [headings, *(map(_latex_cell, row) for row in zip(*values, strict=True))]
+    head, *body = (" & ".join(row) + r" \\" for row in rows)
     lines = [rf"\begin{{tabular}}{{{align}}}", r"\toprule", head, r"\midrule", *body]
     lines += [r"\bottomrule", r"\end{tabular}"]
     if caption:
         opening = [r"\begin{table}", r"\centering", rf"\caption{{{_latex_cell(caption)}}}"]
-        lines = [*opening, *lines, r"\end{table}"]
+        lines = [*opening, r"\small\setlength{\tabcolsep}{2.5pt}", *lines, r"\end{table}"]
     return "\n".join([r"% Needs \usepackage{booktabs}.", *lines, ""])
 
 
@@ -82,9 +86,15 @@ def _reads_as_number(value: Any) -> bool:
     return not isinstance(value, str) or re.fullmatch(r"[\d\s.,%e\[\]+−–-]*", value) is not None
 
 
+def _latex_heading(heading: str, align: str) -> str:
+    lines = list(map(_latex_cell, textwrap.wrap(heading, _HEADING_LETTERS, break_long_words=False)))
+    return rf"\shortstack[{align}]{{{_LINE_BREAK.join(lines)}}}" if lines[1:] else "".join(lines)
+
+
 def _latex_cell(value: Any) -> str:
     if value is None or value != value:
         return "--"
     text = (number(value, 4) if isinstance(value, float) else str(value)).translate(_LATEX)
+    text = _INTERVAL.sub(r" {\\scriptsize\1}", text)
     # At the start of a row, these would be read as an argument of the line break before.
     return "{}" + text if text.lstrip().startswith(("[", "*")) else text

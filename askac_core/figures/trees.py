@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.figures.communities import counted
 from askac_core.figures.layers import round_ticks
+from askac_core.figures.words import counted
 
 # `first` and `second` are the rows of its parts in the same table; -1 in a skill.
 TREE_NODE = np.dtype(

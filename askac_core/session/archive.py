@@ -5,7 +5,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
 from askac_core import __version__
+from askac_core.atomic import replacing
 from askac_core.errors import InputError
 from askac_core.session.consistency import check_recording, check_snapshot
 from askac_core.session.parts import (
@@ -32,6 +33,7 @@ from askac_core.session.recording import FORMAT, Bookmark, Recording, recipe_fro
 File = str | PathLike[str] | IO[bytes]
 
 SUFFIX = ".askac"
+RUN_FILE = f"session{SUFFIX}"  # in the folder of a run
 MAX_FILE_BYTES = 500 * 10**6
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_MEMBER_BYTES = 250 * 10**6
@@ -55,18 +57,8 @@ class _Manifest(BaseModel):
 
 
 def write(file: File, recording: Recording) -> None:
-    """A path is replaced in one move, so a crash leaves the old file or the new one."""
-    if not isinstance(file, str | PathLike):
-        _write_zip(file, recording)
-        return
-    path = Path(file)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as opened:
-            _write_zip(opened, recording)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(Path(file)) if isinstance(file, str | PathLike) else nullcontext(file) as opened:
+        _write_zip(opened, recording)
 
 
 def _write_zip(file: IO[bytes], recording: Recording) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from askac_core.agents.learner import Learner, Until
-from askac_core.errors import InputError
+from askac_core.errors import one_of, whole_number
 from askac_core.figures.captions import state_name
 from askac_core.record.events import Coupled, Event
 from askac_core.record.history import History
@@ -28,9 +28,7 @@ class Breakpoint:
     episode: int | None = None
 
     def __post_init__(self) -> None:
-        if self.kind not in get_args(Kind):
-            kinds = ", ".join(get_args(Kind))
-            raise InputError(f"A breakpoint's kind must be one of {kinds}, not {self.kind!r}.")
+        one_of("A breakpoint's kind", self.kind, get_args(Kind))
         for name, least in (("state", 0), ("option", 0), ("episode", 1)):
             if (value := getattr(self, name)) is not None or name == self.kind:
                 object.__setattr__(self, name, whole_number(name, value, least))
@@ -89,11 +87,3 @@ def stopping_at(breakpoints: Sequence[Breakpoint], until: Until, learner: Learne
         episodes=min([until.episodes, *ahead]),
         event=is_wanted,
     )
-
-
-def whole_number(name: str, value: object, least: int | None = None) -> int:
-    number = getattr(value, "__index__", lambda: None)()
-    if number is None or abs(number) >= 2**62 or (least is not None and number < least):
-        bound = "" if least is None else f" of at least {least}"
-        raise InputError(f"{name} must be a whole number{bound}, not {value!r}.")
-    return number

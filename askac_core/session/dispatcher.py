@@ -191,4 +191,4 @@ class Dispatcher:
 
 def _can_move(mirror: Mirror) -> bool:
     """A learner in a world that does not repeat could not be made again."""
-    return getattr(mirror.view.recipe.world, "repeats", True)
+    return mirror.view.recipe.world.repeats

@@ -41,7 +41,6 @@ class Mirror:
             id=session,
             name=recording.name,
             version=next(numbers),
-            lineage=next(numbers),
             snapshot=snapshot,
             moment=snapshot.moment if snapshot else recording.moment_at(recording.position),
             **self._recorded(),
@@ -84,8 +83,6 @@ class Mirror:
         view, snapshot = self.view, progress.snapshot
         fields: dict[str, Any] = {}
         if progress.rewritten:
-            if progress.added != view.history:
-                fields["lineage"] = next(numbers)
             self.recording = Recording(self.recording.recipe, progress.added, end=progress.end)
         else:
             self.recording.extend(progress.added, progress.end)

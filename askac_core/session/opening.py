@@ -11,8 +11,6 @@ from askac_core.session.session import Session
 from askac_core.session.store import Store
 from askac_core.worlds.text import MAX_BYTES, content_of
 
-_RUN_FILE = f"session{archive.SUFFIX}"
-
 
 def open_session(path: str | PathLike[str]) -> Session:
     """A saved session, a TOML recipe, a folder of `askac run`, or one of the workbench's store.
@@ -24,7 +22,7 @@ def open_session(path: str | PathLike[str]) -> Session:
         return Session(_from_recipe(content_of(path), path.stem, path.parent))
     if Store.is_session(path):
         return Session(Store(path.parent).load(path.name))
-    return Session(archive.read(path / _RUN_FILE if path.is_dir() else path))
+    return Session(archive.read(path / archive.RUN_FILE if path.is_dir() else path))
 
 
 def read_upload(file: IO[bytes], file_name: str) -> Recording:

@@ -80,7 +80,7 @@ class Player:
 
     def _restore(self, step: int) -> Learner:
         recording, recipe = self.recording, self.recording.recipe
-        if recording.end and not getattr(recipe.world, "repeats", True):
+        if recording.end and not recipe.world.repeats:
             self.refusal = (
                 f"{recipe.world.name} does not repeat: the same seed and actions lead somewhere "
                 "else, so it cannot be rewound."

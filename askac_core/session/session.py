@@ -9,13 +9,13 @@ import orjson
 
 from askac_core.agents.learner import Learner, Until
 from askac_core.agents.recipe import Recipe
-from askac_core.errors import InputError
+from askac_core.errors import InputError, one_of, whole_number
 from askac_core.record.events import Coupled, Event
 from askac_core.record.history import History
 from askac_core.record.reports import OptionReport, StateReport
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.session import archive
-from askac_core.session.breakpoints import Breakpoint, stopping_at, whole_number
+from askac_core.session.breakpoints import Breakpoint, stopping_at
 from askac_core.session.parts import as_json
 from askac_core.session.player import Player, ReplayError
 from askac_core.session.recording import Bookmark, Recording
@@ -162,7 +162,7 @@ class Session:
 
     def step(self, by: Unit = "action", count: int = 1) -> Moment:
         """Go forward, or back if `count` is negative. With no more of them, go to that end."""
-        check_unit(by)
+        one_of("by", by, UNITS)
         count, episode = whole_number("count", count), self.recording.episode_at(self.position)
         if by == "action" or not count:
             return self.seek(max(0, self.position + count))
@@ -315,11 +315,6 @@ def _unused(to: str | PathLike[str]) -> Path:
     if path.exists():
         raise InputError(f"{path} exists already. Choose another name, or delete it first.")
     return path
-
-
-def check_unit(by: str) -> None:
-    if by not in UNITS:
-        raise InputError(f"by must be one of {', '.join(UNITS)}, not {by!r}.")
 
 
 def checked_name(name: str) -> str:

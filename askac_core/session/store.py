@@ -14,6 +14,7 @@ import orjson
 
 from askac_core.agents.catalog import LABELS
 from askac_core.agents.recipe import Recipe
+from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.session.database import Database, Draft, explained
 from askac_core.session.parts import as_json
@@ -150,9 +151,8 @@ def default_name(recipe: Recipe) -> str:
 
 
 def _write_summary(path: Path, fields: dict[str, Any]) -> None:
-    partial = path / f".{_SUMMARY}.partial"
-    partial.write_bytes(as_json({name: fields[name] for name in fields.keys() - {"id", "size"}}))
-    partial.replace(path / _SUMMARY)
+    stored = {name: fields[name] for name in fields.keys() - {"id", "size"}}
+    write_whole(path / _SUMMARY, as_json(stored))
 
 
 def _size(path: Path) -> int:

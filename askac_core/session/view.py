@@ -21,7 +21,6 @@ class View:
     id: str
     name: str
     version: int  # differs from that of every earlier view, after a restart of the server too
-    lineage: int  # while this stays the same, `history` only grows
     recipe: Recipe  # the world and the parameters in force at `moment`
     moment: Moment
     # None until the learner has got there. While a large graph is not worth sending again, its

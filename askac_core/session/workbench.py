@@ -9,22 +9,22 @@ from typing import Any
 from numpy.typing import NDArray
 
 from askac_core.agents.recipe import Recipe
-from askac_core.errors import InputError
+from askac_core.errors import InputError, one_of, whole_number
 from askac_core.figures.captions import assignment
 from askac_core.record.reports import OptionReport, StateReport
 from askac_core.session import archive
-from askac_core.session.breakpoints import Breakpoint, whole_number
+from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.database import DamagedError
 from askac_core.session.dispatcher import Dispatcher, plugins_version
 from askac_core.session.mirror import Mirror
 from askac_core.session.pace import SPEEDS
 from askac_core.session.player import Player
 from askac_core.session.recording import Recording
-from askac_core.session.session import Session, Unit, check_unit, checked_name
+from askac_core.session.session import UNITS, Session, Unit, checked_name
 from askac_core.session.store import Store, Summary, default_name
 from askac_core.session.view import View
 from askac_core.worlds.base import World
-from askac_core.worlds.catalog import BUILT_IN, load_world
+from askac_core.worlds.catalog import is_built_in
 
 MAX_BREAKPOINTS = 50
 _MOST_OPEN = 24  # sessions whose histories stay in the server's memory
@@ -86,9 +86,6 @@ class Workbench:
             unique = f"{name} ({number})"
         return self._store.create(player, unique, plugins_version(recording.recipe.params))
 
-    def import_file(self, file: archive.File) -> str:
-        return self.create(archive.read(file))
-
     def export_file(self, session: str, file: archive.File) -> None:
         archive.write(file, self._store.load(_stored_as(session)).recording)
 
@@ -143,7 +140,8 @@ class Workbench:
         view = self.view(session)
         named = not view.name.startswith(default_name(view.recipe))
         empty = not (view.end or view.bookmarks or view.playing or named)
-        empty &= view.recipe.world.source == recipe.world.source or _is_built_in(view.recipe.world)
+        source = view.recipe.world.source  # the session may hold the only copy of its world
+        empty &= source == recipe.world.source or is_built_in(source)
         if empty:
             self.rename(view.id, f"{view.name[:100]} (replaced)")  # frees its name for the new one
         fresh = self.create(recipe)
@@ -246,7 +244,7 @@ class Workbench:
         self._tell(session, "pause", playing=False)
 
     def step(self, session: str, by: Unit = "action", count: int = 1) -> None:
-        check_unit(by)
+        one_of("by", by, UNITS)
         self._tell(session, "step", by, whole_number("count", count), playing=False)
 
     def seek(self, session: str, step: int | None = None, *, episode: int | None = None) -> None:
@@ -306,8 +304,3 @@ class Workbench:
 
 def _stored_as(session: str) -> str:
     return str(session).partition(_SHADOW)[0]
-
-
-def _is_built_in(world: World) -> bool:
-    """Else the session may hold the only copy of it."""
-    return world.name in BUILT_IN and load_world(world.name).source == world.source

@@ -12,6 +12,7 @@ from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html
 
 from askac_core.agents.methods import METHODS
 from askac_core.errors import InputError
+from askac_core.figures.words import shown
 from askac_core.params import Params, Setting
 from askac_core.web.components import aria
 
@@ -69,13 +70,6 @@ def _row(form: str, setting: Setting, value: Any) -> html.Div:
         ],
         className="parameter",
     )
-
-
-def shown(value: Any) -> str:
-    """A parameter's value as one would type it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 @callback(

@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import dcc
 
+GUIDE = {"color": "#8791a5", "width": 1}  # a line that is not data
 _AXIS = {"automargin": True, "zeroline": False, "ticks": "", "title": {"standoff": 6}}
 
 # A figure takes this as its `layout.template`.

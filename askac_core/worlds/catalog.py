@@ -67,6 +67,10 @@ def read_world(content: str | bytes, name: str | None = None) -> World:
     return reading_of(lines).world(name or "map")
 
 
+def is_built_in(source: WorldSource) -> bool:
+    return source.name in BUILT_IN and _built_in(source.name).source == source
+
+
 def _from_file(path: Path) -> World:
     if not path.suffix and len(path.parts) <= 1 and not os.path.isfile(path):  # noqa: PTH113
         close = get_close_matches(path.name.lower(), BUILT_IN, 1)

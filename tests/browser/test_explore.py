@@ -41,6 +41,7 @@ def test_a_cell_a_python_run_and_a_live_session_are_one_run(page, server):
     page.get_by_label("over", exact=True).nth(0).fill("1, 0.1, 0.5")
     page.get_by_role("button", name="More…").click()
     page.get_by_role("textbox", name=re.compile("^alpha ?α")).fill("0.1")
+    expect(page.get_by_role("textbox", name="fineness")).to_have_count(0)  # only Pinball reads it
     page.get_by_role("button", name="Done").click()
     expect(page.locator("#explore-fixed")).to_have_text("alpha = 0.1")
     expect(page.locator("#explore-size")).to_have_text("12 runs")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import askac_core as askac
 from askac_core.cli import main
-from askac_core.web.explore.arrivals import take_in
+from askac_core.web.arrivals import take_in
 from askac_core.worlds.catalog import read_world
 
 NAME = "$x_1$ <b> 50% Çavuş"

@@ -8,7 +8,8 @@ import pytest
 
 from askac_core.figures import palette
 from askac_core.figures.communities import community_colours, option_colours, partition_counts
-from askac_core.figures.layers import LEVELS, NO_VALUE, layer, number, round_ticks
+from askac_core.figures.layers import LEVELS, NO_VALUE, layer, round_ticks
+from askac_core.figures.words import number
 from askac_core.record.snapshot import NODE
 from askac_core.worlds.catalog import load_world
 

@@ -95,7 +95,6 @@ def test_a_change_in_the_past_keeps_the_future_as_a_session(workbench, session):
     workbench.seek(session, 10)
     view = workbench.settled(session)
     assert (len(view.history.episodes), view.recipe.params.rho) == (4, 1)
-    assert view.lineage != whole.lineage
     [kept] = [one for one in workbench.sessions() if one.name == "Mine (before ρ = 3)"]
     assert workbench.copy(kept.id).history == whole.history
     assert workbench.copy(session).history == view.history
@@ -141,7 +140,7 @@ def test_export_import_and_delete(workbench, session):
     for gone in (session, "../store", None):
         with pytest.raises(askac.InputError, match="no such session"):
             workbench.view(gone)
-    imported = workbench.import_file(file)
+    imported = workbench.create(archive.read(file))
     assert workbench.settled(imported).snapshot == whole.snapshot
     workbench.step(imported, "episode", -1)
     assert workbench.settled(imported).moment.episode == 60

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from askac_core.agents.baselines.discovery import NONE, StaticDetector, traffic
 from askac_core.params import Params
 from askac_core.skills.interfaces import Experience, Subgoals
+from askac_core.skills.subgoals import MAX_MEMBERS
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _MAX_PAIRS = 4_000_000  # of a source and an edge; beyond this, betweenness is from a sample
-_MAX_MEMBERS = 3_000_000  # of all initiation sets together
 _TIE = 1e-9
 
 
@@ -75,7 +75,7 @@ def peak_subgoals(communities: NDArray[Any], seen: Experience, params: Params) -
     if not peaks:
         return Subgoals.of({})
     backwards = traffic(seen).T.tocsr().astype(float)
-    reach = min(params.skill_reach, _MAX_MEMBERS // len(peaks))
+    reach = min(params.skill_reach, MAX_MEMBERS // len(peaks))
     return Subgoals.of(
         {
             peak: breadth_first_order(backwards, peak, return_predecessors=False)[

@@ -1,15 +1,13 @@
 """A figure with the data behind it, and what the figures of runs and of sweeps have in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from askac_core.agents.catalog import LABELS
-from askac_core.experiments.drawings.request import Options, one_of
-from askac_core.experiments.metrics import COLUMNS, METRICS
-from askac_core.figures.captions import assignment
+from askac_core.errors import one_of
+from askac_core.experiments.drawings.request import Options
+from askac_core.experiments.metrics import COLUMNS, CURVES, METRICS
 from askac_core.figures.printing.sheet import Sheet
 from askac_core.figures.tables import Columns
 
@@ -25,20 +23,12 @@ class Drawing:
     latex: str = ""
 
 
-def described(condition: Mapping[str, Any]) -> str:
-    """Such as "ASKAC, ρ = 0.5"."""
-    return ", ".join(
-        LABELS.get(value, value) if name == "agent" else assignment(name, value)
-        for name, value in condition.items()
-    )
-
-
 def sentences(options: Options, *parts: str) -> str:
     return " ".join(f"{part}." for part in parts if part) if options.caption else ""
 
 
 def chosen_columns(options: Options) -> list[str]:
-    default = ("steps", "decisions", "skills", "reward")[: 4 if options.width == "two" else 2]
+    default = CURVES[: 4 if options.width == "two" else 2]
     return [one_of("columns", name, COLUMNS) for name in dict.fromkeys(options.columns or default)]
 
 

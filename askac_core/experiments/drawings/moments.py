@@ -9,7 +9,7 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.drawings.request import Options
 from askac_core.experiments.results import RunResult
-from askac_core.figures.communities import edge_rows
+from askac_core.figures.communities import divided, edge_rows
 from askac_core.figures.printing.maps import MapPanel
 from askac_core.graphs.dynamo import DynaMo, stable_labels
 from askac_core.record.snapshot import Snapshot
@@ -48,19 +48,13 @@ def panel(recipe: Recipe, snapshot: Snapshot) -> MapPanel:
 
 
 def at_resolution(now: MapPanel, rho: float) -> MapPanel:
-    """The same graph, divided afresh unless the run has divided it at this very ρ.
-
-    Its subgoals are the borders and the goals.
-    """
+    """The same graph, divided afresh unless the run has divided it at this very ρ."""
     if (now.params.detector, now.params.rho) == ("dynamo", rho) and now.snapshot.counts["subgoals"]:
         return now
     snapshot, ends = now.snapshot, edge_rows(now.snapshot)
     detector = DynaMo(rho, now.params.seed)
     detector.update(np.column_stack([ends, snapshot.edges["weight"]]))
-    nodes, labels = snapshot.nodes.copy(), detector.labels
-    labels = np.pad(labels, (0, len(nodes) - len(labels)), constant_values=-1)
-    nodes["community"] = stable_labels(nodes["community"], labels)
-    nodes["subgoal"] = nodes["goal"]
-    nodes["subgoal"][ends[labels[ends[:, 0]] != labels[ends[:, 1]]]] = True
-    divided = replace(snapshot, nodes=nodes, facts={"modularity": detector.modularity})
-    return replace(now, snapshot=divided)
+    labels, before = detector.labels, snapshot.nodes["community"]
+    labels = np.pad(labels, (0, len(before) - len(labels)), constant_values=-1)
+    communities = stable_labels(before, labels)
+    return replace(now, snapshot=divided(snapshot, communities, detector.modularity))

@@ -14,7 +14,6 @@ from askac_core.experiments.drawings.drawing import (
     Drawing,
     chosen_columns,
     chosen_metrics,
-    described,
     sentences,
     stacked,
 )
@@ -22,8 +21,8 @@ from askac_core.experiments.drawings.request import MOST_PANELS, Options
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.results import RunResult
 from askac_core.figures import evidence
-from askac_core.figures.captions import assignment, preset_name
-from askac_core.figures.communities import community_colours, counted, partition_summary
+from askac_core.figures.captions import assignment, described, preset_name
+from askac_core.figures.communities import community_colours, partition_summary
 from askac_core.figures.curves import smoothed, smoothing_window
 from askac_core.figures.palette import COMMUNITY_COLOURS, agent_stroke, stroke
 from askac_core.figures.placement import placed
@@ -32,6 +31,7 @@ from askac_core.figures.printing.maps import MapPanel, map_sheet
 from askac_core.figures.printing.trees import tree_sheet
 from askac_core.figures.printing.why import why_sheet
 from askac_core.figures.tables import Columns, latex_text
+from askac_core.figures.words import counted
 from askac_core.record.events import Coupled, ParamsChanged
 from askac_core.record.snapshot import Snapshot, option_name
 from askac_core.session.recording import Recording

@@ -6,24 +6,23 @@ from typing import Any
 import numpy as np
 
 from askac_core.agents.catalog import KINDS
-from askac_core.errors import InputError
+from askac_core.errors import InputError, one_of
 from askac_core.experiments.drawings.drawing import (
     TABLE_METRICS,
     X_LABELS,
     Drawing,
     chosen_columns,
     chosen_metrics,
-    described,
     sentences,
     stacked,
 )
-from askac_core.experiments.drawings.request import MOST_PANELS, Options, one_of
+from askac_core.experiments.drawings.request import MOST_PANELS, Options
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.plans import MAX_RUNS
 from askac_core.experiments.results import RunResult
 from askac_core.experiments.statistics import Estimate
 from askac_core.experiments.sweep_result import SweepResult
-from askac_core.figures.captions import parameter_label, preset_name
+from askac_core.figures.captions import axis_label, described, preset_name
 from askac_core.figures.curves import smoothed, suits_log_axis
 from askac_core.figures.palette import DASHES, Stroke, agent_stroke, stroke
 from askac_core.figures.printing.charts import Panel, Series, heat_map, line_chart
@@ -127,13 +126,11 @@ def convergence(sweep: SweepResult, options: Options) -> Drawing:
     lines, data, estimates = [], [], []
     for label, condition in shown.distinct().items():
         where = shown.held | condition
-        episodes = sweep.values("convergence_episodes", **where)
-        times = episodes[sweep.values("converged", **where) == 1]
-        x = np.unique([0, *(times - 1), *times, np.nanmax(episodes, initial=0)]).astype(int)
+        curve = sweep.convergence(**where)
+        x, share = curve.episodes, curve.share
         estimates.append(sweep.estimate("converged", **where))
-        share = (times <= x[:, None]).sum(axis=1) / (estimates[-1].n or np.nan)
         lines.append(Series(label, x, share, stroke=shown.stroke(condition)))
-        data.append({**where, "episode": x, "share_converged": share, "n": estimates[-1].n})
+        data.append({**where, "episode": x, "share_converged": share, "n": curve.seeds})
     panel = Panel("Episode", "Share of seeds converged", lines, log_y=False)
     sheet = line_chart([panel], options.width or "one", shown.caption(estimates))
     return Drawing(sheet, stacked(data))
@@ -156,7 +153,7 @@ def robustness(sweep: SweepResult, options: Options) -> Drawing:
             estimates.append(y)
         optimum = sweep.optimal_steps if metric == "final_steps" else None
         style: Any = {"optimum": optimum, "log_x": numeric and suits_log_axis(x), "markers": True}
-        panels.append(Panel(_axis_label(name), METRICS[metric], lines, **style))
+        panels.append(Panel(axis_label(name), METRICS[metric], lines, **style))
     caption = shown.caption(estimates, _BANDS)
     return Drawing(line_chart(panels, options.width or "one", caption), stacked(data))
 
@@ -180,7 +177,7 @@ def heatmap(sweep: SweepResult, options: Options) -> Drawing:
         data.append({**shown.held, **condition, **places, **flat})
         estimates.append(found)
     x_axis, y_axis = (
-        (_axis_label(name), [described({name: at}) if name == "agent" else at for at in values])
+        (axis_label(name), [described({name: at}) if name == "agent" else at for at in values])
         for name, values in ((x, xs), (y, ys))
     )
     width, caption = options.width or "one", shown.caption(estimates)
@@ -196,7 +193,7 @@ def table(sweep: SweepResult, options: Options) -> Drawing:
     conditions = [shown.held | condition for condition in shown.conditions]
     conditions = [condition for condition in conditions if condition["agent"] in agents]
     data: dict[str, Any] = {name: [row[name] for row in conditions] for name in sweep.axes}
-    printed = {_axis_label(name): data[name] for name in ("agent", *shown.conditions[0])}
+    printed = {axis_label(name): data[name] for name in ("agent", *shown.conditions[0])}
     printed["Agent"] = [described({"agent": agent}) for agent in data["agent"]]
     estimates = []
     for metric in chosen_metrics(options, TABLE_METRICS):
@@ -244,8 +241,3 @@ def _usual(name: str, values: list[Any]) -> Any:
     if isinstance(default, str):
         return default if default in values else values[0]
     return min(values, key=lambda value: abs(value - default))
-
-
-def _axis_label(name: str) -> str:
-    label = parameter_label(name)
-    return label if len(label) == 1 else label.capitalize()

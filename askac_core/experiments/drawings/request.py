@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from askac_core.errors import InputError
+from askac_core.errors import InputError, one_of
 from askac_core.experiments.lists import split_values
 
 MOST_PANELS = 12
@@ -145,9 +145,3 @@ class Options(BaseModel):
             else:
                 words.append(f"--{name}={','.join(map(str, _split(value)))}")
         return words
-
-
-def one_of(name: str, value: Any, known: Any) -> Any:
-    if value not in known:
-        raise InputError(f"{name} must be one of {', '.join(map(str, known))}, not {value!r}.")
-    return value

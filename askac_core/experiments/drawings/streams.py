@@ -7,10 +7,9 @@ from typing import Any
 import orjson
 
 from askac_core.experiments.drawings import moments
-from askac_core.experiments.drawings.drawing import described
 from askac_core.experiments.drawings.request import Options
 from askac_core.experiments.results import RunResult
-from askac_core.figures.captions import caption
+from askac_core.figures.captions import caption, described
 from askac_core.figures.graphml import graphml_text
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.animation import gif, telling_steps

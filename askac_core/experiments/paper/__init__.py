@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.paper import report, robustness, structure, tables
@@ -74,8 +75,8 @@ def reproduce(
         with files.writing_to(folder):
             for section in in_order:
                 for file_name, content in section.files.items():
-                    files.write_whole(folder / file_name, content)
-            files.write_whole(folder / REPORT_FILE, report.html(in_order, lab, quick))
+                    write_whole(folder / file_name, content)
+            write_whole(folder / REPORT_FILE, report.html(in_order, lab, quick))
             files.write_json(folder / _CONTENTS_FILE, contents.model_dump())
     return folder / REPORT_FILE
 

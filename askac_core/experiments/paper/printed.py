@@ -3,6 +3,7 @@
 import math
 
 EPISODES, MARKS, SEEDS = 3200, (200, 3200), 40
+PROPOSED = ("aska", "askac")
 
 # Tables 2 and 4, by world, measure and episode.
 AGENTS = ("q-learning", "bc", "scc", "aska", "askac")

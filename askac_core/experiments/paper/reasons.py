@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments.paper.cells import Cell, Part
+from askac_core.experiments.paper.printed import PROPOSED
 from askac_core.worlds.catalog import load_world
-
-_PROPOSED = ("aska", "askac")
 
 _CUT_SHORT = "These runs are shorter than the paper's, so exploration has not died away."
 _DERIVED = "The reduction is worked out from the results to its left, and differs as they do."
@@ -73,7 +72,7 @@ def _of_the_agent(cell: Cell, line: str) -> Iterator[str]:
     if cell.agent in ("bc", "scc") and standing == "better":
         yield _LARGE_REGIONS
     counts_decisions = cell.measure in ("decisions", "reward")
-    if cell.agent in _PROPOSED and counts_decisions and cell.standing("default") == "worse":
+    if cell.agent in PROPOSED and counts_decisions and cell.standing("default") == "worse":
         yield _TIES
     if cell.measure == "tree_height":
         yield _ONE_RUN

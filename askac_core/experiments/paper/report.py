@@ -14,8 +14,8 @@ from askac_core import __version__
 from askac_core.experiments.paper.cells import POINTS, TOLERANCE, Cell, Part
 from askac_core.experiments.paper.lab import PRESETS, Lab
 from askac_core.experiments.paper.reasons import reasons
-from askac_core.figures.layers import short_number
 from askac_core.figures.tables import csv_text
+from askac_core.figures.words import short_number
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),

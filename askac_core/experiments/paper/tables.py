@@ -10,10 +10,10 @@ from askac_core.agents.recipe import Recipe
 from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, Row, Table
 from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
+from askac_core.experiments.paper.printed import PROPOSED
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.params import SETTINGS
 
-_PROPOSED = ("aska", "askac")
 _MEASURES = {"decisions": "Decisions", "steps": "Steps", "success": "Success, %"}
 _MARK_NOTE = (
     f"A result at an episode is the mean of the {WINDOW} episodes up to it, exploration on."
@@ -147,7 +147,7 @@ def reduction(world: str, measure: str, values: Mapping[str, Any]) -> Any:
     if measure == "decisions" and world != "taxi":
         proposed, other = values["askac"], values["aska"]
     else:
-        proposed, other = best(_PROPOSED), best([a for a in printed.AGENTS if a not in _PROPOSED])
+        proposed, other = best(PROPOSED), best([a for a in printed.AGENTS if a not in PROPOSED])
     # A ratio of means. Its first-order change with each seed gives the interval.
     ratio = np.mean(proposed) / np.mean(other)
     return 100 * (1 - ratio - (proposed - ratio * other) / np.mean(other))
@@ -174,7 +174,7 @@ def _probe(lab: Lab, name: str, world: str) -> Table:
     lines = {"paper": PRESETS["paper"]}
     for key, value in changes.items():
         options = {"preset": "paper", key: value, **_schedule(world)}
-        results[key] = lab.sweep(f"{world}-{key}", world, _PROPOSED, **options), {}
+        results[key] = lab.sweep(f"{world}-{key}", world, PROPOSED, **options), {}
         shown = f"{value:.4g}" if isinstance(value, float) else value
         lines[key] = f"but {SETTINGS[key].symbol or key} = {shown}"
 
@@ -198,7 +198,7 @@ def _probe(lab: Lab, name: str, world: str) -> Table:
                 for measure, window, paper in marks
             ],
         )
-        for agent in _PROPOSED
+        for agent in PROPOSED
     ]
     columns = [f"{_MEASURES[measure]}, {_when(window)}" for measure, window, _ in marks]
     caption = f"What explains a gap? The printed parameters in {world}, with one change at a time"

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from askac_core.figures import palette
 from askac_core.figures.curves import suits_log_axis, thinned
-from askac_core.figures.layers import LEVELS, number, short_number
+from askac_core.figures.layers import LEVELS
 from askac_core.figures.printing.sheet import (
     COLOURS,
     SMALL,
@@ -27,6 +27,7 @@ from askac_core.figures.printing.sheet import (
     text_width,
     wrapped,
 )
+from askac_core.figures.words import number, short_number, word
 
 _LINE_STYLES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
 _MARKERS = "osD^vPX*"
@@ -127,8 +128,8 @@ def label_numbers(axis: Axis, most: int, whole: bool = False) -> None:
             MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole, min_n_ticks=2 - whole)
         )
     axis.set_minor_locator(NullLocator())
-    word = short_number if max(-low, high) >= 1e5 else lambda value: number(value, 5)
-    axis.set_major_formatter(FuncFormatter(lambda value, _: word(round(value, 12))))
+    worded = short_number if max(-low, high) >= 1e5 else lambda value: number(value, 5)
+    axis.set_major_formatter(FuncFormatter(lambda value, _: worded(round(value, 12))))
 
 
 @house_style()
@@ -149,7 +150,7 @@ def heat_map(
     rows = -(-len(grids) // columns)
     tall = float(np.clip(0.24 * len(ys), 0.5, 2.6))
     cell = (WIDTHS[width] - 0.55 - 0.55 * columns) / columns / len(xs), tall / len(ys)
-    x_words, y_words = list(map(_word, xs)), list(map(_word, ys))
+    x_words, y_words = list(map(word, xs)), list(map(word, ys))
     sheet = new_sheet(width, rows * (tall + 0.65 + _upright_inches(x_words, cell[0])))
     values = np.array(list(grids.values()), float)
     known = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([0, 1])
@@ -195,10 +196,10 @@ def draw_matrix(
     places = np.argwhere(np.isfinite(values)).tolist()
     words = [_cell_word(values[row, column]) for row, column in places]
     if cell[1] > 0.11 and text_width(max(words, key=len, default=""), size) < cell[0]:
-        for (row, column), word in zip(places, words, strict=True):
+        for (row, column), text in zip(places, words, strict=True):
             light = np.dot(colours(norm(values[row, column]))[:3], (0.3, 0.59, 0.11)) > 0.52
             ink = COLOURS["ink" if light else "paper"]
-            axes.text(column, row, word, size=size, color=ink, ha="center", va="center_baseline")
+            axes.text(column, row, text, size=size, color=ink, ha="center", va="center_baseline")
     return mesh
 
 
@@ -210,7 +211,3 @@ def _upright_inches(words: list[str], room: float) -> float:
 
 def _cell_word(value: float) -> str:
     return f"{value:.2f}".replace("-", "−") if abs(value) < 1 else short_number(value)
-
-
-def _word(value: Any) -> str:
-    return number(value, 4) if isinstance(value, float) else str(value)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from askac_core.figures.backdrop import actors
 from askac_core.figures.communities import community_colours, edge_rows, rows_of
-from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer, number
+from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, ramp
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.canvas import Canvas, Scene
@@ -31,6 +31,7 @@ from askac_core.figures.printing.sheet import (
     text_width,
     wrapped,
 )
+from askac_core.figures.words import number
 from askac_core.params import Params
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds.base import World

@@ -11,8 +11,6 @@ from matplotlib.patches import Patch, Rectangle
 from askac_core.figures import evidence
 from askac_core.figures.captions import caption as event_caption
 from askac_core.figures.captions import state_name
-from askac_core.figures.communities import counted
-from askac_core.figures.layers import number
 from askac_core.figures.palette import CATEGORIES
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.canvas import Canvas, Scene
@@ -29,6 +27,7 @@ from askac_core.figures.printing.sheet import (
     text_width,
     wrapped,
 )
+from askac_core.figures.words import counted, number
 from askac_core.record.events import Coupled
 from askac_core.record.snapshot import option_name
 

@@ -9,11 +9,11 @@ from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.statistics import Estimate, estimate
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures import palette
-from askac_core.figures.communities import counted
+from askac_core.figures.captions import axis_label, described
 from askac_core.figures.curves import suits_log_axis
-from askac_core.figures.layers import number, short_number
 from askac_core.figures.tables import with_interval
-from askac_core.web.explore.view import View, axis_label, condition_label, value_label
+from askac_core.figures.words import counted, number, short_number
+from askac_core.web.explore.view import View, value_label
 from askac_core.web.plots import TEMPLATE
 
 Figure = dict[str, Any]
@@ -123,15 +123,9 @@ def convergence(result: SweepResult, view: View) -> Figure:
     """The share of seeds that have converged by each episode."""
     traces = []
     for label, stroke, line in _lines(result, view, compared(result, view)):
-        episodes, converged = (
-            result.values(name, **view.where | line)
-            for name in ("convergence_episodes", "converged")
-        )
-        seeds = int(np.isfinite(converged).sum())
-        times = np.sort(episodes[converged == 1])
-        shares = np.append(np.arange(len(times) + 1), len(times)) / (seeds or np.nan)
-        x = [0, *times, result.plan.bin_ends[-1]]
-        steps = _line(x, shares, f"{label}, {len(times)} of {seeds}", stroke)
+        curve = result.convergence(**view.where | line)
+        x, shares = [*curve.episodes, result.plan.bin_ends[-1]], [*curve.share, curve.share[-1]]
+        steps = _line(x, shares, f"{label}, {curve.converged[-1]} of {curve.seeds}", stroke)
         steps["line"]["shape"] = "hv"
         traces.append(steps | {"hovertemplate": "%{y} by episode %{x}<extra></extra>"})
     y_axis = _axis("Seeds converged") | {"tickformat": ".0%", "range": [-0.03, 1.03]}
@@ -172,7 +166,7 @@ def _lines(result: SweepResult, view: View, axis: str) -> list[tuple[str, palett
     picked = [values[int(place)] for place in np.linspace(0, len(values) - 1, count).round()]
     return [
         (
-            escape(condition_label({axis: value})),
+            escape(described({axis: value})),
             palette.agent_stroke(value) if axis == "agent" else palette.stroke(place),
             {axis: value},
         )

@@ -10,14 +10,15 @@ from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.plans import Plan, count_runs
-from askac_core.figures.communities import counted
+from askac_core.figures.words import counted, shown
 from askac_core.params import SETTINGS, Setting
 from askac_core.web.components import button, closes, dialog, field, message, opens, panel
 from askac_core.web.context import folder
-from askac_core.web.explore.library import Library, expect_sweep, sweep_url
+from askac_core.web.explore.library import Library, expect_sweep
 from askac_core.web.explore.opening import world_choices, world_of
 from askac_core.web.explore.view import value_label
-from askac_core.web.forms import form_state, form_values, parameter_form, shown
+from askac_core.web.forms import form_state, form_values, parameter_form
+from askac_core.web.urls import sweep_url
 
 _FORM = "explore"
 _VARY_ROWS = 4
@@ -49,9 +50,7 @@ def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
         "explore-others",
         "Parameters that all runs share",
         html.P("A blank field takes the default of the world and the agent.", className="muted"),
-        parameter_form(
-            _FORM, [setting for setting in settings if setting.name != "episodes"], fixed
-        ),
+        html.Div(_shared_form(fixed, groups=()), id="explore-shared"),
         html.Div(button("Done", "primary", **closes("explore-others")), className="row"),
     )
     counts = [

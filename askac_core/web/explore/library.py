@@ -42,10 +42,6 @@ class _Job(Thread):
 _JOBS: dict[Path, _Job] = {}
 
 
-def sweep_url(sweep: str) -> str:
-    return f"/explore?sweep={sweep}"
-
-
 def stop_all() -> None:
     """Stop the sweeps that this process runs. They can be resumed."""
     running = [job for job in _JOBS.values() if job.is_alive()]

@@ -2,12 +2,12 @@
 
 from askac_core.errors import InputError
 from askac_core.experiments.plans import Plan
+from askac_core.figures.captions import described
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library
-from askac_core.web.explore.view import condition_label
 from askac_core.web.urls import session_url
 from askac_core.worlds.base import World
-from askac_core.worlds.catalog import BUILT_IN, load_world
+from askac_core.worlds.catalog import BUILT_IN, is_built_in, load_world
 
 
 def world_choices(sweep: str | None, plan: Plan | None) -> tuple[dict[str, str], str]:
@@ -19,7 +19,7 @@ def world_choices(sweep: str | None, plan: Plan | None) -> tuple[dict[str, str],
     }
     if plan is None:
         return choices, "four-rooms"
-    if plan.world.name in BUILT_IN and load_world(plan.world.name).source == plan.world:
+    if is_built_in(plan.world):
         return choices, plan.world.name
     return choices | {f"sweep {sweep}": f"{plan.world.name} (from this sweep)"}, f"sweep {sweep}"
 
@@ -41,6 +41,6 @@ def run_url(plan: Plan, run: int) -> str:
     plan.check_repeatable()
     recipe = plan.recipe_of(run)
     where = {name: getattr(recipe.params, name) for name in (*plan.axes, "seed")}
-    session = workbench().create(recipe, f"{plan.world.name}: {condition_label(where)}")
+    session = workbench().create(recipe, f"{plan.world.name}: {described(where)}")
     workbench().seek(session, episode=recipe.params.episodes + 1)
     return session_url(session)

@@ -23,9 +23,10 @@ from askac_core.web.components import (
 )
 from askac_core.web.context import folder
 from askac_core.web.explore import form, results
-from askac_core.web.explore.library import Library, Status, sweep_url
+from askac_core.web.explore.library import Library, Status
 from askac_core.web.explore.view import sweep_title, value_label
 from askac_core.web.export import DIALOG, export_dialog
+from askac_core.web.urls import sweep_url
 
 # In milliseconds. Once there are results, drawing them takes time from the sweep.
 _FIRST_POLL, _LATER_POLL = 400, 1000

@@ -20,23 +20,14 @@ from flask import request
 from askac_core.errors import InputError
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.sweep_result import SweepResult
-from askac_core.figures.captions import parameter_label
+from askac_core.figures.captions import axis_label, described, parameter_label
 from askac_core.params import SETTINGS
 from askac_core.web.components import button, field, message, panel
 from askac_core.web.context import folder, routes
 from askac_core.web.explore import charts, tables
 from askac_core.web.explore.library import Library
 from askac_core.web.explore.opening import run_url
-from askac_core.web.explore.view import (
-    VIEW_INPUT,
-    VIEW_STATE,
-    View,
-    axis_label,
-    chooser,
-    condition_label,
-    value_label,
-    varied,
-)
+from askac_core.web.explore.view import VIEW_INPUT, VIEW_STATE, View, chooser, value_label, varied
 from askac_core.web.export import SUBJECT
 from askac_core.web.plots import plot
 
@@ -139,12 +130,12 @@ def _draw(sweep: str, tab: str, controls: Any, done: int) -> list[Any]:
     if tab != "charts":
         raise PreventUpdate
     result, view = _current(sweep, controls)
-    held_in_cells = condition_label(view.but(view.along, view.across))
-    held_in_curves = condition_label(view.but(charts.compared(result, view), "agent"))
+    held_in_cells = described(view.but(view.along, view.across))
+    held_in_curves = described(view.but(charts.compared(result, view), "agent"))
     return [
         *(draw(result, view) for draw in charts.CHARTS.values()),
         ", ".join(filter(None, [METRICS[view.metric], held_in_cells])),
-        condition_label(view.but(view.along, "agent", charts.robustness_lines(result, view))),
+        described(view.but(view.along, "agent", charts.robustness_lines(result, view))),
         held_in_curves,
         held_in_curves,
     ]

@@ -8,9 +8,10 @@ from dash_ag_grid import AgGrid
 from askac_core.experiments.metrics import METRICS
 from askac_core.experiments.statistics import mean
 from askac_core.experiments.sweep_result import SweepResult
-from askac_core.figures.layers import number
+from askac_core.figures.captions import axis_label
 from askac_core.figures.tables import with_interval
-from askac_core.web.explore.view import View, axis_label, value_label
+from askac_core.figures.words import number
+from askac_core.web.explore.view import View, value_label
 
 _FEWEST_TRUSTED_SEEDS = 6  # of five, all fall on one side by chance once in 16
 # By the column that shows them, the columns that hold the ends of an interval.

@@ -7,8 +7,8 @@ from dash import ALL, Input, State, dcc
 
 from askac_core.agents.catalog import LABELS
 from askac_core.experiments.sweep_result import SweepResult
-from askac_core.figures.captions import assignment, parameter_label
-from askac_core.web.forms import shown
+from askac_core.figures.captions import parameter_label
+from askac_core.figures.words import shown
 
 _CHOICE = {"explore-view": ALL}
 # One argument of a callback, to be given to `View.of`.
@@ -66,21 +66,8 @@ def chooser(name: str, options: dict[Any, str], value: Any, width: int) -> dcc.D
     )
 
 
-def axis_label(name: str) -> str:
-    label = parameter_label(name)
-    return label.capitalize() if label.isascii() else label
-
-
 def value_label(name: str, value: Any) -> str:
     return LABELS.get(value, value) if name == "agent" else shown(value)
-
-
-def condition_label(where: dict[str, Any]) -> str:
-    words = (
-        value_label(name, value) if name == "agent" else assignment(name, value)
-        for name, value in where.items()
-    )
-    return ", ".join(words)
 
 
 def sweep_title(result: SweepResult) -> str:

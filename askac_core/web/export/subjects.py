@@ -1,6 +1,5 @@
 """What an open dialog exports. It is held here, so that a running session stands still in it."""
 
-import re
 import secrets
 import threading
 from typing import Any
@@ -9,6 +8,7 @@ from askac_core.errors import InputError
 from askac_core.experiments.drawings.request import KINDS
 from askac_core.experiments.drawings.sources import Result, results_of
 from askac_core.experiments.sweep_result import SweepResult
+from askac_core.figures.words import file_stem
 from askac_core.session.session import Session
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library
@@ -70,5 +70,4 @@ def options_for(results: list[Result], figure: str, form: str) -> set[str]:
 
 
 def file_name(results: list[Result], figure: str, form: str) -> str:
-    world = re.sub(r"\W+", "-", results[0].world.name).strip("-")[:60]
-    return f"{world or 'world'}-{figure}.{form}"
+    return f"{file_stem(results[0].world.name, 'world')}-{figure}.{form}"

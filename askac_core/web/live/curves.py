@@ -4,18 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from askac_core.experiments.metrics import COLUMNS, CURVES
 from askac_core.figures.curves import smoothed, smoothing_window, suits_log_axis, thinned
-from askac_core.figures.layers import number
 from askac_core.figures.palette import agent_stroke
+from askac_core.figures.words import number
 from askac_core.web.live.sight import Sight
-from askac_core.web.plots import TEMPLATE
+from askac_core.web.plots import GUIDE, TEMPLATE
 
-_COLUMNS = {
-    "steps": "Steps",
-    "decisions": "Decisions",
-    "skills": "Skills taken",
-    "reward": "Reward",
-}
 _MOST_POINTS = 400
 _LONG_RUN = 1000  # episodes; beyond it, all the learning would crowd the left edge of an even axis
 _SETTLED = 40  # episodes
@@ -44,7 +39,7 @@ def curves_part(sight: Sight) -> dict[str, Any]:
         "hovermode": "x",
         "annotations": [],
     }
-    for place, (column, label) in enumerate(_COLUMNS.items()):
+    for place, column in enumerate(CURVES):
         values, axis = episodes[column], str(place + 1) if place else ""
         across, up = _ACROSS[place % 2], _UP[place // 2]
         on = {"xaxis": f"x{axis}", "yaxis": f"y{axis}", "mode": "lines", "name": ""}
@@ -53,9 +48,9 @@ def curves_part(sight: Sight) -> dict[str, Any]:
             traces.append(on | _points(values) | faint)
         line = {"line": {"color": colour, "width": 1.6}, "hovertemplate": "%{y:,.1f}"}
         traces.append(on | _points(smoothed(values, window)) | line)
-        title = f"<b>{label}</b>" + (f"  {number(values[-1])}" if len(values) else "")
+        title = f"<b>{COLUMNS[column]}</b>" + (f"  {number(values[-1])}" if len(values) else "")
         if column == "steps" and optimum:
-            dashes = {"line": {"color": "#8791a5", "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
+            dashes = {"line": GUIDE | {"dash": "dot"}, "hoverinfo": "skip"}
             traces.append(on | {"x": [1, planned], "y": [optimum] * 2} | dashes)
             title += f" · optimum {number(optimum)}"
         fixed = {"fixedrange": True, "automargin": False, "nticks": 4}

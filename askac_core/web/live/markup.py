@@ -4,11 +4,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from askac_core.figures.communities import counted
-from askac_core.figures.layers import number
 from askac_core.figures.palette import COMMUNITY_COLOURS
+from askac_core.figures.words import counted, number, shown
 from askac_core.record.snapshot import option_name
-from askac_core.web.forms import shown
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),

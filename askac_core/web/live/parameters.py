@@ -6,10 +6,11 @@ from dash import Input, Output, State, callback, clientside_callback, ctx, dcc, 
 
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
+from askac_core.figures.words import shown
 from askac_core.session.view import View
 from askac_core.web.components import button, closes, dialog, message
 from askac_core.web.context import workbench
-from askac_core.web.forms import form_state, form_values, parameter_form, shown
+from askac_core.web.forms import form_state, form_values, parameter_form
 from askac_core.web.live.commands import restarted
 from askac_core.web.live.presets import preset_differences
 

@@ -1,7 +1,7 @@
 """One tab's sight of one moment of a session. Each thing is worked out once, if it is needed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 
 from askac_core.errors import InputError
 from askac_core.figures.captions import state_name
-from askac_core.figures.communities import edge_rows, option_colours, partition_counts, rows_of
+from askac_core.figures.communities import (
+    divided,
+    option_colours,
+    partition_counts,
+    rows_of,
+)
 from askac_core.figures.placement import placed
 from askac_core.params import Params
 from askac_core.record.events import Coupled
@@ -132,15 +137,10 @@ class Sight:
         if answer is None:
             return self.snapshot
         states, labels, modularity = answer
-        nodes = self.snapshot.nodes.copy()
-        rows = rows_of(nodes, states)
-        nodes["community"][rows[rows >= 0]] = np.asarray(labels)[rows >= 0]
-        ends = edge_rows(self.snapshot)
-        one, other = nodes["community"][ends.T]
-        nodes["subgoal"] = False
-        nodes["subgoal"][ends[(one != other) & (one >= 0) & (other >= 0)]] = True
-        facts = self.snapshot.facts | {"modularity": modularity}
-        return replace(self.snapshot, nodes=nodes, facts=facts)
+        rows = rows_of(self.snapshot.nodes, states)
+        communities = self.snapshot.nodes["community"].copy()
+        communities[rows[rows >= 0]] = np.asarray(labels)[rows >= 0]
+        return divided(self.snapshot, communities, modularity)
 
     @cached_property
     def would_couple(self) -> Any:

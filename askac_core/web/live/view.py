@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from askac_core.session.session import Unit
+
 
 class View(BaseModel):
     """Belongs to one tab, and changes nothing in the session."""
@@ -11,7 +13,7 @@ class View(BaseModel):
     layer: Literal["none", "entropy", "value", "visits"] | None = None  # None: what suits the run
     edges: Literal["weight", "transition", "distance"] = "weight"
     tree: Literal["structure", "dendrogram"] = "structure"
-    unit: Literal["action", "decision", "episode", "communities", "coupling"] = "action"
+    unit: Unit = "action"
     tables: Literal["short", "whole"] = "short"
     tool: Literal["inspect", "wall", "goal"] = "inspect"
     # A coupling goes by the complex that it made.

@@ -17,8 +17,8 @@ from askac_core.web.live.watch import map_view, part
 from askac_core.web.plots import plot
 from askac_core.web.sessions import words
 from askac_core.web.sessions.curves import side_by_side_curves
-from askac_core.web.sessions.examples import compare_url, example_cards
-from askac_core.web.urls import session_url
+from askac_core.web.sessions.examples import example_cards
+from askac_core.web.urls import compare_url, session_url
 
 MOST = 3
 _PATIENCE = 0.1  # seconds for which an answer waits for each shadow

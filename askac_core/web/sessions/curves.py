@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from askac_core.experiments.metrics import COLUMNS, CURVES
 from askac_core.figures.curves import smoothed, smoothing_window, suits_log_axis, thinned
 from askac_core.figures.palette import stroke
 from askac_core.session.view import View
-from askac_core.web.plots import TEMPLATE
+from askac_core.web.plots import GUIDE, TEMPLATE
 
-_TITLES = {"steps": "Steps", "decisions": "Decisions", "skills": "Skills taken", "reward": "Reward"}
 _MOST_POINTS = 300
 _GAP = 0.045
-_GUIDE = {"color": "#8791a5", "width": 1}
 
 
 def side_by_side_curves(views: Sequence[View], episode: int) -> dict[str, Any]:
@@ -22,9 +21,9 @@ def side_by_side_curves(views: Sequence[View], episode: int) -> dict[str, Any]:
     planned = max(view.episodes for view in views)
     window = smoothing_window(max(len(view.history.episodes) for view in views))
     traces, shapes, titles, axes = [], [], [], {}
-    for place, (column, title) in enumerate(_TITLES.items()):
+    for place, column in enumerate(CURVES):
         number = str(place + 1) if place else ""
-        x, y, left = f"x{number}", f"y{number}", place / len(_TITLES) * (1 + _GAP)
+        x, y, left = f"x{number}", f"y{number}", place / len(CURVES) * (1 + _GAP)
         curves = [smoothed(view.history.episodes[column], window) for view in views]
         for order, (view, curve) in enumerate(zip(views, curves, strict=True)):
             kept = thinned(curve, _MOST_POINTS)
@@ -33,17 +32,17 @@ def side_by_side_curves(views: Sequence[View], episode: int) -> dict[str, Any]:
                 | {"xaxis": x, "yaxis": y, "mode": "lines", "name": escape(view.name)}
                 | {"line": {"color": stroke(order).colour, "width": 1.6}}
             )
-        right = left + (1 + _GAP) / len(_TITLES) - _GAP
+        right = left + (1 + _GAP) / len(CURVES) - _GAP
         plain = {"fixedrange": True, "automargin": False, "nticks": 4}
         log = {"type": "log", "dtick": 1} if suits_log_axis(np.concatenate(curves)) else {}
         span = {"domain": [left, min(1, right)], "range": [0, planned + 1], "showgrid": False}
         axes[f"xaxis{number}"] = plain | span | {"anchor": y}
         axes[f"yaxis{number}"] = plain | log | {"anchor": x, "tickformat": "~s"}
-        line = {"type": "line", "line": _GUIDE, "xref": x, "yref": "paper"}
+        line = {"type": "line", "line": GUIDE, "xref": x, "yref": "paper"}
         shapes.append(line | {"x0": episode, "x1": episode, "y0": 0, "y1": 1})
         mean = f" · mean of {window:,} episodes" if window > 1 and not place else ""
         titles.append(
-            {"text": f"<b>{title}</b>{mean}", "showarrow": False, "x": left, "y": 1}
+            {"text": f"<b>{COLUMNS[column]}</b>{mean}", "showarrow": False, "x": left, "y": 1}
             | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
         )
     layout = {

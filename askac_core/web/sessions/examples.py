@@ -10,11 +10,7 @@ from askac_core.session.store import choices_of
 from askac_core.web.components import aria, button, message
 from askac_core.web.context import workbench
 from askac_core.web.sessions.words import setup
-from askac_core.web.urls import session_url
-
-
-def compare_url(sessions: list[str], episode: int | None = None) -> str:
-    return f"/compare?sessions={','.join(sessions)}" + (f"&episode={episode}" if episode else "")
+from askac_core.web.urls import compare_url, session_url
 
 
 def example_cards(*, pairs_only: bool = False) -> list[Any]:

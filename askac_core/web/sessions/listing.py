@@ -22,8 +22,8 @@ from askac_core.web.components import (
 )
 from askac_core.web.context import workbench
 from askac_core.web.sessions import transfers, words
-from askac_core.web.sessions.examples import compare_url, example_cards
-from askac_core.web.urls import session_url
+from askac_core.web.sessions.examples import example_cards
+from askac_core.web.urls import compare_url, session_url
 
 _FIRST_ROWS = 40
 

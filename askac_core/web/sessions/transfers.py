@@ -1,8 +1,6 @@
 """Sessions and traces as files, to and from the browser."""
 
-import re
 import shutil
-import unicodedata
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -10,6 +8,7 @@ from flask import Response, request, send_file
 from flask.typing import ResponseReturnValue
 
 from askac_core.errors import InputError
+from askac_core.figures.words import file_stem
 from askac_core.session import archive
 from askac_core.session.opening import read_upload
 from askac_core.web.context import folder, routes, workbench
@@ -69,9 +68,8 @@ def trace(session: str, first: int, last: int) -> ResponseReturnValue:
 
 def _attachment(file: IO[bytes], session: str, ending: str) -> Response:
     name = next(summary.name for summary in workbench().sessions() if summary.id == session)
-    stem = re.sub(r"\W+", "-", unicodedata.normalize("NFC", name)).strip("-")[:80] or "session"
     file.seek(0)
-    return send_file(file, "application/octet-stream", True, stem + ending)
+    return send_file(file, "application/octet-stream", True, file_stem(name, "session") + ending)
 
 
 @routes.post("/sessions/upload")

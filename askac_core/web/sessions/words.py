@@ -6,7 +6,7 @@ from typing import Any
 
 from askac_core.agents.catalog import LABELS
 from askac_core.figures.captions import assignment
-from askac_core.figures.communities import counted
+from askac_core.figures.words import counted
 from askac_core.session.store import Summary
 
 _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))

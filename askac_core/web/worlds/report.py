@@ -1,6 +1,5 @@
 """What the page says of its draft, and the ways out: to a file, or to a session."""
 
-import re
 from dataclasses import asdict
 from typing import Any
 
@@ -20,6 +19,7 @@ from dash import (
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.figures.backdrop import backdrop
+from askac_core.figures.words import file_stem
 from askac_core.params import Params
 from askac_core.web.components import message
 from askac_core.web.context import workbench
@@ -119,7 +119,7 @@ def _named(data: dict[str, Any], name: str | None) -> Draft:
 def _download(_clicks: int, data: dict[str, Any], name: str | None) -> dict[str, Any]:
     draft = _named(data, name)
     suffix = _SUFFIXES[draft.source.kind if draft.source else "grid"]
-    return dcc.send_string(draft.text(), re.sub(r"[^\w-]+", "-", draft.name) + suffix)
+    return dcc.send_string(draft.text(), file_stem(draft.name, "world") + suffix)
 
 
 @callback(

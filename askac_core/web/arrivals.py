@@ -5,11 +5,12 @@ from pathlib import Path
 
 from askac_core.experiments import files
 from askac_core.experiments.folders import load
+from askac_core.session import archive
 from askac_core.session.opening import open_session
 from askac_core.session.workbench import Workbench
 from askac_core.web import places
-from askac_core.web.explore.library import Library, sweep_url
-from askac_core.web.urls import session_url
+from askac_core.web.explore.library import Library
+from askac_core.web.urls import session_url, sweep_url
 
 
 def take_in(path: Path, workbench_folder: Path | None) -> str:
@@ -17,7 +18,7 @@ def take_in(path: Path, workbench_folder: Path | None) -> str:
     path, folder = path.expanduser(), workbench_folder or places.SESSIONS
     if path.name in files.RESULT_FILES:
         path = path.parent
-    if not (path.is_file() or (path / files.SESSION_FILE).is_file()):
+    if not (path.is_file() or (path / archive.RUN_FILE).is_file()):
         load(path)  # raises, unless it is a sweep
         return sweep_url(Library(folder).link(path))
     recording = open_session(path).recording
