@@ -40,14 +40,14 @@ def download(page):
     return saved.value.suggested_filename, Path(saved.value.path()).read_text()
 
 
-def drag(page, *cells):
+def drag(page, *cells, button="left"):
     box = page.locator("#worlds-canvas").bounding_box()
     for index, (row, column) in enumerate(cells):
         x, y = (column - 3) * CELL + box["width"] / 2, (row - 2) * CELL + box["height"] / 2
         page.mouse.move(box["x"] + x, box["y"] + y)
         if index == 0:
-            page.mouse.down()
-    page.mouse.up()
+            page.mouse.down(button=button)
+    page.mouse.up(button=button)
 
 
 def test_drawing_undoing_and_downloading(worlds):
@@ -72,6 +72,24 @@ def test_drawing_undoing_and_downloading(worlds):
 
     worlds.reload()
     expect_fact(worlds, "Goal", "(1, 5)")
+
+
+def test_dropping_a_file_redoing_and_erasing(worlds):
+    dropped = worlds.evaluate_handle(
+        "(text) => { const data = new DataTransfer(); "
+        "data.items.add(new File([text], 'dropped.txt')); return data }",
+        MAP,
+    )
+    worlds.dispatch_event("#worlds", "drop", {"dataTransfer": dropped})
+    expect_fact(worlds, "States", "15")
+    drag(worlds, (1, 3), (2, 3))
+    expect_fact(worlds, "States", "13")
+    press(worlds, "Undo")
+    expect_fact(worlds, "States", "15")
+    press(worlds, "Redo")
+    expect_fact(worlds, "States", "13")
+    drag(worlds, (2, 2), (2, 4), button="right")
+    expect_fact(worlds, "States", "14")
 
 
 def test_an_upload_says_how_it_was_read_and_opens_in_live(worlds):
