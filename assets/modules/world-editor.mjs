@@ -66,6 +66,7 @@ function mount() {
     picker.onchange = () => upload(picker.files[0]);
     picker.click();
   });
+  set("upload", { disabled: false });
   page.addEventListener("input", ({ target }) => {
     if (target.id === "worlds-name") history.replace({ ...history.now, name: target.value });
   });

@@ -42,7 +42,8 @@ def _sources() -> Any:
         "Start from",
         field("A built-in world", built_in),
         html.Hr(),
-        button("Upload a file…", id="worlds-upload", **data(limit=str(MAX_BYTES))),
+        # The script enables it, so that no click comes before there is someone to hear it.
+        button("Upload a file…", id="worlds-upload", disabled=True, **data(limit=str(MAX_BYTES))),
         html.Small(
             "A map in any dialect, a spreadsheet as CSV, or a Pinball table. Or drop it here."
         ),
