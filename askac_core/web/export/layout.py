@@ -26,8 +26,8 @@ _TEXTS = {  # a label and an example
 _CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
     "width": ("Width", dcc.RadioItems, {"one": "One column", "two": "Two columns"}),
     "by": ("Across", dcc.RadioItems, {"episode": "Episode", "steps": "Total steps"}),
-    "columns": ("Curves", dcc.Checklist, COLUMNS),
-    "metrics": ("Measures", dcc.Checklist, METRICS),
+    "columns": ("Curves (the usual ones if none is ticked)", dcc.Checklist, COLUMNS),
+    "metrics": ("Measures (the usual ones if none is ticked)", dcc.Checklist, METRICS),
     "caption": ("Caption", dcc.Checklist, {"on": "Name the world and parameters"}),
 }
 OPTIONS = (
