@@ -35,7 +35,7 @@ def _peak_bytes() -> int:
 
 
 def _run(agent: str, side: int, now: Callable[[], float]) -> Outcome:
-    askac.run("four-rooms", agent, episodes=EPISODES)
+    askac.run(rooms(2, 2, ROOM_SIZE), agent, episodes=EPISODES)
     idle, world = _peak_bytes(), rooms(side, side, ROOM_SIZE)
     began = now()
     steps = askac.run(world, agent, episodes=EPISODES).episodes["steps"]
