@@ -69,8 +69,8 @@ def _milliseconds(work: str, seconds: float, target: float | None, detail: str =
     return Row(work, "command to state", seconds * 1e3, target, detail, "ms", at_most=True)
 
 
-def _overhead(workbench: Workbench, recipe: Recipe, work: str, rounds: int) -> tuple[str, Row]:
-    runs = [(_plain_run(recipe), *_watched_run(workbench, recipe)) for _ in range(rounds)]
+def _overhead(workbench: Workbench, recipe: Recipe, work: str) -> tuple[str, Row]:
+    runs = [(_plain_run(recipe), *_watched_run(workbench, recipe)) for _ in range(3)]
     plain, watched = min(run[0] for run in runs), min(run[2] for run in runs)
     detail = f"{duration(watched)} against {duration(plain)}"
     share = 100 * (watched / plain - 1)
@@ -89,23 +89,23 @@ def measure() -> Iterator[Row]:
         yield _size(workbench, session, work, 20)
 
         work, recipe = "Six rooms, 90,000 episodes", Recipe.make("six-rooms", episodes=90_000)
-        session, overhead = _overhead(workbench, recipe, work, rounds=3)
+        session, overhead = _overhead(workbench, recipe, work)
         yield overhead
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 30)), None)
         yield _size(workbench, session, work, None)
 
         recipe = Recipe.make("six-rooms", episodes=1_000_000)
-        yield _overhead(workbench, recipe, "Six rooms, 1,000,000 episodes", rounds=2)[1]
+        yield _overhead(workbench, recipe, "Six rooms, 1,000,000 episodes")[1]
 
         work, recipe = "pinball-maze, 300 episodes", Recipe.make("pinball-maze", episodes=300)
-        session, overhead = _overhead(workbench, recipe, work, rounds=2)
+        session, overhead = _overhead(workbench, recipe, work)
         yield overhead
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 20)), None)
         yield _size(workbench, session, work, 100)
 
         work = "101,000 states, askac-plus, 100 episodes"
         recipe = Recipe.make(rooms(35, 35), agent="askac-plus", episodes=100)
-        session, overhead = _overhead(workbench, recipe, work, rounds=2)
+        session, overhead = _overhead(workbench, recipe, work)
         yield overhead
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 7)), None)
         for name, count in (("a step", 1), ("a step back", -1)):
