@@ -9,11 +9,12 @@ import askac_core as askac
 STORED = Path(__file__).parents[1] / "session" / "format-1.askac"
 
 
-def upload(page, name, content):
+def upload(page, name, content, **more):
+    files = {name: content} | {f"{stem}.askac": content for stem, content in more.items()}
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Upload…").click()
     chooser.value.set_files(
-        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
     )
 
 
@@ -63,6 +64,16 @@ def test_upload_rename_duplicate_download_and_delete(page, tmp_path):
     expect(copy).to_have_count(0)
     page.get_by_role("link", name=name, exact=True).click()
     expect(page.locator("#clock")).to_contain_text(re.compile(r"Episode \d"))
+
+
+def test_a_bad_file_among_several_names_those_that_were_left(page, tmp_path):
+    askac.Session("two-rooms", episodes=2).save(tmp_path / "early.askac")
+    whole = (tmp_path / "early.askac").read_bytes()
+    open_list(page)
+    upload(page, "early.askac", whole, cut=whole[:100], late=whole)
+    expect(page.get_by_role("alert")).to_contain_text("cut.askac was not added")
+    expect(page.get_by_role("alert")).to_contain_text("were not read: late.askac.")
+    expect(page.get_by_role("row").filter(has_text="early")).to_have_count(1)
 
 
 def test_a_trace_of_chosen_episodes(page, tmp_path):

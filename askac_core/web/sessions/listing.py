@@ -173,7 +173,10 @@ def _table(find: str | None, show_all: int | None, _: Any) -> tuple[Any, bool]:
 def _notice(pressed: dict[str, Any], uploaded: dict[str, Any]) -> tuple[Any, Any]:
     if ctx.triggered_id == "sessions-uploaded":
         if "problem" in uploaded:
-            return message(f"{uploaded['file']} was not added. {uploaded['problem']}"), no_update
+            text = f"{uploaded['file']} was not added. {uploaded['problem']}"
+            if uploaded["waiting"]:
+                text += f" These came after it and were not read: {', '.join(uploaded['waiting'])}."
+            return message(text), uploaded
         if "url" not in uploaded:
             return message(f"Reading {uploaded['file']}…", "info"), no_update
         link = dcc.Link("Open it", href=uploaded["url"])

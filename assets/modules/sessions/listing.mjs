@@ -14,8 +14,9 @@ function press({ verb, session, name, ended }) {
 
 async function upload(files) {
   const limit = Number(document.getElementById("sessions-upload").dataset.limit);
-  for (const file of files) {
-    const tell = (outcome) => set("uploaded", { data: { file: file.name, at: Date.now(), ...outcome } });
+  for (const [place, file] of files.entries()) {
+    const waiting = files.slice(place + 1).map(({ name }) => name);
+    const tell = (outcome) => set("uploaded", { data: { file: file.name, waiting, at: Date.now(), ...outcome } });
     if (file.size > limit) return tell({ problem: `It is too large: the limit is ${limit / 1e6} MB.` });
     tell({});
     const outcome = await fetch(`/sessions/upload?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file })
