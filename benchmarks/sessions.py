@@ -80,7 +80,8 @@ def _overhead(workbench: Workbench, recipe: Recipe, work: str) -> tuple[str, Row
 def measure() -> Iterator[Row]:
     with TemporaryDirectory() as folder, closing(Workbench(Path(folder))) as workbench:
         work, recipe = "Six rooms, 3,200 episodes", Recipe.make("six-rooms", episodes=3_200)
-        session, _ = _watched_run(workbench, recipe)
+        session, overhead = _overhead(workbench, recipe, work)
+        yield overhead
         seeks = _seeks(workbench, session, 100)
         detail = f"median {duration(median(seeks))}"
         yield _milliseconds(f"{work}: slowest of 100 seeks", max(seeks), 50, detail)
