@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.agents.recipe import Recipe
+from askac_core.compiled import grown
 from askac_core.params import SETTINGS, Params
 from askac_core.record.events import Intervention, ParamsChanged
 from askac_core.record.history import History
@@ -181,12 +182,7 @@ def _appended(
 ) -> NDArray[Any]:
     if not len(rows):
         return table
-    if filled + len(rows) > len(table):
-        table, full = np.empty(max(expected, 2 * (filled + len(rows))), table.dtype), table
-        _copy_into(table[:filled], full[:filled])
-    _copy_into(table[filled : filled + len(rows)], rows)
+    table = grown(table, max(expected, filled + len(rows)))
+    # By bytes: numpy copies records field by field, which is slow.
+    table[filled : filled + len(rows)].view(np.uint8)[:] = rows.view(np.uint8)
     return table
-
-
-def _copy_into(table: NDArray[Any], rows: NDArray[Any]) -> None:
-    table.view(np.uint8)[:] = rows.view(np.uint8)  # numpy copies records field by field, slowly
