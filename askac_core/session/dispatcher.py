@@ -7,6 +7,7 @@ from threading import RLock, Timer
 from typing import Any
 
 from askac_core.agents import plugins
+from askac_core.agents.methods import METHODS
 from askac_core.errors import InputError
 from askac_core.params import Params
 from askac_core.session.messages import Answer, Attach, Command, Ready
@@ -23,7 +24,7 @@ _RESPAWN_SECONDS = 1.0  # after a worker that did not even get ready
 
 def plugins_version(params: Params) -> str:
     """Checkpoints are good only for the plug-ins that made them."""
-    digests = plugins.fingerprints([params.detector, params.subgoal_rule, params.criterion])
+    digests = plugins.fingerprints(_methods_of(params))
     return hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:16]
 
 
@@ -117,7 +118,7 @@ class Dispatcher:
         for unused in sorted(idle, key=lambda held: -held.used)[_MOST_IDLE_HELD - 1 :]:
             self.release(unused)
         view, params = mirror.view, mirror.view.recipe.params
-        bundle = plugins.bundle([params.detector, params.subgoal_rule, params.criterion])
+        bundle = plugins.bundle(_methods_of(params))
         mirror.worker, mirror.ticket = worker, next(numbers)
         self._held[mirror.ticket] = mirror
         folder, version = self._store.folder, plugins_version(params)
@@ -187,6 +188,10 @@ class Dispatcher:
             return
         mirror.show(status="working")
         self.tell(mirror, "resume" if mirror.view.playing else "show")
+
+
+def _methods_of(params: Params) -> list[str]:
+    return [getattr(params, kind) for kind in METHODS]
 
 
 def _can_move(mirror: Mirror) -> bool:
