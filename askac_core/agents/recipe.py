@@ -66,3 +66,9 @@ class Recipe:
 
     def learner(self) -> Learner:
         return Learner(self.world, self.params)
+
+
+def both_presets(world: Any, agent: str | None = None) -> tuple[Params, Params]:
+    """Our defaults, and the paper's printed parameters."""
+    ours, paper = (Recipe.make(world, agent=agent, preset=name) for name in ("default", "paper"))
+    return ours.params, paper.params

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from askac_core.agents.recipe import Recipe
+from askac_core.agents.recipe import Recipe, both_presets
 from askac_core.experiments.paper.cells import Cell, Part
 from askac_core.experiments.paper.printed import PROPOSED
 from askac_core.worlds.catalog import load_world
@@ -112,7 +112,7 @@ def _value_of_start(gamma: float, steps: float, goal_reward: float) -> float:
 
 
 def _changes(world: str) -> str:
-    ours, theirs = (Recipe.make(world, preset=preset).params for preset in ("default", "paper"))
+    ours, theirs = both_presets(world)
     words = {"gamma": f"γ = {ours.gamma:.3g}", "temperature": f"τ = {ours.temperature:.3g}"}
     differing = [
         word for name, word in words.items() if getattr(ours, name) != getattr(theirs, name)

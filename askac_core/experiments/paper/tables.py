@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from askac_core.agents.catalog import LABELS
-from askac_core.agents.recipe import Recipe
+from askac_core.agents.recipe import both_presets
 from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, Row, Table
 from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
@@ -166,7 +166,7 @@ def _reduction_cell(
 
 def _probe(lab: Lab, name: str, world: str) -> Table:
     """ASKA and ASKAC with the printed parameters, but for one at a time. It tests the reasons."""
-    ours, theirs = (Recipe.make(world, preset=preset).params for preset in ("default", "paper"))
+    ours, theirs = both_presets(world)
     changes = {key: getattr(ours, key) for key in ("gamma", "temperature", "subpolicy")}
     changes = {key: value for key, value in changes.items() if value != getattr(theirs, key)}
     changes["discount"] = "decision"
