@@ -11,6 +11,7 @@ from askac_core.errors import InputError
 from askac_core.figures.words import file_stem
 from askac_core.session import archive
 from askac_core.session.opening import read_upload
+from askac_core.session.recording import Recording
 from askac_core.web.context import folder, routes, workbench
 from askac_core.web.urls import session_url
 
@@ -23,11 +24,11 @@ def file_url(session: str) -> str:
 
 def trace_url(session: str, first: object, last: object) -> str:
     """Raises an `InputError` unless these episodes can be traced."""
-    return "/sessions/{}/trace/{}-{}".format(session, *_traceable(session, first, last))
+    low, high = _traceable(workbench().copy(session).recording, first, last)
+    return f"/sessions/{session}/trace/{low}-{high}"
 
 
-def _traceable(session: str, first: object, last: object) -> tuple[int, int]:
-    recording = workbench().copy(session).recording
+def _traceable(recording: Recording, first: object, last: object) -> tuple[int, int]:
     ended = len(recording.history.episodes)
     if not ended:
         raise InputError("No episode of this session has ended yet.")
@@ -60,7 +61,8 @@ def download(session: str) -> ResponseReturnValue:
 def trace(session: str, first: int, last: int) -> ResponseReturnValue:
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
-        workbench().copy(session).write_trace(file, *_traceable(session, first, last))
+        copy = workbench().copy(session)
+        copy.write_trace(file, *_traceable(copy.recording, first, last))
     except InputError as error:
         return Response(str(error), 400, mimetype="text/plain")
     return _attachment(file, session, f"-episodes-{first}-{last}.jsonl")
