@@ -9,7 +9,6 @@ from askac_core.experiments.drawings.request import KINDS
 from askac_core.experiments.drawings.sources import Result, results_of
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures.words import file_stem
-from askac_core.session.session import Session
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library
 
@@ -23,7 +22,7 @@ def hold(subject: dict[str, Any]) -> str:
     if subject.get("sweep"):
         results = results_of(Library(folder()).result(subject["sweep"]))
     elif subject.get("sessions"):
-        results = results_of([_as_shown(id) for id in subject["sessions"]])
+        results = results_of([workbench().copy(id) for id in subject["sessions"]])
     else:
         raise InputError("There is nothing to export yet. Close this, and try again in a moment.")
     key = secrets.token_hex(8)
@@ -32,14 +31,6 @@ def hold(subject: dict[str, Any]) -> str:
         if len(_held) > _MOST_HELD:
             del _held[next(iter(_held))]
     return key
-
-
-def _as_shown(id: str) -> Session:
-    """A view can stand elsewhere than its stored session does, as on the Compare page."""
-    shown, session = workbench().view(id).moment.step, workbench().copy(id)
-    if shown != session.position:
-        session.seek(shown)
-    return session
 
 
 def held(key: str) -> list[Result]:
