@@ -50,7 +50,9 @@ def _interval(rows: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[n
     tail = ndtr(np.sqrt(seeds / (seeds - 1)) * stdtrit(seeds - 1, (1 - CONFIDENCE) / 2))
     rank = int(tail * _RESAMPLES)
     means = np.sort(rows @ _resamplings(seeds)) / seeds
-    return means[:, rank], means[:, -1 - rank]
+    # Rounding could put a mean outside its values, and give equal seeds an interval.
+    low, high = means[:, [rank, -1 - rank]].T.clip(rows[:, 0], rows[:, -1])
+    return low, high
 
 
 @lru_cache(maxsize=8)

@@ -29,6 +29,12 @@ def test_missing_runs_are_left_out_and_one_seed_has_no_interval():
     np.testing.assert_array_equal(found.n, [2, 1, 0, 3])
 
 
+def test_equal_seeds_give_no_width_however_their_sums_round():
+    values = np.random.default_rng(0).normal(size=20)
+    found = estimate(np.repeat(values[:, None], 50, axis=1))
+    np.testing.assert_array_equal([found.low, found.high], [values, values])
+
+
 def episodes(steps, success=True):
     rows = np.zeros(len(steps), EPISODE)
     rows["steps"], rows["success"] = steps, success
