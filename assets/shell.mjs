@@ -1,4 +1,4 @@
-// The theme switch, and the buttons that open and close dialogs.
+// What every page shares: the theme switch, dialogs, double clicks and early keys.
 
 function switchTheme() {
   const root = document.documentElement;
@@ -12,4 +12,19 @@ addEventListener("click", ({ target }) => {
   if (button.id === "theme") switchTheme();
   document.getElementById(button.dataset.closes)?.close();
   document.getElementById(button.dataset.opens)?.showModal();
+});
+
+// The second click of a double click does not reach a control with data-once.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest?.("[data-once]")) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}, { capture: true });
+
+// A page is on screen, with its controls disabled, a little before its script has loaded. Keys that
+// are pressed meanwhile are pressed again once the script says that it is listening.
+const earlyKeys = [];
+addEventListener("keydown", (event) => document.querySelector("main fieldset:disabled") && earlyKeys.push(event));
+addEventListener("listening", () => {
+  for (const event of earlyKeys.splice(0)) event.target.dispatchEvent(new KeyboardEvent("keydown", event));
 });

@@ -63,3 +63,8 @@ def opens(dialog_id: str) -> dict[str, Any]:
 
 def closes(dialog_id: str) -> dict[str, Any]:
     return data(closes=dialog_id)
+
+
+def once() -> dict[str, Any]:
+    """Keywords for a button that makes something, so that a double click makes only one."""
+    return data(once="")

@@ -116,6 +116,7 @@ export function mount(session) {
     if (earlier && location.pathname === "/") page.turnTo(earlier);
   }, { signal: page.signal });
   root.querySelector(".transport").disabled = false;
+  dispatchEvent(new Event("listening"));
   page.run();
   return session;
 }
