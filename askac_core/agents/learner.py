@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from askac_core.agents.base import DECISION_DUE, NEW_EDGE
-from askac_core.agents.catalog import agent_kind
+from askac_core.agents.catalog import agent_kind, settings_of
 from askac_core.agents.driver import CLOCK, LIMITS, drive
 from askac_core.compiled import (
     NONE,
@@ -52,7 +52,7 @@ class Learner:
         """A checkpoint brings its own parameters, and its own copy of a world that was edited."""
         if checkpoint is not None:
             setup = orjson.loads(checkpoint["setup"].tobytes())
-            params, source = Params.checked(setup["params"]), WorldSource(**setup["world"])
+            params, source = Params.stored(setup["params"]), WorldSource(**setup["world"])
             world = world if source == world.source else load_world(source)
         self.world = world
         self.params = params
@@ -135,8 +135,10 @@ class Learner:
         return history
 
     def change_params(self, changes: Mapping[str, Any]) -> ParamsChanged:
+        """Go on with other values of the parameters that this agent reads."""
         after, now = self.params.changed(changes), self.moment
-        checked = {name: getattr(after, name) for name in changes}
+        read = {setting.name for setting in settings_of(self.world, self.params)}
+        checked = {name: getattr(after, name) for name in changes if name in read}
         intervention = ParamsChanged(step=now.step, episode=now.episode, changes=checked)
         self.apply(intervention)
         return intervention

@@ -26,6 +26,8 @@ METHODS: dict[str, dict[str, Any]] = {
     "subgoal_rule": SUBGOAL_RULES,
     "criterion": CRITERIA,
 }
+# The groups of parameters that a method reads, by its name, whichever agent uses it.
+GROUPS: dict[str, tuple[str, ...]] = {}
 
 
 def check_methods(params: Params) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from askac_core.agents.base import AgentKind
-from askac_core.agents.catalog import agent_kind
+from askac_core.agents.catalog import agent_kind, settings_of
 from askac_core.agents.learner import Learner
-from askac_core.agents.methods import check_methods
+from askac_core.agents.methods import METHODS, check_methods
 from askac_core.agents.plugins import named
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS, Params, Setting
@@ -26,21 +26,27 @@ class Recipe:
     def make(cls, world: Any, /, **choices: Any) -> "Recipe":
         """Fill in what was not chosen: from the preset, else the agent, else the world.
 
-        `world` is anything that `load_world` takes. A choice of None is no choice.
+        `world` is anything that `load_world` takes. A choice of None is no choice, and neither is
+        a value for a parameter that this agent does not read.
         """
-        choices = {name: value for name, value in named(choices).items() if value is not None}
-        chosen = Params.checked(choices)
-        world = load_world(world)
-        values = {**world.defaults, **agent_kind(chosen.agent, world).defaults}
+        given = {name: value for name, value in named(choices).items() if value is not None}
+        chosen, world = Params.checked(given), load_world(world)
+        check_methods(chosen)
+        if chosen.slip and world.source.kind != "grid":
+            raise InputError(f"slip must be 0 in {world.name}: only grids can be slippery.")
+
+        kind = agent_kind(chosen.agent, world)
+        values = {**world.defaults, **kind.defaults}
         if chosen.preset == "paper":
             values |= {"subpolicy": "trained", **world.paper_defaults}
-        values |= chosen.model_dump(exclude_unset=True)
-        reward_scale = values.get("reward_scale", chosen.reward_scale)
-        params = Params.checked({"temperature": _TEMPERATURE_PER_REWARD * reward_scale} | values)
-        check_methods(params)
-        if params.slip and world.source.kind != "grid":
-            raise InputError(f"slip must be 0 in {world.name}: only grids can be slippery.")
-        return cls(world, params)
+        # The methods decide which other parameters are read, so they are settled first.
+        methods = {name for name in METHODS if SETTINGS[name].group in kind.groups}
+        values |= {name: getattr(chosen, name) for name in methods & given.keys()}
+        read = settings_of(world, Params.checked(values | {"agent": kind.name}))
+        values |= {s.name: s.default for s in read if s.name not in Params.model_fields}
+        values |= {s.name: getattr(chosen, s.name) for s in read if s.name in given}
+        temperature = _TEMPERATURE_PER_REWARD * values.get("reward_scale", chosen.reward_scale)
+        return cls(world, Params.checked({"temperature": temperature} | values))
 
     @property
     def kind(self) -> AgentKind:
@@ -49,19 +55,19 @@ class Recipe:
     @property
     def settings(self) -> list[Setting]:
         """The parameters that matter to this agent in this world."""
-        groups = {"run", self.world.source.kind, *self.kind.groups}
-        return [setting for setting in SETTINGS.values() if setting.group in groups]
+        return settings_of(self.world, self.params)
 
     @property
     def choices(self) -> Mapping[str, Any]:
         """The fewest choices from which `make` gives these parameters."""
         choices = {"agent": self.params.agent}
-        # These two set the defaults of others, so they are settled first.
-        for names in (["preset"], ["reward_scale"], list(SETTINGS)):
-            defaults = self.make(self.world, **choices).params
+        present = self.params.model_dump()
+        # These set the defaults of others, so they are settled first.
+        for names in (["preset", *METHODS], ["reward_scale"], [s.name for s in self.settings]):
+            defaults = self.make(self.world, **choices).params.model_dump()
             for name in names:
-                if getattr(self.params, name) != getattr(defaults, name):
-                    choices[name] = getattr(self.params, name)
+                if name in present and present[name] != defaults.get(name):
+                    choices[name] = present[name]
         return choices
 
     def learner(self) -> Learner:

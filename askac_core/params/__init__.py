@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import ConfigDict
 
 from askac_core.errors import InputError
 from askac_core.params.baselines import BaselineParams
@@ -16,32 +16,62 @@ from askac_core.params.shared import CouplingParams, LearningParams, RunParams, 
 class Params(
     BaselineParams, ContinuousParams, CouplingParams, SkillParams, LearningParams, RunParams
 ):
-    """A value for every parameter. `Recipe.make` fills in the defaults of a world and an agent."""
+    """A value for every parameter. `Recipe.make` fills in the defaults of a world and an agent.
+
+    A plug-in's own parameters are extra fields, with names such as "mine.k".
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> "Params":
         """Validate values, which may be text. Raises an `InputError` naming each bad one."""
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            names = dict.fromkeys(str(problem["loc"][0]) for problem in error.errors())
-            raise InputError(" ".join(_complaint(name, values[name]) for name in names)) from None
+        return cls.model_construct(**_checked(values))
+
+    @classmethod
+    def stored(cls, values: Mapping[str, Any]) -> "Params":
+        """The parameters of a stored run, whichever release made it.
+
+        A parameter that was added since gets the value that does what that release did. One that
+        is unknown here is left out, unless it is a plug-in's: if it mattered, a replay finds out.
+        """
+        known = {name: value for name, value in values.items() if name in cls.model_fields}
+        of_plugins = {
+            name: value
+            for name, value in values.items()
+            if "." in name and isinstance(value, int | float | str)
+        }
+        return cls.model_construct(**_checked(_BEFORE | known), **of_plugins)
 
     def changed(self, changes: Mapping[str, Any]) -> "Params":
         """These parameters with some changed in the middle of a run."""
-        after = self.checked(self.model_dump() | dict(changes))
-        for name in changes:
-            if not SETTINGS[name].live and getattr(after, name) != getattr(self, name):
+        changes = _checked(changes)
+        for name, value in changes.items():
+            if not SETTINGS[name].live and value != getattr(self, name, None):
                 raise InputError(f"{name} cannot change in the middle of a run. Restart instead.")
-        return after
+        return self.model_copy(update=changes)
 
 
+# Registering a plug-in adds its own parameters.
 SETTINGS = {name: Setting.of(name, field) for name, field in Params.model_fields.items()}
+_BEFORE = {name: setting.before for name, setting in SETTINGS.items()}
 
 
-def _complaint(name: str, value: Any) -> str:
+def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
+    checked, complaints = {}, []
+    for name, value in values.items():
+        try:
+            checked[name] = _setting(name).checked(value)
+        except InputError as error:
+            complaints.append(str(error))
+    if complaints:
+        raise InputError(" ".join(complaints))
+    return checked
+
+
+def _setting(name: str) -> Setting:
     if name in SETTINGS:
-        return f"{name} must be {SETTINGS[name].range}, not {value!r}."
+        return SETTINGS[name]
     if close := get_close_matches(name, SETTINGS, n=1):
-        return f"There is no parameter {name!r}. Did you mean {close[0]}?"
-    return f"There is no parameter {name!r}. The parameters are {', '.join(SETTINGS)}."
+        raise InputError(f"There is no parameter {name!r}. Did you mean {close[0]}?")
+    raise InputError(f"There is no parameter {name!r}. The parameters are {', '.join(SETTINGS)}.")

@@ -9,13 +9,19 @@ from askac_core.agents.baselines.betweenness import BetweennessPeaks, peak_subgo
 from askac_core.agents.baselines.components import StrongComponents
 from askac_core.agents.baselines.hallways import Rooms, hallway_subgoals
 from askac_core.agents.baselines.macrostates import Blocks, best_state_subgoals
-from askac_core.agents.methods import DETECTORS, SUBGOAL_RULES
+from askac_core.agents.methods import DETECTORS, GROUPS, SUBGOAL_RULES
 from askac_core.agents.tabular.askac import AskaAgent
 
 DETECTORS.update(
     rooms=Rooms, betweenness=BetweennessPeaks, components=StrongComponents, blocks=Blocks
 )
 SUBGOAL_RULES.update(hallways=hallway_subgoals, peaks=peak_subgoals, best=best_state_subgoals)
+GROUPS.update(
+    betweenness=("discovery",),
+    peaks=("betweenness",),
+    components=("discovery", "components"),
+    blocks=("macrostates",),
+)
 
 _SKILLS = ("learning", "skills")
 

@@ -6,6 +6,7 @@ nothing but its name.
 
 from askac_core.agents.plugins.function import traceback_text
 from askac_core.agents.plugins.registry import (
+    REGISTERED,
     criterion,
     detector,
     fingerprints,
@@ -16,6 +17,7 @@ from askac_core.agents.plugins.registry import (
 from askac_core.agents.plugins.transport import bundle, install
 
 __all__ = [
+    "REGISTERED",
     "bundle",
     "criterion",
     "detector",

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from askac_core.errors import InputError
-from askac_core.params import Params
+from askac_core.params import Params, Setting
 
 # A function gets those of these that it names. `resolution` and `seed` are networkx's words.
 _OFFERED: dict[str, Callable[[Params], Any]] = {
@@ -23,13 +23,19 @@ _OFFERED: dict[str, Callable[[Params], Any]] = {
 
 
 class UserFunction:
+    """A plug-in. Each of its arguments that has a plain default is a parameter of the run."""
+
     def __init__(self, kind: str, name: str, function: Callable[..., Any]) -> None:
         self.kind, self.name, self.function = kind, name, function
         signature = inspect.signature(function)
         settled = getattr(function, "keywords", {})  # by functools.partial
-        self._wanted = [
-            name for name in list(signature.parameters)[1:] if name in _OFFERED.keys() - settled
-        ]
+        arguments = list(signature.parameters.values())[1:]
+        self._wanted = [one.name for one in arguments if one.name in _OFFERED.keys() - settled]
+        self.settings = {
+            one.name: self._setting(one)
+            for one in arguments
+            if one.name not in self._wanted and type(one.default) in (bool, int, float, str)
+        }
         try:
             signature.bind(None, **dict.fromkeys(self._wanted))
         except TypeError as error:
@@ -38,8 +44,20 @@ class UserFunction:
                 f"must take the {given}, and may also take {', '.join(_OFFERED)}: {error}"
             ) from None
 
+    def _setting(self, argument: inspect.Parameter) -> Setting:
+        default, meaning = argument.default, f"The argument {argument.name} of {self.name}."
+        kind = float if argument.annotation in (float, "float") else type(default)
+        return Setting(f"{self.name}.{argument.name}", meaning, kind(default), kind, self.name)
+
+    @property
+    def reads_params(self) -> bool:
+        """Whether it is handed every parameter."""
+        return "params" in self._wanted
+
     def __call__(self, subject: Any, params: Params) -> Any:
-        answer = self.function(subject, **{name: _OFFERED[name](params) for name in self._wanted})
+        offered = {name: _OFFERED[name](params) for name in self._wanted}
+        own = {name: getattr(params, s.name, s.default) for name, s in self.settings.items()}
+        answer = self.function(subject, **offered, **own)
         return list(answer) if isinstance(answer, Iterator) else answer
 
     def fault(self, problem: str) -> InputError:

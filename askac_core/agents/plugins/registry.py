@@ -16,6 +16,7 @@ from askac_core.agents.plugins.function import UserFunction
 from askac_core.agents.plugins.on_graphs import PluginDetector, plugin_subgoals
 from askac_core.agents.plugins.on_situations import plugin_verdict
 from askac_core.errors import InputError
+from askac_core.params import SETTINGS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,6 +50,10 @@ def register(kind: str, name: str, function: Function) -> Function:
     plugin = UserFunction(kind, name, function)
     if name in METHODS[kind] and (kind, name) not in REGISTERED:
         raise plugin.fault("has the name of a built-in one. Give the function another")
+    if replaced := REGISTERED.get((kind, name)):
+        for setting in replaced.settings.values():
+            SETTINGS.pop(setting.name, None)
+    SETTINGS.update({setting.name: setting for setting in plugin.settings.values()})
     REGISTERED[kind, name], METHODS[kind][name] = plugin, _ADAPTERS[kind](plugin)
     _SOURCES[kind, name] = b""
     with suppress(OSError, TypeError):  # not every callable has a source

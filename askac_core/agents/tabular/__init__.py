@@ -28,7 +28,7 @@ KINDS = (
     ),
     AgentKind(
         "askac-plus",
-        "ASKAC+ (ours)",
+        "ASKAC+",
         "Not in the paper: plans on its graph, and couples the skills that it uses in a row.",
         "discrete",
         (*_SKILLS, "planning", "coupling"),
