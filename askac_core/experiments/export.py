@@ -29,7 +29,7 @@ from askac_core.experiments.drawings.sources import (
 from askac_core.experiments.results import RunResult
 from askac_core.experiments.sweep_result import SweepResult
 from askac_core.figures.printing.sheet import rendered
-from askac_core.figures.tables import csv_text
+from askac_core.figures.tables import csv_bytes
 
 Plugins = Sequence[str | PathLike[str]]
 
@@ -132,12 +132,12 @@ def parts(results: list[Result], name: str, form: str, options: Options) -> dict
         made[""] = rendered(drawn.figure, form)
     elif form == "tex":
         made[""] = drawn.latex.encode()
-    made[".csv" if made else ""] = csv_text(drawn.data).encode()
+    made[".csv" if made else ""] = csv_bytes(drawn.data)
     for title, table in drawn.more_data.items():
         word = re.sub(r"\W", "_", title.lower())[:40]  # a user's criterion names its own tables
         while f".{word}.csv" in made:
             word += "_"
-        made[f".{word}.csv"] = csv_text(table).encode()
+        made[f".{word}.csv"] = csv_bytes(table)
     return made
 
 

@@ -10,7 +10,7 @@ import orjson
 
 from askac_core.atomic import write_whole
 from askac_core.errors import InputError
-from askac_core.figures.tables import csv_text
+from askac_core.figures.tables import csv_bytes
 from askac_core.session.archive import RUN_FILE
 
 PLAN_FILE = "sweep.json"
@@ -46,4 +46,4 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
-    write_whole(path, csv_text(columns).encode())
+    write_whole(path, csv_bytes(columns))

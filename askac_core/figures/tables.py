@@ -5,7 +5,9 @@ import io
 import math
 import re
 import textwrap
+import unicodedata
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,45 +18,55 @@ Columns = Mapping[str, Any]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[+\-]?[\d.]+(e[+\-]?\d+)?")
+_NUMBERS = re.compile(r"[\d .,e\[\]+−–-]*", re.ASCII)
 _INTERVAL = re.compile(r"(?<=\d) (\[[\d$., e-]+\])$")
 _HEADING_LETTERS, _LINE_BREAK = 12, r"\\"
-_LATEX = str.maketrans(
-    {
-        **{letter: "\\" + letter for letter in "&%$#_{}"},
-        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "},
-        **{"ρ": r"$\rho$", "α": r"$\alpha$", "γ": r"$\gamma$", "ε": r"$\varepsilon$"},
-        **{"τ": r"$\tau$", "λ": r"$\lambda$", "Δ": r"$\Delta$", "−": "$-$", "±": r"$\pm$"},
-        **{"×": r"$\times$", "≤": r"$\le$", "≥": r"$\ge$", "→": r"$\to$", "′": "$'$"},
-    }
-)
+_PAGE_ROWS, _PAGE_LETTERS = 36, 84  # what fits on a page of the article class, in small type
+_CYRILLIC = re.compile(r"[Ё-џҐґ]+(?: [Ё-џҐґ]+)*")
+_NEEDS_FONTENC = re.compile(r"[\u00a1-\u00d6\u00d8-\u024f\u0400-\u04ff]")
+_SYMBOLS = {"|": r"\textbar{}", "′": "$'$"}  # those that pylatexenc leaves ambiguous
+
+
+def csv_bytes(columns: Columns) -> bytes:
+    """Write columns as a CSV file that spreadsheets and scripts both read rightly."""
+    text = csv_text(columns)
+    # Excel needs a byte-order mark to read ρ. Plain ASCII gets none, which suits every script.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def csv_text(columns: Columns) -> str:
-    """Numbers in full, and NaN as an empty cell.
+    """Write columns as CSV: numbers in full, and NaN as an empty cell.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(_csv_cell, columns))
     writer.writerows(zip(*map(_csv_cells, columns.values()), strict=True))
-    return text.getvalue()
+    return file.getvalue()
 
 
-def latex_text(columns: Columns, caption: str = "") -> str:
-    """A table for the booktabs package. With a caption it floats."""
-    values = [_listed(column) for column in columns.values()]
-    align = "".join("r" if all(map(_reads_as_number, column)) else "l" for column in values)
-    headings = map(_latex_heading, columns, align)
-    rows = [headings, *(map(_latex_cell, row) for row in zip(*values, strict=True))]
-    head, *body = (" & ".join(row) + r" \\" for row in rows)
-    lines = [rf"\begin{{tabular}}{{{align}}}", r"\toprule", head, r"\midrule", *body]
-    lines += [r"\bottomrule", r"\end{tabular}"]
-    if caption:
-        opening = [r"\begin{table}", r"\centering", rf"\caption{{{_latex_cell(caption)}}}"]
-        lines = [*opening, r"\small\setlength{\tabcolsep}{2.5pt}", *lines, r"\end{table}"]
-    return "\n".join([r"% Needs \usepackage{booktabs}.", *lines, ""])
+def latex_text(columns: Columns, caption: str = "", keys: int = 1) -> str:
+    """Write columns as a booktabs table for pdfLaTeX. With a caption it floats.
+
+    A long table runs over pages. A wide one is split, and each part repeats the first `keys`
+    columns, which name the rows.
+    """
+    cells = {heading: list(map(_worded, _listed(column))) for heading, column in columns.items()}
+    is_long = any(len(column) > _PAGE_ROWS for column in cells.values())
+    packages = [r"\usepackage{booktabs,longtable}" if is_long else r"\usepackage{booktabs}"]
+    if _NEEDS_FONTENC.search(text := "".join([caption, *cells, *map("".join, cells.values())])):
+        packages.append(rf"\usepackage[{'T2A,' * bool(_CYRILLIC.search(text))}T1]{{fontenc}}")
+    lines = [f"% Needs {' and '.join(packages)}."]
+    for place, part in enumerate(_fitting_parts(cells, keys)):
+        lines += _latex_table(part, "Continued." if place and caption else caption, is_long)
+    return "\n".join([*lines, ""])
+
+
+def latex_escaped(text: str) -> str:
+    """Turn any text into ASCII that pdfLaTeX prints as that text, or as U+4E2D if it cannot."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    return _latex_encoder().unicode_to_latex(text)
 
 
 def with_interval(mean: float, low: float, high: float) -> str:
@@ -82,19 +94,76 @@ def _csv_cell(value: Any) -> Any:
     return int(value) if isinstance(value, bool | np.bool_) else "" if value != value else value
 
 
-def _reads_as_number(value: Any) -> bool:
-    return not isinstance(value, str) or re.fullmatch(r"[\d\s.,%e\[\]+−–-]*", value) is not None
+def _worded(value: Any) -> str:
+    if value is None or value != value:
+        return "–"
+    return number(value, 4) if isinstance(value, float) else str(value)
+
+
+def _fitting_parts(cells: dict[str, list[str]], keys: int) -> list[dict[str, list[str]]]:
+    def letters(heading: str) -> int:
+        return 1 + max(map(len, [*_heading_lines(heading), *cells[heading]]), default=0)
+
+    headings = list(cells)
+    parts = [headings[: keys + 1]]
+    for heading in headings[keys + 1 :]:
+        if sum(map(letters, [*parts[-1], heading])) > _PAGE_LETTERS:
+            parts.append(headings[:keys])
+        parts[-1].append(heading)
+    return [{heading: cells[heading] for heading in part} for part in parts]
+
+
+def _latex_table(cells: dict[str, list[str]], caption: str, is_long: bool) -> list[str]:
+    align = "".join("r" if all(map(_NUMBERS.fullmatch, words)) else "l" for words in cells.values())
+    rows = [map(_latex_heading, cells, align)]
+    rows += [map(_latex_cell, row) for row in zip(*cells.values(), strict=True)]
+    headings, *body = (" & ".join(row) + r" \\" for row in rows)
+    head, small = [r"\toprule", headings, r"\midrule"], r"\small\setlength{\tabcolsep}{2.5pt}"
+    title = rf"\caption{{{latex_escaped(caption)}}}"
+    if is_long:
+        first = [title + r" \\", *head, r"\endfirsthead"] if caption else []
+        opening = [f"{{{small}", rf"\begin{{longtable}}{{{align}}}", *first, *head, r"\endhead"]
+        return [*opening, *body, r"\bottomrule", r"\end{longtable}}"]
+    lines = [rf"\begin{{tabular}}{{{align}}}", *head, *body, r"\bottomrule", r"\end{tabular}"]
+    if caption:
+        return [r"\begin{table}", r"\centering", title, small, *lines, r"\end{table}"]
+    return lines
+
+
+def _heading_lines(heading: str) -> list[str]:
+    return textwrap.wrap(heading, _HEADING_LETTERS, break_long_words=False)
 
 
 def _latex_heading(heading: str, align: str) -> str:
-    lines = list(map(_latex_cell, textwrap.wrap(heading, _HEADING_LETTERS, break_long_words=False)))
+    lines = list(map(_latex_cell, _heading_lines(heading)))
     return rf"\shortstack[{align}]{{{_LINE_BREAK.join(lines)}}}" if lines[1:] else "".join(lines)
 
 
-def _latex_cell(value: Any) -> str:
-    if value is None or value != value:
-        return "--"
-    text = (number(value, 4) if isinstance(value, float) else str(value)).translate(_LATEX)
-    text = _INTERVAL.sub(r" {\\scriptsize\1}", text)
+def _latex_cell(text: str) -> str:
+    if _NUMBERS.fullmatch(text):
+        text = _INTERVAL.sub(r" {\\scriptsize\1}", text.replace("−", "$-$").replace("–", "--"))
+    else:
+        text = latex_escaped(text)
     # At the start of a row, these would be read as an argument of the line break before.
-    return "{}" + text if text.lstrip().startswith(("[", "*")) else text
+    return "{}" + text if text.startswith(("[", "*")) else text
+
+
+@cache
+def _latex_encoder() -> Any:
+    from pylatexenc import latexencode as encode
+
+    def in_its_font(found: re.Match[str]) -> str:
+        letters = encode.unicode_to_latex(found[0], unknown_char_policy="unihex")
+        return rf"{{\fontencoding{{T2A}}\selectfont{letters}}}"
+
+    rules = [
+        encode.UnicodeToLatexConversionRule(encode.RULE_REGEX, [(_CYRILLIC, in_its_font)]),
+        encode.UnicodeToLatexConversionRule(
+            encode.RULE_DICT, {ord(symbol): latex for symbol, latex in _SYMBOLS.items()}
+        ),
+    ]
+    return encode.UnicodeToLatexEncoder(
+        conversion_rules=[*rules, "defaults"],
+        unknown_char_policy="unihex",
+        unknown_char_warning=False,
+    )

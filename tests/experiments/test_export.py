@@ -34,7 +34,7 @@ def sweep():
 
 
 def rows(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
 def assert_legible(sheet, monkeypatch):
