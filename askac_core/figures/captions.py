@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from askac_core.agents.catalog import LABELS
-from askac_core.figures.words import counted
+from askac_core.agents.recipe import Recipe
+from askac_core.figures.words import counted, shown
 from askac_core.params import SETTINGS
 from askac_core.record.events import (
     CommunitiesChanged,
@@ -15,6 +16,8 @@ from askac_core.record.events import (
 )
 from askac_core.record.snapshot import option_name
 from askac_core.worlds.base import DiscreteWorld, World
+
+_SELF_EXPLAINING = ("agent", "method", "world")
 
 
 def state_name(world: World, state: int) -> str:
@@ -47,16 +50,30 @@ def caption(event: Event, world: World) -> str:
 def parameter_label(name: str) -> str:
     """Such as "ρ" or "entropy threshold"."""
     symbol = SETTINGS[name].symbol if name in SETTINGS and name != "entropy_threshold" else ""
-    return symbol or name.replace("_", " ")
+    is_of_plugin = "." in name
+    return symbol or (name if is_of_plugin else name.replace("_", " "))
+
+
+def value_label(name: str, value: Any) -> str:
+    """A parameter's value as it is read, such as "ASKAC+" or "0.5"."""
+    if name == "agent":
+        return LABELS.get(value, value)
+    return f"{value:.10g}" if isinstance(value, float) else shown(value)
 
 
 def assignment(name: str, value: object) -> str:
-    shown = f"{value:g}" if isinstance(value, float) else value
-    return f"{parameter_label(name).removeprefix('entropy ')} = {shown}"
+    return f"{parameter_label(name).removeprefix('entropy ')} = {value_label(name, value)}"
 
 
 def preset_name(preset: str) -> str:
     return "the paper's parameters" if preset == "paper" else "default parameters"
+
+
+def parameters_phrase(recipe: Recipe) -> str:
+    """Such as "default parameters, but α = 0.5". The seed and the episodes do not count."""
+    apart = ("agent", "preset", "seed", "episodes")
+    changed = described({name: at for name, at in recipe.choices.items() if name not in apart})
+    return ", but ".join(filter(None, [preset_name(recipe.params.preset), changed]))
 
 
 def _skills_caption(event: SkillsChanged) -> str:
@@ -80,11 +97,11 @@ def _skills_caption(event: SkillsChanged) -> str:
 def described(condition: Mapping[str, Any]) -> str:
     """Such as "ASKAC, ρ = 0.5"."""
     return ", ".join(
-        LABELS.get(value, value) if name == "agent" else assignment(name, value)
+        value_label(name, value) if name in _SELF_EXPLAINING else assignment(name, value)
         for name, value in condition.items()
     )
 
 
 def axis_label(name: str) -> str:
     label = parameter_label(name)
-    return label.capitalize() if label.isascii() else label
+    return label.capitalize() if label.isascii() and "." not in label else label
