@@ -21,7 +21,7 @@ from plotly.io.json import to_json_plotly
 
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
-from askac_core.experiments.sweep_folder import SweepFolder
+from askac_core.experiments.sweeps.folder import SweepFolder
 from askac_core.web.explore import charts
 from askac_core.web.explore.view import View
 from benchmarks.harness import Row, duration, seconds_each

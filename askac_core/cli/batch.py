@@ -44,7 +44,7 @@ def run(
     choices = _checked(params)
     load_plugins(plugin)
     with progress_bar() as show:
-        from askac_core.experiments.runs import run
+        from askac_core.experiments.api import run
         from askac_core.session.head_start import head_start
 
         with head_start():
@@ -91,7 +91,7 @@ def sweep(
     choices, varied = _checked(params), _varied(vary)
     with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
         load_plugins(plugin)
-        from askac_core.experiments.sweeps import sweep
+        from askac_core.experiments.api import sweep
 
         result = sweep(
             world,
@@ -172,7 +172,7 @@ def export(
 @contextmanager
 def _workers_starting(jobs: int | None) -> Iterator[None]:
     """They load the learner while this process does."""
-    from askac_core.experiments import pools
+    from askac_core.experiments.sweeps import pools
 
     pools.start_early(pools.job_count(jobs) - 1)
     try:

@@ -5,26 +5,29 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from askac_core.experiments.export import figure
+from askac_core.experiments.runs import RunData
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.metrics import METRICS
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import with_interval
 from askac_core.figures.words import number
 
-if TYPE_CHECKING:
-    from askac_core.experiments.results import RunResult
-    from askac_core.experiments.sweep_result import SweepResult
-
 _SHOWN = ("final_steps", "final_decisions", "final_success", "convergence_episodes", "tree_height")
 _MOST_ROWS = 20
 
 
-def run_html(result: "RunResult") -> str:
+def html_of(result: RunData | SweepData) -> str:
+    return _run_html(result) if isinstance(result, RunData) else _sweep_html(result)
+
+
+def _run_html(result: RunData) -> str:
     names = (*_SHOWN, "communities", "skills", "complexes")
     columns = {METRICS[name]: [number(result.summary[name])] for name in names}
     return _card(result, columns, ("graph", "curves"))
 
 
-def sweep_html(result: "SweepResult") -> str:
+def _sweep_html(result: SweepData) -> str:
     tables = {name: result.table(name) for name in _SHOWN}
     columns: dict[str, Any] = {name: tables[_SHOWN[0]][name] for name in (*result.axes, "seeds")}
     for name, table in tables.items():
@@ -51,5 +54,5 @@ def _row(tag: str, cells: Iterable[Any]) -> str:
 
 
 def _image(result: Any, name: str) -> str:
-    svg = b64encode(rendered(result.figure(name), "svg")).decode()
+    svg = b64encode(rendered(figure(result, name), "svg")).decode()
     return f'<img alt="{name}" src="data:image/svg+xml;base64,{svg}" style="vertical-align: top">'

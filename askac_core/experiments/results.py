@@ -1,100 +1,42 @@
-"""What `askac.run` returns."""
+"""What users are handed: the data of a run or a sweep, which can also draw itself.
 
-from dataclasses import dataclass
-from functools import cached_property
-from os import PathLike
-from typing import TYPE_CHECKING, Any
+Export reads the plain data and knows nothing of these classes.
+"""
 
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Self
 
-from askac_core import __version__
-from askac_core.agents.recipe import Recipe
-from askac_core.experiments import files
-from askac_core.experiments.metrics import COLUMNS, measure
-from askac_core.figures.placement import placed
-from askac_core.params import Params
-from askac_core.record.events import Event
-from askac_core.record.history import History
-from askac_core.record.snapshot import Snapshot
-from askac_core.session import archive
-from askac_core.session.recording import Recording
-from askac_core.worlds.base import World
+from askac_core.experiments.runs import RunData
+from askac_core.experiments.sweeps.data import SweepData
 
 if TYPE_CHECKING:
-    import networkx as nx
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class RunResult:
-    recipe: Recipe
-    history: History
-    snapshot: Snapshot  # of the end
+class _Drawable:
+    @classmethod
+    def of(cls, data: RunData | SweepData) -> Self:
+        result = object.__new__(cls)
+        vars(result).update(vars(data))
+        return result
 
-    @property
-    def world(self) -> World:
-        return self.recipe.world
-
-    @property
-    def params(self) -> Params:
-        return self.recipe.params
-
-    @property
-    def events(self) -> list[Event]:
-        """Community changes, skills and couplings, in order."""
-        return self.history.events
-
-    @cached_property
-    def episodes(self) -> dict[str, NDArray[Any]]:
-        """Columns with a row for each episode."""
-        return {name: self.history.episodes[name].copy() for name in ("episode", *COLUMNS)}
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        """Ready for JSON."""
-        return {
-            "version": __version__,
-            "world": self.world.name,
-            "agent": self.params.agent,
-            "notes": list(self.world.notes),
-            "states": self.world.states,
-            "optimal_steps": self.world.optimal_steps,
-            **measure(self.history.episodes, self.snapshot, self.world.optimal_steps),
-            "params": self.params.model_dump(),
-        }
-
-    def graph(self) -> "nx.Graph":
-        """The graph that the agent built. Nodes carry community, subgoal, entropy and pos."""
-        import networkx as nx
-
-        graph = nx.Graph(name=self.world.name)
-        nodes, edges = placed(self.snapshot).nodes, self.snapshot.edges
-        for row in nodes.tolist():
-            node = dict(zip(nodes.dtype.names or (), row, strict=True))
-            graph.add_node(node.pop("state"), pos=(node.pop("x"), node.pop("y")), **node)
-        graph.add_weighted_edges_from(edges[["u", "v", "weight"]].tolist())
-        return graph
-
-    def figure(self, name: str, **options: Any) -> "Figure":
-        """One of the figures of `askac export`, to restyle or save."""
-        from askac_core.experiments.export import figure
+    def figure(self: Any, name: str, **options: Any) -> "Figure":
+        """Draw one of the figures of `askac export`, to restyle or save."""
+        from askac_core.experiments.export import figure  # matplotlib is slow to import
 
         return figure(self, name, **options)
 
-    def save(self, out: str | PathLike[str]) -> None:
-        """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
-        folder = files.require_unused(out)
-        with files.writing_to(folder):
-            recording = Recording.of_run(self.recipe, self.history, self.snapshot)
-            archive.write(folder / archive.RUN_FILE, recording)
-            files.write_csv(folder / "episodes.csv", self.episodes)
-            files.write_json(folder / "summary.json", self.summary)
+    def _repr_html_(self: Any) -> str:
+        from askac_core.experiments.notebook import html_of
 
-    def __repr__(self) -> str:
-        episodes = len(self.history.episodes)
-        return f"<RunResult of {self.params.agent} in {self.world.name}, {episodes:,} episodes>"
+        return html_of(self)
 
-    def _repr_html_(self) -> str:
-        from askac_core.experiments.notebook import run_html
 
-        return run_html(self)
+class RunResult(_Drawable, RunData):
+    """What `askac.run` returns."""
+
+
+class SweepResult(_Drawable, SweepData):
+    """What `askac.sweep` returns."""
+
+    def run(self, seed: int | None = None, **where: Any) -> RunResult:
+        return RunResult.of(super().run(seed, **where))

@@ -1,14 +1,30 @@
-"""One run, from its first step to its last."""
+"""One run: making it, and what it leaves."""
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from numpy.typing import NDArray
+
+from askac_core import __version__
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
-from askac_core.experiments.files import require_unused
-from askac_core.experiments.results import RunResult
+from askac_core.experiments import files
+from askac_core.experiments.metrics import COLUMNS, measure
+from askac_core.figures.placement import placed
+from askac_core.params import Params
+from askac_core.record.events import Event
+from askac_core.record.history import History
+from askac_core.record.snapshot import Snapshot
+from askac_core.session import archive
+from askac_core.session.recording import Recording
+from askac_core.worlds.base import World
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 Progress = Callable[[int, int], object]  # is given how much is done, and of how much
 
@@ -16,31 +32,73 @@ _FIRST_SLICE_STEPS = 50_000
 _SLICE_SECONDS = 0.1
 
 
-def run(
-    world: Any,
-    /,
-    agent: str | None = None,
-    *,
-    out: str | PathLike[str] | None = None,
-    progress: Progress | None = None,
-    **choices: Any,
-) -> RunResult:
-    """Let an agent learn in a world, and return all that happened.
-
-    `world` is a built-in name, a path to a map or table, "gym:ID" or a `gymnasium.Env`. The
-    keywords are parameters, such as episodes, seed, rho and entropy_threshold. With `out`, the
-    result is also saved in that folder.
-    """
-    recipe = Recipe.make(world, agent=agent, **choices)
-    if out is not None:
-        require_unused(out)
-    result = run_recipe(recipe, progress)
-    if out is not None:
-        result.save(out)
-    return result
 
 
-def run_recipe(recipe: Recipe, progress: Progress | None = None) -> RunResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class RunData:
+    recipe: Recipe
+    history: History
+    snapshot: Snapshot  # of the end
+
+    @property
+    def world(self) -> World:
+        return self.recipe.world
+
+    @property
+    def params(self) -> Params:
+        return self.recipe.params
+
+    @property
+    def events(self) -> list[Event]:
+        """Community changes, skills and couplings, in order."""
+        return self.history.events
+
+    @cached_property
+    def episodes(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row for each episode."""
+        return {name: self.history.episodes[name].copy() for name in ("episode", *COLUMNS)}
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        return {
+            "version": __version__,
+            "world": self.world.name,
+            "agent": self.params.agent,
+            "notes": list(self.world.notes),
+            "states": self.world.states,
+            "optimal_steps": self.world.optimal_steps,
+            **measure(self.history.episodes, self.snapshot, self.world.optimal_steps),
+            "params": self.params.model_dump(),
+        }
+
+    def graph(self) -> "nx.Graph":
+        """The graph that the agent built. Nodes carry community, subgoal, entropy and pos."""
+        import networkx as nx
+
+        graph = nx.Graph(name=self.world.name)
+        nodes, edges = placed(self.snapshot).nodes, self.snapshot.edges
+        for row in nodes.tolist():
+            node = dict(zip(nodes.dtype.names or (), row, strict=True))
+            graph.add_node(node.pop("state"), pos=(node.pop("x"), node.pop("y")), **node)
+        graph.add_weighted_edges_from(edges[["u", "v", "weight"]].tolist())
+        return graph
+
+    def save(self, out: str | PathLike[str]) -> None:
+        """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
+        folder = files.require_unused(out)
+        with files.writing_to(folder):
+            recording = Recording.of_run(self.recipe, self.history, self.snapshot)
+            archive.write(folder / archive.RUN_FILE, recording)
+            files.write_csv(folder / "episodes.csv", self.episodes)
+            files.write_json(folder / "summary.json", self.summary)
+
+    def __repr__(self) -> str:
+        episodes = len(self.history.episodes)
+        return f"<Run of {self.params.agent} in {self.world.name}, {episodes:,} episodes>"
+
+
+def run_recipe(recipe: Recipe, progress: Progress | None = None) -> RunData:
     """Compiled code hears no Ctrl-C, so the run goes in slices of about a tenth of a second."""
     learner, steps = recipe.learner(), _FIRST_SLICE_STEPS
     while not learner.finished:
@@ -49,4 +107,4 @@ def run_recipe(recipe: Recipe, progress: Progress | None = None) -> RunResult:
         steps = steps * 2 if time.perf_counter() - started < _SLICE_SECONDS else -(-steps // 2)
         if progress:
             progress(learner.moment.episode - 1, recipe.params.episodes)
-    return RunResult(recipe, learner.take_history(), learner.snapshot())
+    return RunData(recipe, learner.take_history(), learner.snapshot())

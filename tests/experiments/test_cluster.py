@@ -78,7 +78,7 @@ def test_a_cluster_gives_the_same_numbers_and_its_failures_lose_nothing(
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
-    monkeypatch.setattr("askac_core.experiments.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("askac_core.experiments.sweeps.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"

@@ -3,8 +3,8 @@ import shlex
 from pathlib import Path
 
 from askac_core.cli import main
-from askac_core.experiments import pools
 from askac_core.experiments.metrics import METRICS
+from askac_core.experiments.sweeps import pools
 
 PAGE = (Path(__file__).parents[2] / "docs/experiments.md").read_text()
 

@@ -14,10 +14,10 @@ import pytest
 
 import askac_core as askac
 from askac_core.cli import main
-from askac_core.experiments import pools, workers
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.runs import run_recipe
-from askac_core.experiments.sweep_folder import SweepFolder
+from askac_core.experiments.sweeps import pools, workers
+from askac_core.experiments.sweeps.folder import SweepFolder
 
 GRID = {"agent": ["aska", "askac"], "vary": {"rho": [0.2, 1]}, "seeds": 3, "episodes": 40}
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.metrics import COLUMNS, METRICS, measure
-from askac_core.experiments.plans import FORMAT, Plan
-from askac_core.experiments.results import RunResult
+from askac_core.experiments.runs import RunData
+from askac_core.experiments.sweeps.plans import FORMAT, Plan
 
 _RUN = struct.Struct("<q")  # a record's first field
 _LOCK_PATIENCE_SECONDS = 0.5  # a reader takes the lock for an instant, to see if it is free
@@ -33,7 +33,7 @@ def record_type(bins: int) -> np.dtype[Any]:
     )
 
 
-def record_of(run: int, result: RunResult, bin_ends: NDArray[np.int64]) -> bytes:
+def record_of(run: int, result: RunData, bin_ends: NDArray[np.int64]) -> bytes:
     episodes = result.history.episodes
     metrics = measure(episodes, result.snapshot, result.world.optimal_steps)
     starts = np.append(0, bin_ends[bin_ends < len(episodes)])

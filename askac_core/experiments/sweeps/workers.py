@@ -17,9 +17,9 @@ from askac_core import __version__
 from askac_core.agents import plugins
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.experiments import pools
 from askac_core.experiments.runs import run_recipe
-from askac_core.experiments.sweep_folder import SweepFolder, record_of
+from askac_core.experiments.sweeps import pools
+from askac_core.experiments.sweeps.folder import SweepFolder, record_of
 from askac_core.params import Params
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world

@@ -1,4 +1,4 @@
-"""Many runs: agents × parameters × seeds. Python, the command line and the page all come here."""
+"""Making the runs that a sweep lacks. Python, the command line and the page all come here."""
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import BrokenExecutor
@@ -13,51 +13,18 @@ import numpy as np
 
 from askac_core.agents import plugins
 from askac_core.errors import InputError
-from askac_core.experiments import files, pools, workers
-from askac_core.experiments.cluster import on_cluster
-from askac_core.experiments.plans import Plan
+from askac_core.experiments import files
 from askac_core.experiments.runs import Progress
-from askac_core.experiments.sweep_folder import SweepFolder, copies_of
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps import pools, workers
+from askac_core.experiments.sweeps.cluster import on_cluster
+from askac_core.experiments.sweeps.data import SweepData
+from askac_core.experiments.sweeps.folder import SweepFolder, copies_of
+from askac_core.experiments.sweeps.plans import Plan
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
 
 BACKGROUND_NICENESS = 5
 _FRUITLESS_ATTEMPTS = 3
-
-
-def sweep(
-    world: Any,
-    /,
-    agent: str | Iterable[str] | None = None,
-    *,
-    seeds: int | str | Iterable[int] = 10,
-    vary: Mapping[str, Any] | None = None,
-    windows: Iterable[tuple[int, int] | str] = (),
-    out: str | PathLike[str] | None = None,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
-    **fixed: Any,
-) -> SweepResult:
-    """Run every agent with every combination of the values in `vary`, once for each seed.
-
-    Other keywords are parameters that all runs share. With `out`, each run is saved as it ends,
-    and the same call again does only what is missing. `jobs` is the number of processes, by
-    default one a core; `scheduler` is the address of a Dask cluster to use instead. `windows` are
-    pairs of episodes, past the 500th, between which `SweepResult.window` will be asked for a mean.
-    """
-    jobs = pools.job_count(jobs)
-    loaded = load_world(world)
-    plan = Plan.make(loaded, agent, seeds, vary or {}, windows, fixed, world_given_as=world)
-    with TemporaryDirectory(prefix="askac-sweep-") as scratch:
-        folder = SweepFolder(Path(scratch if out is None else out).expanduser())
-        folder.prepare(plan)
-        carry_out(folder, loaded, jobs, scheduler, progress)
-        records = folder.records(plan)
-        result = SweepResult(plan, records.copy() if out is None else records)
-        del records  # a mapped file cannot be deleted on Windows
-    return result
 
 
 def carry_out(
@@ -81,8 +48,8 @@ def carry_out(
     )
     report = progress or (lambda done, total: None)
 
-    def so_far() -> SweepResult:
-        return SweepResult(plan, folder.records(plan))
+    def so_far() -> SweepData:
+        return SweepData(plan, folder.records(plan))
 
     def records_of(pending: list[int]) -> workers.Records:
         wanted = takewhile(lambda _: not folder.cancelled, pending)

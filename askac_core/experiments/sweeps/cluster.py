@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from itertools import islice
 
 from askac_core.errors import InputError
-from askac_core.experiments.workers import Records, Run, Task
+from askac_core.experiments.sweeps.workers import Records, Run, Task
 
 _CONNECT_SECONDS = 5
 _MOST_UNDER_WAY = 2000

@@ -95,4 +95,4 @@ def _start_worker(lifeline: Any, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if os.name == "posix":
         os.nice(niceness)
-    import_module("askac_core.experiments.workers")
+    import_module("askac_core.experiments.sweeps.workers")

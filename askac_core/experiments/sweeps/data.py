@@ -1,4 +1,4 @@
-"""What `askac.sweep` returns: the runs that have finished, and statistics over their seeds."""
+"""The runs of a sweep that have finished, and statistics over their seeds."""
 
 from functools import cached_property
 from os import PathLike
@@ -11,15 +11,11 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError, one_of
 from askac_core.experiments import files
 from askac_core.experiments.metrics import COLUMNS, METRICS
-from askac_core.experiments.plans import Plan
-from askac_core.experiments.results import RunResult
-from askac_core.experiments.runs import run_recipe
+from askac_core.experiments.runs import RunData, run_recipe
 from askac_core.experiments.statistics import Estimate, estimate
-from askac_core.experiments.sweep_folder import SweepFolder
+from askac_core.experiments.sweeps.folder import SweepFolder
+from askac_core.experiments.sweeps.plans import Plan
 from askac_core.worlds.base import WorldSource
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 Floats = NDArray[np.float64]
 _POINTS_BY_STEPS = 300
@@ -41,7 +37,7 @@ class Convergence(NamedTuple):
         return self.converged / (self.seeds or np.nan)
 
 
-class SweepResult:
+class SweepData:
     """Arrays have an axis for the agent, one for each varied parameter, and one for the seed.
 
     A keyword such as `agent="aska"` or `rho=0.5` picks one value of an axis.
@@ -60,7 +56,7 @@ class SweepResult:
         self._rows = self._row_of_run[plan.run_numbers()]
 
     @classmethod
-    def read(cls, folder: SweepFolder) -> "SweepResult":
+    def read(cls, folder: SweepFolder) -> "SweepData":
         plan = folder.plan()
         return cls(plan, folder.records(plan))
 
@@ -164,15 +160,9 @@ class SweepResult:
         """What `plan.recipe_of` takes."""
         return self.plan.run_numbers()[self._index(where)]
 
-    def run(self, seed: int | None = None, **where: Any) -> RunResult:
+    def run(self, seed: int | None = None, **where: Any) -> RunData:
         """Make one run again, with every episode, its graph and its events."""
         return run_recipe(self.recipe(seed, **where))
-
-    def figure(self, name: str, **options: Any) -> "Figure":
-        """One of the figures of `askac export`, to restyle or save."""
-        from askac_core.experiments.export import figure
-
-        return figure(self, name, **options)
 
     def save(self, out: str | PathLike[str]) -> None:
         """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
@@ -183,12 +173,7 @@ class SweepResult:
             files.write_csv(folder.path / "runs.csv", self.runs)
 
     def __repr__(self) -> str:
-        return f"<SweepResult in {self.world.name}, {self.done:,} of {self.plan.size:,} runs>"
-
-    def _repr_html_(self) -> str:
-        from askac_core.experiments.notebook import sweep_html
-
-        return sweep_html(self)
+        return f"<Sweep in {self.world.name}, {self.done:,} of {self.plan.size:,} runs>"
 
     def _sums(self, column: str) -> Floats:
         return self._records["sums"][one_of("column", column, COLUMNS)]
