@@ -57,6 +57,7 @@ def run(
         "complexes.".format_map(summary)
     )
     print(f"Saved in {out}")
+    print(_verdict(summary["verdict"]))
 
 
 def sweep(
@@ -167,6 +168,15 @@ def export(
 
     written = export(folders, figure, to, overwrite=overwrite, plugins=plugin, **choices)
     print("Wrote", ", ".join(map(str, written)))
+
+
+def _verdict(verdict: dict[str, Any]) -> str:
+    flags = [
+        f"--{name.replace('_', '-')} {value}"
+        for step in verdict["next_steps"]
+        for name, value in step["changes"].items()
+    ]
+    return verdict["text"] + (f" Try {' or '.join(flags)}." if flags else "")
 
 
 @contextmanager

@@ -3,8 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from askac_core.experiments import statistics
+from askac_core.experiments.statistics import Estimate, Floats
+from askac_core.figures.outcome import last_tenth
 from askac_core.record.snapshot import Snapshot
 
 # What is measured in every episode, with the label of its axis.
@@ -35,13 +38,15 @@ METRICS = {
     "tree_height": "Tree height",
 }
 
+_SHARES = {"success", "final_success", "converged"}
+_SIGNED = {"reward", "final_reward"}
 _CONVERGENCE_WINDOW = 10
 _CONVERGENCE_MARGIN = 1.5
 
 
 def measure(episodes: NDArray[Any], end: Snapshot, optimal_steps: float | None) -> dict[str, Any]:
     """Every one of METRICS, ready for JSON."""
-    final = _last_tenth(episodes)
+    final = last_tenth(episodes)
     converged_at = convergence(episodes, optimal_steps)
     return {
         **{
@@ -64,7 +69,7 @@ def convergence(episodes: NDArray[Any], optimal_steps: float | None) -> int | No
     Where the shortest path is unknown, the cost in the run's own last tenth stands in for it.
     """
     if optimal_steps is None:
-        final = _last_tenth(episodes)
+        final = last_tenth(episodes)
         if not final["success"].any():
             return None
         optimal_steps = final["steps"].sum() / final["success"].sum()
@@ -79,5 +84,18 @@ def convergence(episodes: NDArray[Any], optimal_steps: float | None) -> int | No
     return int(good.argmax()) + _CONVERGENCE_WINDOW if good.any() else None
 
 
-def _last_tenth(episodes: NDArray[Any]) -> NDArray[Any]:
-    return episodes[-max(len(episodes) // 10, 1) :]
+def estimate_of(name: str, values: ArrayLike) -> Estimate:
+    """The mean over seeds of one of METRICS or COLUMNS, with the interval that suits it."""
+    if name in _SHARES:
+        return statistics.estimate_share(values)
+    found = statistics.estimate(values)
+    if name in _SIGNED:
+        return found
+    most = 1 if name == "coverage" else None
+    return found._replace(low=found.low.clip(0, most), high=found.high.clip(0, most))
+
+
+def difference_of(name: str, ours: Floats, theirs: Floats) -> Estimate:
+    """The same for one condition less another, seed by seed."""
+    method = statistics.estimate_share_difference if name in _SHARES else statistics.estimate
+    return method(ours - theirs)

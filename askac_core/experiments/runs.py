@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import files
 from askac_core.experiments.metrics import COLUMNS, measure
+from askac_core.figures.outcome import Outcome, outcome
 from askac_core.figures.placement import placed
 from askac_core.params import Params
 from askac_core.record.events import Event
@@ -30,8 +31,6 @@ Progress = Callable[[int, int], object]  # is given how much is done, and of how
 
 _FIRST_SLICE_STEPS = 50_000
 _SLICE_SECONDS = 0.1
-
-
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,8 +58,14 @@ class RunData:
         return {name: self.history.episodes[name].copy() for name in ("episode", *COLUMNS)}
 
     @cached_property
+    def outcome(self) -> Outcome:
+        """How well it ended, in plain words, and what to try if it fell short."""
+        return outcome(self.world, self.params, self.history, self.snapshot)
+
+    @cached_property
     def summary(self) -> dict[str, Any]:
         """Ready for JSON."""
+        steps = list(map(asdict, self.outcome.next_steps))
         return {
             "version": __version__,
             "world": self.world.name,
@@ -69,6 +74,7 @@ class RunData:
             "states": self.world.states,
             "optimal_steps": self.world.optimal_steps,
             **measure(self.history.episodes, self.snapshot, self.world.optimal_steps),
+            "verdict": asdict(self.outcome) | {"next_steps": steps},
             "params": self.params.model_dump(),
         }
 

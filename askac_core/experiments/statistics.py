@@ -1,62 +1,102 @@
-"""Means over seeds, with bootstrap intervals."""
+"""Means over seeds, with intervals that hold the true mean about 95 times in 100."""
 
-from functools import lru_cache
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+Floats = NDArray[np.float64]
+
 CONFIDENCE = 0.95
-_RESAMPLES = 2000
-_ROWS_AT_ONCE = 1000  # bounds the memory that resampled means take
+INTERVALS = "95% confidence intervals"  # as captions call them
+_Z = 1.959963984540054  # the normal quantile for that confidence
+_FEW = 3  # successes, up to which Wilson's bound is too tight
 
 
 class Estimate(NamedTuple):
-    mean: NDArray[np.float64]
-    low: NDArray[np.float64]  # NaN with fewer than two seeds
-    high: NDArray[np.float64]
+    mean: Floats
+    low: Floats  # NaN with fewer than two seeds
+    high: Floats
     n: NDArray[np.int64]  # seeds
 
 
 def estimate(values: ArrayLike) -> Estimate:
-    """The mean over the last axis and its 95% interval. NaN stands for a run that is missing.
+    """The mean over the last axis, and Student's interval, widened on the side of any skew.
 
-    For a difference between two conditions, give their difference seed by seed.
+    NaN stands for a run that is missing. For a difference between two conditions, give their
+    difference seed by seed.
     """
-    array = np.asarray(values, np.float64)
-    # Sorting moves NaN to the end, and makes the interval independent of the order of seeds.
-    rows = np.sort(array.reshape(-1, array.shape[-1]))
-    counts = (~np.isnan(rows)).sum(axis=1)
-    low, high = np.full((2, len(rows)), np.nan)
-    for count in np.unique(counts[counts > 1]):
-        alike = np.flatnonzero(counts == count)
-        for chunk in np.array_split(alike, -(-len(alike) // _ROWS_AT_ONCE)):
-            low[chunk], high[chunk] = _interval(rows[chunk, :count])
-    shape = array.shape[:-1]
-    return Estimate(mean(array), low.reshape(shape), high.reshape(shape), counts.reshape(shape))
+    return _estimate(values, _student)
 
 
-def mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def estimate_share(values: ArrayLike) -> Estimate:
+    """The same for how often something happens, with Wilson's interval.
+
+    Three successes in three seeds do not vary, and yet they do not show that a run never fails.
+    """
+    return _estimate(values, _wilson)
+
+
+def estimate_share_difference(differences: ArrayLike) -> Estimate:
+    """The same for two shares less each other seed by seed, with Bonett and Price's interval."""
+    return _estimate(differences, _bonett_price)
+
+
+def mean(values: Floats) -> Floats:
     """The mean over the last axis of the runs that exist: NaN, with no warning, if none does."""
     with np.errstate(invalid="ignore"):
         return np.nansum(values, axis=-1) / (~np.isnan(values)).sum(axis=-1)
 
 
-def _interval(rows: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The expanded percentile interval. The plain one is too narrow for ten seeds or fewer."""
-    from scipy.special import ndtr, stdtrit  # slow to import, and running a sweep needs neither
+def _estimate(
+    values: ArrayLike, interval: Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
+) -> Estimate:
+    array = np.asarray(values, np.float64)
+    seeds = np.asarray((~np.isnan(array)).sum(axis=-1))
+    # Rounding could put a mean outside its values, and so give equal seeds an interval.
+    extremes = (side.reduce(array, axis=-1, initial=np.nan) for side in (np.fmin, np.fmax))
+    centre = np.asarray(np.clip(mean(array), *extremes))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        low, high = np.where(seeds > 1, interval(array, centre, seeds.astype(float)), np.nan)
+    return Estimate(centre, low, high, seeds)
 
-    seeds = rows.shape[1]
-    tail = ndtr(np.sqrt(seeds / (seeds - 1)) * stdtrit(seeds - 1, (1 - CONFIDENCE) / 2))
-    rank = int(tail * _RESAMPLES)
-    means = np.sort(rows @ _resamplings(seeds)) / seeds
-    # Rounding could put a mean outside its values, and give equal seeds an interval.
-    low, high = means[:, [rank, -1 - rank]].T.clip(rows[:, 0], rows[:, -1])
-    return low, high
+
+def _student(values: Floats, centre: Floats, n: Floats) -> tuple[Floats, Floats]:
+    """Each bound is the farther of Student's and of Willink's, which allows for skew."""
+    from scipy.special import stdtrit  # slow to import, and running a sweep does without
+
+    offsets = np.nan_to_num(values - centre[..., None])
+    squares = offsets * offsets
+    deviation = np.sqrt(squares.sum(axis=-1) / (n - 1))
+    skew = (squares * offsets).sum(axis=-1) * n / ((n - 1) * (n - 2) * deviation**3)
+    counts, places = np.unique(n, return_inverse=True)
+    t = stdtrit(counts - 1, (1 + CONFIDENCE) / 2)[places]
+
+    def reach(a: Floats) -> Floats:
+        root = np.cbrt(1 + 6 * a * (t - a))
+        willink = 3 * (t - a) / (root * root + root + 1)  # (root − 1) / 2a, and sound at a = 0
+        return np.fmax(t, willink) * deviation / np.sqrt(n)
+
+    a = np.where(n > 2, skew, 0) / (6 * np.sqrt(n))
+    return centre - reach(a), centre + reach(-a)
 
 
-@lru_cache(maxsize=8)
-def _resamplings(seeds: int) -> NDArray[np.float64]:
-    """How often each resample draws each seed. Fixed, so that an interval is reproducible."""
-    draws = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), _RESAMPLES)
-    return draws.T.astype(np.float64)
+def _wilson(values: Floats, centre: Floats, n: Floats) -> tuple[Floats, Floats]:
+    from scipy.special import betaincinv
+
+    def lower(share: Floats) -> Floats:
+        k = share * n
+        wilson = (k + _Z**2 / 2 - _Z * np.sqrt(k * (1 - share) + _Z**2 / 4)) / (n + _Z**2)
+        exact = np.where(k <= _FEW, betaincinv(k, n - k + 1, 1 - CONFIDENCE), np.nan)
+        return np.where(k > 0, np.fmin(wilson, exact), 0)
+
+    return lower(centre), 1 - lower(1 - centre)
+
+
+def _bonett_price(values: Floats, centre: Floats, n: Floats) -> tuple[Floats, Floats]:
+    """As if two more seeds had differed wholly, one in each direction."""
+    middle = centre * n / (n + 2)
+    variance = (np.nansum(values * values, axis=-1) + 2) / (n + 2) - middle**2
+    reach = _Z * np.sqrt(variance / (n + 2))
+    return np.maximum(middle - reach, -1), np.minimum(middle + reach, 1)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError, one_of
 from askac_core.experiments import files
-from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.experiments.metrics import COLUMNS, METRICS, difference_of, estimate_of
 from askac_core.experiments.runs import RunData, run_recipe
-from askac_core.experiments.statistics import Estimate, estimate
+from askac_core.experiments.statistics import Estimate
 from askac_core.experiments.sweeps.folder import SweepFolder
 from askac_core.experiments.sweeps.plans import Plan
 from askac_core.worlds.base import WorldSource
@@ -102,23 +102,23 @@ class SweepData:
         return self._gather(sums, where).sum(axis=-1) / (last - first + 1)
 
     def estimate(self, metric: str, **where: Any) -> Estimate:
-        """The mean over seeds, with its bootstrap 95% interval."""
-        return estimate(self.values(metric, **where))
+        """The mean over seeds, with its 95% interval."""
+        return estimate_of(metric, self.values(metric, **where))
 
     def difference(self, metric: str, agent: str, baseline: str, **where: Any) -> Estimate:
         """One agent less another, seed by seed."""
         ours, theirs = (self.values(metric, agent=name, **where) for name in (agent, baseline))
-        return estimate(ours - theirs)
+        return difference_of(metric, ours, theirs)
 
     def table(self, metric: str, baseline: str | None = None) -> dict[str, NDArray[Any]]:
         """Columns with a row for each condition, and its difference from a baseline agent."""
         values = self.values(metric)
         grids = np.meshgrid(*map(np.array, self.axes.values()), indexing="ij")
-        mean, low, high, seeds = estimate(values)
+        mean, low, high, seeds = estimate_of(metric, values)
         columns = dict(zip(self.axes, grids, strict=True))
         columns |= {"seeds": seeds, "mean": mean, "low": low, "high": high}
         if baseline is not None:
-            mean, low, high, _ = estimate(values - self.values(metric, agent=baseline))
+            mean, low, high, _ = difference_of(metric, values, self.values(metric, agent=baseline))
             columns |= {"difference": mean, "difference_low": low, "difference_high": high}
         return {name: column.ravel() for name, column in columns.items()}
 
@@ -131,7 +131,7 @@ class SweepData:
         means = self._gather(self._sums(column), where) / (ends - starts + 1)
         reached = ~np.isnan(means).all(axis=0)
         if one_of("by", by, ("episode", "steps")) == "episode" or not reached.any():
-            return Curve(((starts + ends) / 2)[reached], estimate(means.T[reached]))
+            return Curve(((starts + ends) / 2)[reached], estimate_of(column, means.T[reached]))
 
         spent = sum(self._gather(self._sums(name), where) for name in ("steps", "training_steps"))
         kept = np.ix_(~np.isnan(means[:, 0]), reached)
@@ -140,7 +140,7 @@ class SweepData:
         last = totals[:, -1].min()
         x = np.linspace(min(totals[:, 0].min(), last), last, _POINTS_BY_STEPS)
         under_way = [run[np.searchsorted(t, x)] for run, t in zip(means, totals, strict=True)]
-        return Curve(x, estimate(np.transpose(under_way)))
+        return Curve(x, estimate_of(column, np.transpose(under_way)))
 
     def convergence(self, **where: Any) -> Convergence:
         """How many seeds of one condition have converged by each episode at which that changes."""
