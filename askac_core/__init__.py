@@ -14,14 +14,14 @@ _PUBLIC = {
     "Verdict": "record.reports",
     "criterion": "agents.plugins",
     "detector": "agents.plugins",
-    "load": "experiments.folders",
+    "load": "experiments.api",
     "load_world": "worlds.catalog",
     "read_map": "worlds.maps",
     "make_env": "worlds.env",
     "open_session": "session.opening",
-    "run": "experiments.runs",
+    "run": "experiments.api",
     "subgoal_rule": "agents.plugins",
-    "sweep": "experiments.sweeps",
+    "sweep": "experiments.api",
 }
 __all__ = list(_PUBLIC)
 

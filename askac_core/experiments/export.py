@@ -26,8 +26,8 @@ from askac_core.experiments.drawings.sources import (
     provenance,
     results_of,
 )
-from askac_core.experiments.results import RunResult
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.runs import RunData
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import csv_bytes
 
@@ -143,7 +143,7 @@ def parts(results: list[Result], name: str, form: str, options: Options) -> dict
 
 def _drawing(results: list[Result], name: str, options: Options) -> Drawing:
     first = results[0]
-    if isinstance(first, SweepResult) and name in _OF_SWEEPS:
+    if isinstance(first, SweepData) and name in _OF_SWEEPS:
         if options.label:
             raise InputError("label names runs. A sweep's lines are named by their parameters.")
         if not first.done:
@@ -153,8 +153,8 @@ def _drawing(results: list[Result], name: str, options: Options) -> Drawing:
     return _OF_RUNS[name](runs, options)
 
 
-def _runs(results: list[Result], name: str, options: Options) -> list[RunResult]:
-    if isinstance(results[0], SweepResult):
+def _runs(results: list[Result], name: str, options: Options) -> list[RunData]:
+    if isinstance(results[0], SweepData):
         return [of_sweeps.one_run(results[0], options)]
     if KINDS[name].needs_sweep:
         raise InputError(f"{name} needs a sweep, which `askac sweep` makes. This is a single run.")

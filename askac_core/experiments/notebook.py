@@ -3,12 +3,12 @@
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from askac_core.experiments.export import figure
+from askac_core.experiments.metrics import METRICS
 from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.experiments.metrics import METRICS
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import with_interval
 from askac_core.figures.words import number

@@ -6,7 +6,6 @@ from askac_core.experiments.metrics import convergence, estimate_of
 from askac_core.experiments.statistics import estimate, estimate_share, estimate_share_difference
 from askac_core.record.history import EPISODE
 
-
 SEEDS = [2, 3, 5, 10, 30, 100]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.drawings.request import Options
-from askac_core.experiments.results import RunResult
+from askac_core.experiments.runs import RunData
 from askac_core.figures.communities import divided, edge_rows
 from askac_core.figures.printing.maps import MapPanel
 from askac_core.graphs.dynamo import DynaMo, stable_labels
@@ -17,21 +17,21 @@ from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 
 
-def chosen(run: RunResult, options: Options) -> MapPanel:
+def chosen(run: RunData, options: Options) -> MapPanel:
     """The end of the run, unless an episode or a step was asked for."""
     if options.episode is not None:
         return after_episodes(run, [options.episode])[0]
     return at_steps(run, [run.snapshot.moment.step if options.step is None else options.step])[0]
 
 
-def after_episodes(run: RunResult, episodes: Sequence[int]) -> list[MapPanel]:
+def after_episodes(run: RunData, episodes: Sequence[int]) -> list[MapPanel]:
     ends = run.history.episodes["step"]
     if max(episodes) > len(ends):
         raise InputError(f"This run has ended {len(ends):,} episodes, not {max(episodes):,}.")
     return at_steps(run, ends[np.subtract(episodes, 1)].tolist())
 
 
-def at_steps(run: RunResult, steps: Sequence[int]) -> list[MapPanel]:
+def at_steps(run: RunData, steps: Sequence[int]) -> list[MapPanel]:
     """Any moment but the last is replayed, and checked against the record."""
     recording = Recording.of_run(run.recipe, run.history, run.snapshot)
     if max(steps) > recording.end:

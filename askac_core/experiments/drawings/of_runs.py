@@ -19,7 +19,7 @@ from askac_core.experiments.drawings.drawing import (
 )
 from askac_core.experiments.drawings.request import MOST_PANELS, Options
 from askac_core.experiments.metrics import COLUMNS, METRICS
-from askac_core.experiments.results import RunResult
+from askac_core.experiments.runs import RunData
 from askac_core.figures import evidence
 from askac_core.figures.captions import assignment, described, preset_name
 from askac_core.figures.communities import community_colours, partition_summary
@@ -36,7 +36,7 @@ from askac_core.record.events import Coupled, ParamsChanged
 from askac_core.record.snapshot import Snapshot, option_name
 from askac_core.session.recording import Recording
 
-Runs = Sequence[RunResult]
+Runs = Sequence[RunData]
 
 _MOST_NAMED = 3  # parameters in the label of a run
 
@@ -219,7 +219,7 @@ def _time(snapshot: Snapshot) -> str:
     return f" after episode {moment.episode - 1:,}"
 
 
-def _total_steps(run: RunResult) -> Any:
+def _total_steps(run: RunData) -> Any:
     return np.cumsum(run.episodes["steps"] + run.episodes["training_steps"])
 
 

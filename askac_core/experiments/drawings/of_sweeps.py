@@ -18,10 +18,10 @@ from askac_core.experiments.drawings.drawing import (
 )
 from askac_core.experiments.drawings.request import MOST_PANELS, Options
 from askac_core.experiments.metrics import COLUMNS, METRICS
-from askac_core.experiments.plans import MAX_RUNS
-from askac_core.experiments.results import RunResult
+from askac_core.experiments.runs import RunData
 from askac_core.experiments.statistics import Estimate
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
+from askac_core.experiments.sweeps.plans import MAX_RUNS
 from askac_core.figures.captions import axis_label, described, preset_name
 from askac_core.figures.curves import smoothed, suits_log_axis
 from askac_core.figures.palette import DASHES, Stroke, agent_stroke, stroke
@@ -43,7 +43,7 @@ class _Slice:
     """
 
     def __init__(
-        self, sweep: SweepResult, options: Options, most: int, across: tuple[str, ...] = ()
+        self, sweep: SweepData, options: Options, most: int, across: tuple[str, ...] = ()
     ) -> None:
         self.sweep, self.options = sweep, options
         self.held = {
@@ -97,11 +97,11 @@ class _Slice:
         return sentences(self.options, ": ".join(filter(None, (sweep.world.name, setting))), means)
 
 
-def one_run(sweep: SweepResult, options: Options) -> RunResult:
+def one_run(sweep: SweepData, options: Options) -> RunData:
     return sweep.run(options.seed, **_Slice(sweep, options, 1).held)
 
 
-def curves(sweep: SweepResult, options: Options) -> Drawing:
+def curves(sweep: SweepData, options: Options) -> Drawing:
     shown = _Slice(sweep, options, _MOST_CURVES)
     window = options.smooth or 1
     panels, data, estimates = [], [], []
@@ -120,7 +120,7 @@ def curves(sweep: SweepResult, options: Options) -> Drawing:
     return Drawing(line_chart(panels, options.width or "one", caption), stacked(data))
 
 
-def convergence(sweep: SweepResult, options: Options) -> Drawing:
+def convergence(sweep: SweepData, options: Options) -> Drawing:
     """The share of seeds that have converged by each episode."""
     shown = _Slice(sweep, options, _MOST_CURVES)
     lines, data, estimates = [], [], []
@@ -136,7 +136,7 @@ def convergence(sweep: SweepResult, options: Options) -> Drawing:
     return Drawing(sheet, stacked(data))
 
 
-def robustness(sweep: SweepResult, options: Options) -> Drawing:
+def robustness(sweep: SweepData, options: Options) -> Drawing:
     (name,) = _across(sweep, options, options.x)
     shown, values = _Slice(sweep, options, _MOST_LINES, (name,)), np.array(sweep.axes[name])
     numeric = values.dtype.kind in "if"
@@ -158,7 +158,7 @@ def robustness(sweep: SweepResult, options: Options) -> Drawing:
     return Drawing(line_chart(panels, options.width or "one", caption), stacked(data))
 
 
-def heatmap(sweep: SweepResult, options: Options) -> Drawing:
+def heatmap(sweep: SweepData, options: Options) -> Drawing:
     x, y = _across(sweep, options, options.x, options.y)
     metric, *others = chosen_metrics(options, ("final_decisions",))
     if others:
@@ -184,7 +184,7 @@ def heatmap(sweep: SweepResult, options: Options) -> Drawing:
     return Drawing(heat_map(grids, x_axis, y_axis, METRICS[metric], width, caption), stacked(data))
 
 
-def table(sweep: SweepResult, options: Options) -> Drawing:
+def table(sweep: SweepData, options: Options) -> Drawing:
     """With a baseline, each cell is the difference from that agent, seed by seed."""
     shown, baseline = _Slice(sweep, options, MAX_RUNS), options.baseline
     where = {name: value for name, value in shown.held.items() if name != "agent"}
@@ -213,7 +213,7 @@ def table(sweep: SweepResult, options: Options) -> Drawing:
     return Drawing(None, {**data, "seeds": found.n}, latex=latex_text(printed, caption))
 
 
-def _across(sweep: SweepResult, options: Options, *chosen: str | None) -> list[str]:
+def _across(sweep: SweepData, options: Options, *chosen: str | None) -> list[str]:
     """The axes of a chart: those chosen, then varied parameters, and last of all the agent."""
     _, *varied = sweep.axes
     if not varied:
@@ -230,7 +230,7 @@ def _across(sweep: SweepResult, options: Options, *chosen: str | None) -> list[s
     return names
 
 
-def _on_axis(sweep: SweepResult, name: str, value: Any) -> Any:
+def _on_axis(sweep: SweepData, name: str, value: Any) -> Any:
     values = sweep.axes[one_of("The parameter in where", name, sweep.axes)]
     return one_of(name, getattr(Params.checked({name: value}), name), values)
 

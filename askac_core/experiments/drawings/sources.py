@@ -10,14 +10,14 @@ from typing import Any
 from askac_core.errors import InputError
 from askac_core.experiments.drawings.request import MOST_PANELS
 from askac_core.experiments.folders import load
-from askac_core.experiments.results import RunResult
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.runs import RunData
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.record.events import Intervention
 from askac_core.session import archive
 from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 
-Result = RunResult | SweepResult
+Result = RunData | SweepData
 Source = Result | Session | str | PathLike[str]  # the last two name a folder or a session file
 Sources = Source | Sequence[Source]
 
@@ -27,7 +27,7 @@ def results_of(sources: Sources) -> list[Result]:
     if not 1 <= len(listed) <= MOST_PANELS:
         raise InputError(f"Give one sweep, or from 1 to {MOST_PANELS} runs.")
     results = list(map(_result, listed))
-    if len(results) > 1 and any(isinstance(result, SweepResult) for result in results):
+    if len(results) > 1 and any(isinstance(result, SweepData) for result in results):
         raise InputError("Several runs can go side by side, but a sweep is drawn alone.")
     return results
 
@@ -37,7 +37,7 @@ def places_of(sources: Sources, to: Path) -> list[Path]:
     listed, places = _listed(sources), []
     for number, source in enumerate(listed, 1):
         name = f"{to}.{number}" if len(listed) > 1 else to
-        ending = "sweep" if isinstance(source, SweepResult) else "askac"
+        ending = "sweep" if isinstance(source, SweepData) else "askac"
         places.append(Path(source if isinstance(source, str | PathLike) else f"{name}.{ending}"))
     return places
 
@@ -48,11 +48,11 @@ def copies_of(sources: Sources, results: Sequence[Result], to: Path) -> dict[Pat
     for source, result, place in zip(
         _listed(sources), results, places_of(sources, to), strict=True
     ):
-        if isinstance(source, SweepResult):
+        if isinstance(source, SweepData):
             with TemporaryDirectory() as folder:
                 source.save(folder)
                 copies |= {place / file.name: file.read_bytes() for file in Path(folder).iterdir()}
-        elif isinstance(result, RunResult) and not isinstance(source, str | PathLike):
+        elif isinstance(result, RunData) and not isinstance(source, str | PathLike):
             file = io.BytesIO()
             archive.write(file, Recording.of_run(result.recipe, result.history, result.snapshot))
             copies[place] = file.getvalue()
@@ -61,7 +61,7 @@ def copies_of(sources: Sources, results: Sequence[Result], to: Path) -> dict[Pat
 
 def provenance(result: Result) -> dict[str, Any]:
     """Ready for JSON."""
-    if isinstance(result, SweepResult):
+    if isinstance(result, SweepData):
         plan = result.plan.model_dump(include={"version", "axes", "seeds", "params"})
         return {"world": result.world.name, **plan, "finished_runs": result.done}
     return {
@@ -84,4 +84,4 @@ def _result(source: Source) -> Result:
             return load(path)
         source = Session(archive.read(path))
     past = source.history.between(-1, source.position)
-    return RunResult(source.recording.recipe, past, source.snapshot)
+    return RunData(source.recording.recipe, past, source.snapshot)

@@ -8,19 +8,19 @@ import orjson
 
 from askac_core.experiments.drawings import moments
 from askac_core.experiments.drawings.request import Options
-from askac_core.experiments.results import RunResult
+from askac_core.experiments.runs import RunData
 from askac_core.figures.captions import caption, described
 from askac_core.figures.graphml import graphml_text
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.animation import gif, telling_steps
 
 
-def graphml(run: RunResult, options: Options) -> bytes:
+def graphml(run: RunData, options: Options) -> bytes:
     snapshot = placed(moments.chosen(run, options).snapshot)
     return graphml_text(snapshot, run.world.name).encode()
 
 
-def event_log(run: RunResult, options: Options) -> bytes:
+def event_log(run: RunData, options: Options) -> bytes:
     """A line for each edge, ended episode and event, in order."""
     lines: list[dict[str, Any]] = []
     for kind, rows in (("edge", run.history.edges), ("episode", run.history.episodes)):
@@ -32,7 +32,7 @@ def event_log(run: RunResult, options: Options) -> bytes:
     return b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
 
 
-def animation(run: RunResult, options: Options) -> bytes:
+def animation(run: RunData, options: Options) -> bytes:
     steps = telling_steps(run.history, run.snapshot.moment.step, options.frames)
     title = f"{described({'agent': run.params.agent})} in {run.world.name}"
     panels = [replace(panel, title=title) for panel in moments.at_steps(run, steps)]

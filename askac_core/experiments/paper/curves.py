@@ -11,7 +11,7 @@ from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import Part, Picture
 from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
 from askac_core.experiments.statistics import Estimate, estimate
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.palette import agent_stroke
 from askac_core.figures.printing.charts import Panel, Series, line_chart
 from askac_core.figures.printing.sheet import rendered
@@ -83,7 +83,7 @@ def _paper_points(world: str, measure: str, last: int) -> list[Series]:
     ]
 
 
-def _sliding(result: SweepResult, measure: str, episodes: list[int], **where: Any) -> Estimate:
+def _sliding(result: SweepData, measure: str, episodes: list[int], **where: Any) -> Estimate:
     """Late in a run a sweep keeps wider bins, and the window is then a whole bin."""
     starts = result.plan.bin_starts
     windows = [(starts[bisect_right(starts, window_to(end)[0]) - 1], end) for end in episodes]

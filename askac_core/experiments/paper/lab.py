@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from askac_core.experiments.api import sweep
 from askac_core.experiments.paper import printed
-from askac_core.experiments.sweep_result import SweepResult
-from askac_core.experiments.sweeps import sweep
+from askac_core.experiments.sweeps.data import SweepData
 
 Progress = Callable[[str, int, int], object]  # is given a label, how much is done, and of how much
 
@@ -39,9 +39,9 @@ class Lab:
     jobs: int | None = None
     scheduler: str | None = None
     progress: Progress | None = None
-    results: dict[str, SweepResult] = field(default_factory=dict)  # by the name of the folder
+    results: dict[str, SweepData] = field(default_factory=dict)  # by the name of the folder
 
-    def sweep(self, name: str, world: str, agents: Any, **options: Any) -> SweepResult:
+    def sweep(self, name: str, world: str, agents: Any, **options: Any) -> SweepData:
         options.setdefault("seeds", self.scale.seeds)
         if name not in self.results:
             self.results[name] = sweep(
@@ -55,7 +55,7 @@ class Lab:
             )
         return self.results[name]
 
-    def learning(self, world: str) -> SweepResult:
+    def learning(self, world: str) -> SweepData:
         """The runs of Table 2 or 4, which their figures share."""
         return self.sweep(
             world,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import Cell, Measured, Part, Picture, Printed, Row, Table
 from askac_core.experiments.paper.lab import PRESETS, Lab
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.maps import MapPanel, map_sheet
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.printing.trees import tree_sheet
@@ -65,7 +65,7 @@ def figure_16(lab: Lab) -> Part:
 
 
 def _cells(
-    result: SweepResult, metric: str, varied: str, papers: Mapping[float, Printed | None]
+    result: SweepData, metric: str, varied: str, papers: Mapping[float, Printed | None]
 ) -> list[Cell | None]:
     return [
         Cell(

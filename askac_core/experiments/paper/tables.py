@@ -11,7 +11,7 @@ from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, Row, Table
 from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
 from askac_core.experiments.paper.printed import PROPOSED
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.params import SETTINGS
 
 _MEASURES = {"decisions": "Decisions", "steps": "Steps", "success": "Success, %"}
@@ -65,7 +65,7 @@ def _learning_table(lab: Lab, name: str, world: str) -> Table:
     return _table(name, result, rows, "Reduction, %")
 
 
-def _table(name: str, result: SweepResult, rows: list[Row], *more_columns: str) -> Table:
+def _table(name: str, result: SweepData, rows: list[Row], *more_columns: str) -> Table:
     caption = f"{result.world.name}: the shortest path is {result.optimal_steps:.4g} steps"
     columns = [*(LABELS[agent] for agent in result.axes["agent"]), *more_columns]
     return Table(name, caption, columns, PRESETS, rows)
@@ -89,7 +89,7 @@ def _schedule(world: str) -> dict[str, Any]:
     return {"episodes": max(last for _, last in windows), "windows": windows}
 
 
-def _measured(result: SweepResult, measure: str, window: tuple[int, int], **where: Any) -> Measured:
+def _measured(result: SweepData, measure: str, window: tuple[int, int], **where: Any) -> Measured:
     return Measured.of(
         result.window(measure, *window, **where) * (100 if measure == "success" else 1)
     )
@@ -101,7 +101,7 @@ def _when(window: tuple[int, int]) -> str:
 
 
 def _row(
-    result: SweepResult, measure: str, window: tuple[int, int], paper: Mapping[str, float]
+    result: SweepData, measure: str, window: tuple[int, int], paper: Mapping[str, float]
 ) -> Row:
     cells: list[Cell | None] = [
         Cell(
@@ -120,7 +120,7 @@ def _row(
     return Row(_MEASURES[measure], _when(window), cells)
 
 
-def _training_row(result: SweepResult) -> Row:
+def _training_row(result: SweepData) -> Row:
     cells: list[Cell | None] = [
         Cell(
             result.world.name,
@@ -154,7 +154,7 @@ def reduction(world: str, measure: str, values: Mapping[str, Any]) -> Any:
 
 
 def _reduction_cell(
-    result: SweepResult, measure: str, window: tuple[int, int], paper: Mapping[str, float]
+    result: SweepData, measure: str, window: tuple[int, int], paper: Mapping[str, float]
 ) -> Cell:
     world, ours = result.world.name, {}
     for preset in PRESETS:

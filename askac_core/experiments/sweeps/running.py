@@ -1,13 +1,9 @@
 """Making the runs that a sweep lacks. Python, the command line and the page all come here."""
 
-from collections.abc import Iterable, Mapping
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from itertools import takewhile
-from os import PathLike
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
@@ -15,13 +11,11 @@ from askac_core.agents import plugins
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.runs import Progress
-from askac_core.experiments.sweeps import pools, workers
+from askac_core.experiments.sweeps import workers
 from askac_core.experiments.sweeps.cluster import on_cluster
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.folder import SweepFolder, copies_of
-from askac_core.experiments.sweeps.plans import Plan
 from askac_core.worlds.base import World
-from askac_core.worlds.catalog import load_world
 
 BACKGROUND_NICENESS = 5
 _FRUITLESS_ATTEMPTS = 3

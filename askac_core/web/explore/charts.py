@@ -7,7 +7,7 @@ import numpy as np
 
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.experiments.statistics import Estimate, estimate
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures import palette
 from askac_core.figures.captions import axis_label, described
 from askac_core.figures.curves import suits_log_axis
@@ -25,7 +25,7 @@ _BAND_OPACITY = "2e"
 _GREY = palette.COMMUNITY_COLOURS[palette.NO_COMMUNITY]
 
 
-def heat_map(result: SweepResult, view: View) -> Figure:
+def heat_map(result: SweepData, view: View) -> Figure:
     """Two axes of the sweep against each other; if it has only agents, each seed is a row."""
     where, axes = view.but(view.along, view.across), list(result.axes)
     values, runs = result.values(view.metric, **where), result.run_numbers(**where)
@@ -66,7 +66,7 @@ def heat_map(result: SweepResult, view: View) -> Figure:
     return _figure([cells], x, y, revision=view.along)
 
 
-def robustness(result: SweepResult, view: View) -> Figure:
+def robustness(result: SweepData, view: View) -> Figure:
     """The metric against one parameter, like Fig. 17 of the paper."""
     values = result.axes[view.along]
     numeric = type(values[0]) in (int, float)
@@ -103,7 +103,7 @@ def robustness(result: SweepResult, view: View) -> Figure:
     return figure
 
 
-def learning_curves(result: SweepResult, view: View) -> Figure:
+def learning_curves(result: SweepData, view: View) -> Figure:
     traces, means = [], []
     for label, stroke, line in _lines(result, view, compared(result, view)):
         x, y = result.curve(view.column, view.by, **view.where | line)
@@ -119,7 +119,7 @@ def learning_curves(result: SweepResult, view: View) -> Figure:
     return _figure(traces, x_axis, y_axis, (view.column, view.by), optimum)
 
 
-def convergence(result: SweepResult, view: View) -> Figure:
+def convergence(result: SweepData, view: View) -> Figure:
     """The share of seeds that have converged by each episode."""
     traces = []
     for label, stroke, line in _lines(result, view, compared(result, view)):
@@ -142,21 +142,21 @@ CHARTS = {
 }
 
 
-def compared(result: SweepResult, view: View) -> str:
+def compared(result: SweepData, view: View) -> str:
     """The axis whose values get a learning curve each."""
     return _first_with_choice(result, "agent", view.along)
 
 
-def robustness_lines(result: SweepResult, view: View) -> str:
+def robustness_lines(result: SweepData, view: View) -> str:
     """The axis whose values get a robustness curve each."""
     return _first_with_choice(result, "agent", view.across, but=view.along)
 
 
-def _first_with_choice(result: SweepResult, *axes: str | None, but: str = "") -> str:
+def _first_with_choice(result: SweepData, *axes: str | None, but: str = "") -> str:
     return next((name for name in axes if name and name != but and len(result.axes[name]) > 1), "")
 
 
-def _lines(result: SweepResult, view: View, axis: str) -> list[tuple[str, palette.Stroke, Any]]:
+def _lines(result: SweepData, view: View, axis: str) -> list[tuple[str, palette.Stroke, Any]]:
     """A label, a stroke and a value for each line; of very many values, an even selection."""
     if not axis:
         agent = view.where["agent"]
@@ -198,7 +198,7 @@ def _note(mean: float, low: float, high: float, seeds: int) -> str:
     return f"{with_interval(mean, low, high)}, {counted(int(seeds), 'seed')}"
 
 
-def _in_order(result: SweepResult, axis: str) -> tuple[Any, list[str]]:
+def _in_order(result: SweepData, axis: str) -> tuple[Any, list[str]]:
     """The places of an axis's values and their labels: numbers rising, names as they were given."""
     values = result.axes[axis]
     order = np.arange(len(values)) if isinstance(values[0], str) else np.argsort(values)

@@ -9,7 +9,7 @@ from askac_core.agents.catalog import agents_for
 from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.experiments.plans import Plan, count_runs
+from askac_core.experiments.sweeps.plans import Plan, count_runs
 from askac_core.figures.words import counted, shown
 from askac_core.params import SETTINGS, Setting
 from askac_core.web.components import button, closes, dialog, field, message, opens, panel

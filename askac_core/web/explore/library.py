@@ -11,11 +11,12 @@ from pathlib import Path
 from threading import Thread
 
 from askac_core.errors import InputError
-from askac_core.experiments import files, pools
-from askac_core.experiments.plans import Plan
-from askac_core.experiments.sweep_folder import SweepFolder
-from askac_core.experiments.sweep_result import SweepResult
-from askac_core.experiments.sweeps import BACKGROUND_NICENESS, carry_out
+from askac_core.experiments import files
+from askac_core.experiments.sweeps import pools
+from askac_core.experiments.sweeps.data import SweepData
+from askac_core.experiments.sweeps.folder import SweepFolder
+from askac_core.experiments.sweeps.plans import Plan
+from askac_core.experiments.sweeps.running import BACKGROUND_NICENESS, carry_out
 from askac_core.worlds.catalog import load_world
 
 _STOP_SECONDS = 10
@@ -99,7 +100,7 @@ class Library:
             return SweepFolder(Path(self._link_file(sweep).read_text("utf-8")))
         return SweepFolder(self._root / sweep)
 
-    def result(self, sweep: str) -> SweepResult:
+    def result(self, sweep: str) -> SweepData:
         """As it is now. It is read again only when its files have changed."""
         folder = self.folder(sweep)
         if not (plan_file := folder.path / files.PLAN_FILE).exists():
@@ -159,6 +160,6 @@ def _plan(path: Path, written: int) -> Plan:
 
 
 @lru_cache(maxsize=32)
-def _result(path: Path, written: int, logged: int) -> SweepResult:
+def _result(path: Path, written: int, logged: int) -> SweepData:
     plan = _plan(path, written)
-    return SweepResult(plan, SweepFolder(path).records(plan))
+    return SweepData(plan, SweepFolder(path).records(plan))

@@ -1,7 +1,7 @@
 """Between Explore and the sessions: their worlds come here, and a sweep's runs go to Live."""
 
 from askac_core.errors import InputError
-from askac_core.experiments.plans import Plan
+from askac_core.experiments.sweeps.plans import Plan
 from askac_core.figures.captions import described
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library

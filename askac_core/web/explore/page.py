@@ -9,7 +9,7 @@ from dash.exceptions import PreventUpdate
 
 from askac_core.errors import InputError
 from askac_core.experiments import files
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.web.components import (
     aria,
     badge,
@@ -112,7 +112,7 @@ def _sweep(library: Library, sweep: str) -> html.Div:
     )
 
 
-def _about(result: SweepResult) -> Any:
+def _about(result: SweepData) -> Any:
     facts = {
         "Final": "The mean over the last tenth of a run's episodes.",
         "Converged": "In ten episodes running, half or more succeeded, at no more than 1.5 "

@@ -19,7 +19,7 @@ from flask import request
 
 from askac_core.errors import InputError
 from askac_core.experiments.metrics import COLUMNS, METRICS
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import axis_label, described, parameter_label
 from askac_core.params import SETTINGS
 from askac_core.web.components import button, field, message, panel
@@ -35,7 +35,7 @@ _TABS = {"charts": "Charts", "conditions": "Conditions", "runs": "Runs"}
 _SWEEP = State("explore-shown", "data")
 
 
-def controls(result: SweepResult) -> html.Div:
+def controls(result: SweepData) -> html.Div:
     def among(name: str, values: list[Any], chosen: int, width: int = 0) -> Any:
         labels = [value_label(name.removeprefix("at "), value) for value in values]
         fitting = 52 + 7 * min(max(map(len, labels)), 16)
@@ -103,7 +103,7 @@ def views() -> list[Any]:
     ]
 
 
-def _current(sweep: str, controls: Any) -> tuple[SweepResult, View]:
+def _current(sweep: str, controls: Any) -> tuple[SweepData, View]:
     try:
         result = Library(folder()).result(sweep)
     except InputError:  # deleted in another tab; the progress line says so

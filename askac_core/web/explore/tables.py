@@ -7,7 +7,7 @@ from dash_ag_grid import AgGrid
 
 from askac_core.experiments.metrics import METRICS
 from askac_core.experiments.statistics import mean
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import axis_label
 from askac_core.figures.tables import with_interval
 from askac_core.figures.words import number
@@ -18,7 +18,7 @@ _FEWEST_TRUSTED_SEEDS = 6  # of five, all fall on one side by chance once in 16
 _INTERVALS = {"mean": ("low", "high"), "difference": ("difference_low", "difference_high")}
 
 
-def grid(id: str, result: SweepResult, view: View, kind: str) -> AgGrid:
+def grid(id: str, result: SweepData, view: View, kind: str) -> AgGrid:
     return AgGrid(
         id=id,
         rowModelType="infinite",
@@ -35,7 +35,7 @@ def grid(id: str, result: SweepResult, view: View, kind: str) -> AgGrid:
     )
 
 
-def _headings(result: SweepResult, view: View, kind: str) -> list[dict[str, Any]]:
+def _headings(result: SweepData, view: View, kind: str) -> list[dict[str, Any]]:
     names = {name: axis_label(name) for name in result.axes}
     if kind == "runs":
         names |= {"seed": "Seed"} | METRICS
@@ -57,7 +57,7 @@ def _headings(result: SweepResult, view: View, kind: str) -> list[dict[str, Any]
     ]
 
 
-def rows(result: SweepResult, view: View, kind: str, request: dict[str, Any]) -> dict[str, Any]:
+def rows(result: SweepData, view: View, kind: str, request: dict[str, Any]) -> dict[str, Any]:
     """The answer to the grid's request for a stretch of rows."""
     columns = _runs(result) if kind == "runs" else _conditions(result, view)
     order = np.arange(len(columns["run"]))
@@ -74,17 +74,17 @@ def rows(result: SweepResult, view: View, kind: str, request: dict[str, Any]) ->
     return {"rows": data, "count": len(order)}
 
 
-def _runs(result: SweepResult) -> dict[str, Any]:
+def _runs(result: SweepData) -> dict[str, Any]:
     return result.runs | {"run": result.run_numbers()[~np.isnan(result.values("total_steps"))]}
 
 
-def _conditions(result: SweepResult, view: View) -> dict[str, Any]:
+def _conditions(result: SweepData, view: View) -> dict[str, Any]:
     means = {name: mean(result.values(name)).ravel() for name in METRICS}
     runs = result.run_numbers()[..., view.seed].ravel()
     return result.table(view.metric, view.baseline) | means | {"run": runs}
 
 
-def _worded(row: dict[str, Any], result: SweepResult) -> dict[str, Any]:
+def _worded(row: dict[str, Any], result: SweepData) -> dict[str, Any]:
     words: dict[str, Any] = {
         name: str(row[name]) for name in ("run", "seed", "seeds") if name in row
     }

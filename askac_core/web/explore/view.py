@@ -6,7 +6,7 @@ from typing import Any
 from dash import ALL, Input, State, dcc
 
 from askac_core.agents.catalog import LABELS
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import parameter_label
 from askac_core.figures.words import shown
 
@@ -28,7 +28,7 @@ class View:
     where: dict[str, Any]  # a value on every axis
 
     @classmethod
-    def of(cls, result: SweepResult, controls: dict[str, list[Any]]) -> "View":
+    def of(cls, result: SweepData, controls: dict[str, list[Any]]) -> "View":
         names = (control["explore-view"] for control in controls["ids"])
         chosen = dict(zip(names, controls["values"], strict=True))
         agents = result.axes["agent"]
@@ -50,7 +50,7 @@ class View:
         return {name: value for name, value in self.where.items() if name not in free}
 
 
-def varied(result: SweepResult) -> list[str]:
+def varied(result: SweepData) -> list[str]:
     return list(result.axes)[1:]
 
 
@@ -70,7 +70,7 @@ def value_label(name: str, value: Any) -> str:
     return LABELS.get(value, value) if name == "agent" else shown(value)
 
 
-def sweep_title(result: SweepResult) -> str:
+def sweep_title(result: SweepData) -> str:
     return " · ".join(
         filter(None, [result.world.name, " × ".join(map(parameter_label, varied(result)))])
     )

@@ -7,7 +7,7 @@ from typing import Any
 from askac_core.errors import InputError
 from askac_core.experiments.drawings.request import KINDS
 from askac_core.experiments.drawings.sources import Result, results_of
-from askac_core.experiments.sweep_result import SweepResult
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.words import file_stem
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library
@@ -40,7 +40,7 @@ def held(key: str) -> list[Result]:
 
 
 def figures_for(results: list[Result]) -> list[str]:
-    if isinstance(results[0], SweepResult):
+    if isinstance(results[0], SweepData):
         return sorted(KINDS, key=lambda name: "seed" in KINDS[name].options)
     return [
         name
@@ -51,7 +51,7 @@ def figures_for(results: list[Result]) -> list[str]:
 
 def options_for(results: list[Result], figure: str, form: str) -> set[str]:
     """Those of a figure's options that make sense for these results, in this format."""
-    if isinstance(results[0], SweepResult):
+    if isinstance(results[0], SweepData):
         unsuited = {"label"}
     else:
         unsuited = {"where", "seed", "baseline", *(["label"] if len(results) == 1 else [])}
