@@ -73,7 +73,7 @@ def last_tenth(episodes: NDArray[Any]) -> NDArray[Any]:
 
 def coverage(world: World, snapshot: Snapshot) -> float | None:
     """The share of the world's states that the agent has been in."""
-    return len(snapshot.nodes) / world.states if world.states else None
+    return int((snapshot.nodes["visits"] > 0).sum()) / world.states if world.states else None
 
 
 def _grade(success: float, above_shortest: float | None) -> Grade:

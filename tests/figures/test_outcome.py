@@ -14,7 +14,12 @@ def judged(steps, success, seen=11, **choices):
     recipe = Recipe.make(CORRIDOR, **{"episodes": 100} | choices)
     rows = np.zeros(len(steps), EPISODE)
     rows["steps"], rows["success"] = steps, success
-    return outcome(recipe.world, recipe.params, History(rows), SimpleNamespace(nodes=range(seen)))
+    return outcome(
+        recipe.world,
+        recipe.params,
+        History(rows),
+        SimpleNamespace(nodes={"visits": np.arange(11) < seen}),
+    )
 
 
 @pytest.mark.parametrize(

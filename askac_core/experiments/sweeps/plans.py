@@ -88,9 +88,9 @@ class Plan(BaseModel):
             world=world.source,
             world_argument=_argument(world_given_as, world.source),
             optimal_steps=world.optimal_steps,
-            axes=_as_resolved(axes, resolved),
+            axes=_as_resolved(axes),
             seeds=seed_list,
-            fixed={name: first[name] for name in fixed},
+            fixed={name: _checked(name, value) for name, value in fixed.items()},
             windows=window_list,
             bin_ends=_bin_ends(lengths, window_list),
             params=first,
@@ -229,15 +229,17 @@ def _axes(agent: Any, vary: Mapping[str, Any], fixed: Mapping[str, Any]) -> dict
     return {name: listed(name, values) for name, values in given.items()}
 
 
-def _as_resolved(
-    axes: dict[str, list[Any]], resolved: list[dict[str, Any]]
-) -> dict[str, list[Any]]:
+def _as_resolved(axes: dict[str, list[Any]]) -> dict[str, list[Any]]:
     """The axes with numbers in place of text, and names in place of functions."""
-    found = {name: list(dict.fromkeys(params[name] for params in resolved)) for name in axes}
+    found = {name: list(dict.fromkeys(_checked(name, at) for at in axes[name])) for name in axes}
     for name in axes:
         if len(found[name]) < len(axes[name]):
             raise InputError(f"{name} has the same value twice: {_commas(axes[name])}.")
     return found
+
+
+def _checked(name: str, value: Any) -> Any:
+    return getattr(Params.checked(plugins.named({name: value})), name)
 
 
 def _seeds(seeds: Any) -> list[int]:
