@@ -14,8 +14,10 @@ from askac_core.agents.base import (
     observe,
     whereabouts,
 )
-from askac_core.compiled import Record, Records, fields, helper, long_running
+from askac_core.compiled import Floats, Record, Records, fields, helper, long_running
 from askac_core.worlds.base import GOING, HALTED, SUCCESS, TRUNCATED, reset, step
+
+ROUTE_ROWS = 1024  # a power of two
 
 CLOCK = fields(
     step=np.int64,
@@ -31,6 +33,8 @@ CLOCK = fields(
     last_reward=float,
     ending=np.int64,
     signals=np.int64,
+    observed=np.int64,  # rows written to the route, which is a ring
+    last_steps=np.int64,  # of the episode before
 )
 LIMITS = fields(
     step=np.int64,
@@ -44,7 +48,9 @@ LIMITS = fields(
 
 
 @long_running
-def drive(world: Any, agent: Any, clock: Record, limits: Record, log: Records) -> bool:
+def drive(
+    world: Any, agent: Any, clock: Record, limits: Record, log: Records, route: Floats
+) -> bool:
     """Run to a limit, and return False; or until the agent needs attention, and return True.
 
     Any other limit stops the run by pulling `limits.step` in, so that a due reset still happens.
@@ -68,6 +74,7 @@ def drive(world: Any, agent: Any, clock: Record, limits: Record, log: Records) -
         else:
             return False
 
+        _note_observation(clock, route, world.observation)
         limits.arrived |= whereabouts(agent) == limits.state
         if limits.arrived or clock.signals & limits.signals:
             limits.step = clock.step
@@ -76,7 +83,15 @@ def drive(world: Any, agent: Any, clock: Record, limits: Record, log: Records) -
 
 
 @helper
+def _note_observation(clock: Record, route: Floats, observation: Any) -> None:
+    row = clock.observed & (ROUTE_ROWS - 1)
+    route[row, 0], route[row, 1] = observation[0], observation[min(1, len(observation) - 1)]
+    clock.observed += 1
+
+
+@helper
 def _start_episode(clock: Record) -> None:
+    clock.last_steps = clock.steps
     clock.steps = clock.decisions = clock.skills = clock.training_steps = 0
     clock.reward = 0.0
     clock.ending = GOING

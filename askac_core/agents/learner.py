@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from askac_core.agents.base import DECISION_DUE, NEW_EDGE
 from askac_core.agents.catalog import agent_kind, settings_of
-from askac_core.agents.driver import CLOCK, LIMITS, drive
+from askac_core.agents.driver import CLOCK, LIMITS, ROUTE_ROWS, drive
 from askac_core.compiled import (
     NONE,
     Arrays,
@@ -62,8 +63,10 @@ class Learner:
         self._limits = new_record(LIMITS)
         self._episodes = np.zeros(0, EPISODE)
         self._events: list[Event] = []
+        self._route = np.zeros((ROUTE_ROWS, 2), np.float32)
         if checkpoint is not None:
             self._clock = restored_record(checkpoint["clock"], CLOCK)
+            self._route[:] = checkpoint["route"]
             self._simulation.load(section(checkpoint, "world."))
             self.agent.load(section(checkpoint, "agent."))
         self._edges_taken = len(self.agent.edge_changes())
@@ -122,7 +125,7 @@ class Learner:
     def _drive(self) -> bool:
         simulation = self._simulation
         arrays = simulation.arrays, self.agent.arrays, self._clock, self._limits, self._episodes
-        needs_attention = drive(*arrays)
+        needs_attention = drive(*arrays, self._route)
         simulation.raise_errors()
         return needs_attention
 
@@ -181,6 +184,7 @@ class Learner:
         return {
             "setup": np.frombuffer(orjson.dumps(setup), np.uint8),
             "clock": copied(self._clock),
+            "route": self._route.copy(),
             **prefixed(self._simulation.save(), "world."),
             **prefixed(self.agent.save(), "agent."),
         }
@@ -193,6 +197,15 @@ class Learner:
     def stack(self) -> list[int]:
         """The running option, its running part, and so on down to a skill."""
         return [] if self.deciding else self.agent.stack()
+
+    @property
+    def route(self) -> NDArray[np.float32]:
+        """The latest observations of this episode, or at its step 0 of the one before."""
+        steps, last = int(self._clock["steps"]), int(self._clock["observed"])
+        if not steps and (steps := int(self._clock["last_steps"])):
+            last -= 1  # the start of the new episode
+        rows = np.arange(last - min(steps + 1, ROUTE_ROWS - 1), last)
+        return self._route.take(rows, axis=0, mode="wrap")
 
     def snapshot(self) -> Snapshot:
         agent, nodes = self.agent, self.agent.nodes()
@@ -211,6 +224,7 @@ class Learner:
             edges=agent.edges(),
             options=agent.options(),
             facts=agent.facts(),
+            route=self.route,
         )
 
     def describe_state(self, state: int) -> StateReport:

@@ -77,11 +77,13 @@ class Partition:
     def update(self, changes: Floats, seen: Seen, params: Params, now: Moment) -> list[Event]:
         before, self.episodes_ended = self.communities, seen.episodes_ended
         self.communities, self.modularity = _detect(self.detector, changes, seen, params)
-        if not (moved := np.count_nonzero(self.communities != before)):
+        moved = np.flatnonzero(self.communities != before)
+        if not len(moved):
             return []
         count = np.count_nonzero(np.bincount(self.communities + 1)[1:])
-        measures = {"communities": count, "modularity": self.modularity, "moved": moved}
-        return [CommunitiesChanged(step=now.step, episode=now.episode, **measures)]
+        measures = {"communities": count, "modularity": self.modularity, "moved": len(moved)}
+        moves = {"states": moved.tolist(), "labels": self.communities[moved].tolist()}
+        return [CommunitiesChanged(step=now.step, episode=now.episode, **measures, **moves)]
 
     def preview(self, changes: Floats, seen: Seen, params: Params) -> tuple[Ints, float]:
         """What `update` would find: the community of each visited state, and the modularity."""

@@ -22,6 +22,8 @@ class CommunitiesChanged(_Event):
     communities: int
     modularity: float
     moved: int  # states whose community is new
+    states: list[int] = Field([], repr=False)  # those states; format 1 did not store them
+    labels: list[int] = Field([], repr=False)  # the new community of each
 
 
 class SkillsChanged(_Event):

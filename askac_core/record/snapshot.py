@@ -1,6 +1,6 @@
 """One moment of a run, complete enough to be drawn without the learner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,9 @@ class Snapshot:
     edges: NDArray[Any]  # EDGE rows
     options: NDArray[Any]  # OPTION rows
     facts: dict[str, float]  # modularity, training_steps, and whatever else the agent measures
+    # The latest observations of this episode, or at its step 0 of the one before; oldest first.
+    # A row holds a state, or the two components that are drawn.
+    route: NDArray[np.float32] = field(default_factory=lambda: np.zeros((0, 2), np.float32))
 
     @property
     def counts(self) -> dict[str, int]:
