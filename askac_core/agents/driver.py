@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askac_core.agents.base import (
     CHOSE_OPTION,
@@ -14,7 +15,7 @@ from askac_core.agents.base import (
     observe,
     whereabouts,
 )
-from askac_core.compiled import Floats, Record, Records, fields, helper, long_running
+from askac_core.compiled import Record, Records, fields, helper, long_running
 from askac_core.worlds.base import GOING, HALTED, SUCCESS, TRUNCATED, reset, step
 
 ROUTE_ROWS = 1024  # a power of two
@@ -49,7 +50,7 @@ LIMITS = fields(
 
 @long_running
 def drive(
-    world: Any, agent: Any, clock: Record, limits: Record, log: Records, route: Floats
+    world: Any, agent: Any, clock: Record, limits: Record, log: Records, route: NDArray[Any]
 ) -> bool:
     """Run to a limit, and return False; or until the agent needs attention, and return True.
 
@@ -83,7 +84,7 @@ def drive(
 
 
 @helper
-def _note_observation(clock: Record, route: Floats, observation: Any) -> None:
+def _note_observation(clock: Record, route: NDArray[Any], observation: Any) -> None:
     row = clock.observed & (ROUTE_ROWS - 1)
     route[row, 0], route[row, 1] = observation[0], observation[min(1, len(observation) - 1)]
     clock.observed += 1

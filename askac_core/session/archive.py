@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from os import PathLike
@@ -20,14 +21,7 @@ from askac_core import __version__
 from askac_core.atomic import replacing
 from askac_core.errors import InputError
 from askac_core.session.consistency import check_recording, check_snapshot
-from askac_core.session.parts import (
-    Parts,
-    as_json,
-    history_from,
-    history_parts,
-    snapshot_from,
-    snapshot_parts,
-)
+from askac_core.session.parts import Parts, as_json, history_from, history_parts, snapshot_from
 from askac_core.session.recording import FORMAT, Bookmark, Recording, recipe_from, recipe_parts
 
 File = str | PathLike[str] | IO[bytes]
@@ -36,11 +30,10 @@ SUFFIX = ".askac"
 RUN_FILE = f"session{SUFFIX}"  # in the folder of a run
 MAX_FILE_BYTES = 500 * 10**6
 MAX_UNPACKED_BYTES = 4 * 10**9
-MAX_MEMBER_BYTES = 250 * 10**6
 MAX_MEMBERS = 20_000
-MAX_EXPANSION = 100  # of a file that is not small; sessions unpack to 3 to 15 times their size
+MAX_EXPANSION = 100  # sessions unpack to 3 to 15 times their size
 
-_SMALL_BYTES = 20 * 10**6
+_SMALL_BYTES = 250 * 10**6  # any file may unpack to this: format 1 stored each edited map whole
 _KIND = "askac-session"
 _MANIFEST = "session.json"
 _ZIP_START = b"PK\x03\x04"
@@ -57,11 +50,13 @@ class _Manifest(BaseModel):
 
 
 def write(file: File, recording: Recording) -> None:
+    """A session past the limits of `read` is refused, and a file that was there stays."""
     with replacing(Path(file)) if isinstance(file, str | PathLike) else nullcontext(file) as opened:
-        _write_zip(opened, recording)
+        members = _write_zip(opened, recording)
+        _check_sizes(members, sum(member.compress_size for member in members))
 
 
-def _write_zip(file: IO[bytes], recording: Recording) -> None:
+def _write_zip(file: IO[bytes], recording: Recording) -> list[zipfile.ZipInfo]:
     manifest = {
         "kind": _KIND,
         "format": FORMAT,
@@ -77,9 +72,42 @@ def _write_zip(file: IO[bytes], recording: Recording) -> None:
         # Unlike `writestr`, `open` leaves the clock out, so the same session is the same bytes.
         with archive.open(_MANIFEST, "w") as member:
             member.write(as_json(manifest, orjson.OPT_INDENT_2))
-        _write_parts(archive, "history", history_parts(recording.history))
-        for step, snapshot in recording.snapshots.items():
-            _write_parts(archive, f"snapshots/{step}", snapshot_parts(snapshot))
+        history = history_parts(recording.history)
+        _write_parts(archive, "history", history | {"events": _abridged(history["events"])})
+        for step in recording.snapshots:
+            _write_parts(archive, f"snapshots/{step}", recording.snapshots.parts(step))
+    return archive.infolist()
+
+
+def _abridged(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each edited map but the first becomes the characters in which it differs from the last."""
+    last = np.zeros(0, "U1")
+    for event in events:
+        if event["kind"] == "world":
+            text = _characters(event["source"]["text"])
+            if len(text) == len(last):
+                edits = [(place, text[place]) for place in np.flatnonzero(text != last).tolist()]
+                event["source"] = event["source"] | {"text": edits}
+            last = text
+    return events
+
+
+def _unabridged(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    text, size = np.zeros(0, "U1"), 0
+    for source in (event["source"] for event in events if event["kind"] == "world"):
+        if isinstance(source["text"], str):
+            text = _characters(source["text"])
+            continue
+        if (size := size + len(text)) > MAX_UNPACKED_BYTES:
+            raise ValueError("its edited maps are too large")
+        for place, character in source["text"]:
+            text[place] = character
+        source["text"] = text.tobytes().decode("utf-32-le")
+    return events
+
+
+def _characters(text: str) -> NDArray[np.str_]:
+    return np.frombuffer(bytearray(text, "utf-32-le"), "<U1")
 
 
 def _write_parts(archive: zipfile.ZipFile, folder: str, parts: Parts) -> None:
@@ -101,11 +129,15 @@ def read(file: File) -> Recording:
         except OSError as error:
             raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     with _open_zip(file) as archive, _damage_explained():
-        _check_sizes(archive.infolist(), file.seek(0, io.SEEK_END))
-        manifest = _read_manifest(archive)
+        size = file.seek(0, io.SEEK_END)
+        _check_sizes(archive.infolist(), size)
+        manifest, folders = _read_manifest(archive, size), defaultdict(list)
+        for name in archive.namelist():
+            folders[name.rpartition("/")[0]].append(name)
+        history = _read_parts(archive, folders["history"], size)
         recording = Recording(
             recipe_from(dict(manifest)),
-            history_from(_read_parts(archive, "history", "episodes edges", "events")),
+            history_from(history | {"events": _unabridged(history["events"])}),
             end=manifest.end,
             position=manifest.position,
             name=manifest.name,
@@ -113,10 +145,10 @@ def read(file: File) -> Recording:
         )
         check_recording(recording)
         for step in set(manifest.snapshots):
-            parts = _read_parts(archive, f"snapshots/{step}", "nodes edges options", "agent")
+            parts = _read_parts(archive, folders[f"snapshots/{step}"], size)
             snapshot = snapshot_from(parts)
             check_snapshot(snapshot, recording)
-            recording.snapshots.add(snapshot)
+            recording.snapshots.add_parts(snapshot.moment.step, parts)
     return recording
 
 
@@ -143,17 +175,15 @@ def too_large(size: int) -> str:
 
 
 def _check_sizes(members: list[zipfile.ZipInfo], packed: int) -> None:
-    sizes = [member.file_size for member in members]
-    if (
-        len(sizes) > MAX_MEMBERS
-        or sum(sizes) > min(MAX_UNPACKED_BYTES, max(_SMALL_BYTES, MAX_EXPANSION * packed))
-        or max(sizes, default=0) > MAX_MEMBER_BYTES
-    ):
+    if packed > MAX_FILE_BYTES:
+        raise InputError(too_large(packed))
+    unpacked = sum(member.file_size for member in members)
+    most = min(MAX_UNPACKED_BYTES, max(_SMALL_BYTES, MAX_EXPANSION * packed))
+    if len(members) > MAX_MEMBERS or unpacked > most:
         raise InputError(
-            f"The session file is too large once unpacked: {sum(sizes) / 1e6:,.0f} MB in "
-            f"{len(sizes):,} members. The limits are {MAX_UNPACKED_BYTES / 1e6:,.0f} MB, "
-            f"{MAX_EXPANSION} times its packed size, and {MAX_MEMBERS:,} members of "
-            f"{MAX_MEMBER_BYTES / 1e6:,.0f} MB."
+            f"The session file is too large once unpacked: {unpacked / 1e6:,.0f} MB in "
+            f"{len(members):,} members. The limits are {most / 1e6:,.0f} MB for a file of this "
+            f"size, and {MAX_MEMBERS:,} members."
         )
 
 
@@ -167,13 +197,16 @@ def _damage_explained() -> Iterator[None]:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))
         raise InputError(f"The session file is damaged: {where}: {problem['msg']}.") from None
+    except KeyError as error:
+        raise InputError(f"The session file is damaged: {error} is missing.") from None
     except Exception as error:  # zipfile, zlib and numpy between them raise a dozen kinds
         cause = "its compressed data is corrupt" if isinstance(error, zlib.error) else error
         raise InputError(f"The session file is damaged: {str(cause)[:200]}.") from None
 
 
-def _read_manifest(archive: zipfile.ZipFile) -> _Manifest:
-    manifest = orjson.loads(_member(archive, _MANIFEST)) if _MANIFEST in archive.namelist() else {}
+def _read_manifest(archive: zipfile.ZipFile, packed: int) -> _Manifest:
+    found = _MANIFEST in archive.namelist()
+    manifest = _document(_member(archive, _MANIFEST), packed) if found else {}
     if manifest.get("kind") != _KIND:
         raise InputError(f"This is a zip, but not a session file ({SUFFIX}).")
     if manifest["format"] > FORMAT:
@@ -184,9 +217,22 @@ def _read_manifest(archive: zipfile.ZipFile) -> _Manifest:
     return _Manifest.model_validate(manifest)
 
 
-def _read_parts(archive: zipfile.ZipFile, folder: str, tables: str, document: str) -> Parts:
-    parts = {name: _array(_member(archive, f"{folder}/{name}.npy")) for name in tables.split()}
-    return parts | {document: orjson.loads(_member(archive, f"{folder}/{document}.json"))}
+def _read_parts(archive: zipfile.ZipFile, members: list[str], packed: int) -> Parts:
+    parts = {}
+    for member in members:
+        name, _, suffix = member.rpartition("/")[2].partition(".")
+        if suffix == "npy":
+            parts[name] = _array(_member(archive, member))
+        elif suffix == "json":
+            parts[name] = _document(_member(archive, member), packed)
+    return parts
+
+
+def _document(content: bytes, packed: int) -> Any:
+    """Parsed values take far more room than their text, so their number has a limit too."""
+    if content.count(b",") > max(10**7, MAX_EXPANSION * packed):
+        raise InputError("The session file is too large once unpacked: it holds too many values.")
+    return orjson.loads(content)
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -1,5 +1,6 @@
 """Whether a record agrees with itself, and whether a replay agrees with the record."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,41 +10,57 @@ from askac_core.agents.catalog import agent_kind
 from askac_core.record.events import Event
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
+from askac_core.session.parts import Parts, snapshot_parts
 from askac_core.session.recording import Recording
 
 # Another processor may round these differently. A difference that matters soon shows elsewhere.
 _INEXACT_FIELDS = {"modularity", "value", "reason", "evidence"}
+# Every format has stored these. A column or a kind of event that came later is not in older rows.
+_EPISODE_COLUMNS = ("episode", "steps", "decisions", "skills", "reward", "step")
+_EDGE_COLUMNS = ("u", "v", "added", "step")
+_EVENT_KINDS = {"communities", "skills", "coupling", "params", "world"}
 
 
-def same_history(one: History, other: History) -> bool:
+def repeats_history(replayed: History, stored: History) -> bool:
+    """Whether a replay agrees with all that was stored. It may hold more."""
+    kinds = _EVENT_KINDS | {event.kind for event in stored.events}
+    events = [event for event in replayed.events if event.kind in kinds]
     return (
-        _same_table(one.episodes, other.episodes)
-        and _same_table(one.edges, other.edges)
-        and list(map(_essence, one.events)) == list(map(_essence, other.events))
+        _same_columns(replayed.episodes, stored.episodes, _EPISODE_COLUMNS)
+        and _same_columns(replayed.edges, stored.edges, _EDGE_COLUMNS)
+        and len(events) == len(stored.events)
+        and all(map(_repeats_event, events, stored.events))
     )
 
 
-def same_snapshot(one: Snapshot, other: Snapshot) -> bool:
-    return (
-        (one.state, one.stack, one.action) == (other.state, other.stack, other.action)
-        and _same_table(one.nodes, other.nodes)
-        and _same_table(one.edges, other.edges)
-        and _same_table(one.options, other.options)
+def repeats_snapshot(replayed: Snapshot, stored: Parts) -> bool:
+    """The same for a snapshot, in the parts and columns in which it was stored."""
+    parts = snapshot_parts(replayed)
+    return all(
+        parts["agent"][name] == stored["agent"][name] for name in ("state", "stack", "action")
+    ) and all(
+        _same_columns(
+            parts[name], stored[name], set(parts[name].dtype.names) & set(stored[name].dtype.names)
+        )
+        for name in ("nodes", "edges", "options")
     )
 
 
-def _essence(event: Event) -> dict[str, Any]:
-    return {name: value for name, value in event if name not in _INEXACT_FIELDS}
+def _repeats_event(replayed: Event, stored: Event) -> bool:
+    names = stored.model_fields_set - _INEXACT_FIELDS
+    return replayed.kind == stored.kind and all(
+        getattr(replayed, name) == getattr(stored, name) for name in names
+    )
 
 
-def _same_table(one: NDArray[Any], other: NDArray[Any]) -> bool:
+def _same_columns(one: NDArray[Any], other: NDArray[Any], columns: Iterable[str]) -> bool:
     if len(one) != len(other):
         return False
     return one.tobytes() == other.tobytes() or all(
         np.allclose(one[name], other[name], rtol=1e-5, atol=1e-9, equal_nan=True)
         if one[name].dtype.kind == "f"
         else np.array_equal(one[name], other[name])
-        for name in one.dtype.names or ()
+        for name in columns
     )
 
 

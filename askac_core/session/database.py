@@ -191,7 +191,7 @@ class Database:
     def commit(self, draft: Draft) -> None:
         """After an error, this object no longer knows what is stored: open another."""
         recording, blobs = draft.recording, draft.blobs
-        head = self._head.model_copy(update=draft.head)
+        head = self._head.model_copy(update=draft.head | {"format": FORMAT})
         same_history = recording is self._recording and Lengths.of(draft.history) == self._written
         if same_history and head == self._head and blobs == self._blobs:
             return

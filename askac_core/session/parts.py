@@ -4,7 +4,7 @@ The one-file form keeps each part as a member of a zip. The store keeps a group 
 """
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import MISSING, asdict, fields
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -14,28 +14,28 @@ import orjson
 import zstandard
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import TypeAdapter
 
 from askac_core.record.events import EVENTS
 from askac_core.record.history import EDGE_CHANGE, EPISODE, History
-from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, Snapshot
+from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot
 
 Parts = dict[str, Any]
 
 _SNAPSHOT_TABLES = {"nodes": NODE, "edges": EDGE, "options": OPTION}
+# A field that was added after format 1 has a default, which older snapshots read as.
+_SNAPSHOT_ARRAYS = {
+    field.name: field.default_factory()
+    for field in fields(Snapshot)
+    if field.default_factory is not MISSING and isinstance(field.default_factory(), np.ndarray)
+}
+_SNAPSHOT_VALUES: dict[str, TypeAdapter[Any]] = {
+    field.name: TypeAdapter(field.type)
+    for field in fields(Snapshot)
+    if field.name not in _SNAPSHOT_TABLES | _SNAPSHOT_ARRAYS
+}
 _WORTH_A_THREAD_BYTES = 100_000
 _described = cache(dtype_to_descr)
-
-
-class _Agent(BaseModel):
-    """The fields of a snapshot that are not tables."""
-
-    moment: Moment
-    state: int
-    observation: list[float]
-    stack: list[int]
-    action: int
-    facts: dict[str, float | None]  # JSON has no NaN
 
 
 def as_json(value: Any, option: int = 0) -> bytes:
@@ -45,7 +45,11 @@ def as_json(value: Any, option: int = 0) -> bytes:
 
 
 def history_parts(history: History) -> Parts:
-    events = [dict(event) for event in history.events]
+    """An event that an older release stored is written without the fields added since."""
+    events = [
+        {name: value for name, value in event if name == "kind" or name in event.model_fields_set}
+        for event in history.events
+    ]
     return {"episodes": history.episodes, "edges": history.edges, "events": events}
 
 
@@ -58,17 +62,27 @@ def history_from(parts: Parts) -> History:
 
 
 def snapshot_parts(snapshot: Snapshot) -> Parts:
-    agent = {name: getattr(snapshot, name) for name in _Agent.model_fields}
-    tables = {name: getattr(snapshot, name) for name in _SNAPSHOT_TABLES}
-    return {"agent": agent | {"moment": asdict(snapshot.moment)}, **tables}
+    agent = {name: getattr(snapshot, name) for name in _SNAPSHOT_VALUES}
+    arrays = {name: getattr(snapshot, name) for name in _SNAPSHOT_TABLES | _SNAPSHOT_ARRAYS}
+    return {"agent": agent | {"moment": asdict(snapshot.moment)}, **arrays}
 
 
 def snapshot_from(parts: Parts) -> Snapshot:
-    agent = _Agent.model_validate(parts["agent"])
-    facts = {name: np.nan if value is None else value for name, value in agent.facts.items()}
-    tables = {name: _table(parts[name], dtype) for name, dtype in _SNAPSHOT_TABLES.items()}
-    fields: dict[str, Any] = dict(agent) | tables | {"facts": facts}
-    return Snapshot(**fields)
+    agent = dict(parts["agent"])
+    facts = agent["facts"].items()
+    agent["facts"] = {name: np.nan if value is None else value for name, value in facts}  # JSON
+    values = {
+        name: kind.validate_python(agent[name])
+        for name, kind in _SNAPSHOT_VALUES.items()
+        if name in agent
+    }
+    values |= {name: _table(parts[name], dtype) for name, dtype in _SNAPSHOT_TABLES.items()}
+    for name in _SNAPSHOT_ARRAYS.keys() & parts.keys():
+        array, model = parts[name], _SNAPSHOT_ARRAYS[name]
+        if (array.dtype, array.shape[1:]) != (model.dtype, model.shape[1:]) or not array.ndim:
+            raise ValueError(f"{name} is not the array that it should be")
+        values[name] = array
+    return Snapshot(**values)
 
 
 def _table(rows: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from askac_core.agents.methods import check_methods
 from askac_core.errors import InputError
 from askac_core.record.history import History
 from askac_core.session.checkpoints import Checkpoints
-from askac_core.session.consistency import same_history, same_snapshot
+from askac_core.session.consistency import repeats_history, repeats_snapshot
 from askac_core.session.recording import Recording
 
 _SLICE_SECONDS = 0.008
@@ -143,9 +143,9 @@ class Player:
             if after < change.step == now.step:
                 learner.apply(change)
         recorded = recording.history.between(after, now.step)
-        agrees = now.step > after and same_history(learner.take_history(), recorded)
+        agrees = now.step > after and repeats_history(learner.take_history(), recorded)
         if agrees and not self.checked and now.step in recording.snapshots:
-            agrees = same_snapshot(learner.snapshot(), recording.snapshots[now.step])
+            agrees = repeats_snapshot(learner.snapshot(), recording.snapshots.parts(now.step))
         if not agrees:
             foreign = recording.recipe.world.source.kind in ("gym", "object")
             self.refusal = (

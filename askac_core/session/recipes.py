@@ -40,10 +40,11 @@ def read_recipe(content: str | bytes, folder: Path | None = None) -> RecipeFile:
     """Only with the `folder` that it came from may a recipe name a map by its path."""
     values: dict[str, Any] = {}
     for key, value in _settings(_parsed(content)):
-        if values.setdefault(key, value) != value:
+        # By their texts: nan differs from itself, and true equals 1.
+        if repr(values.setdefault(key, value)) != repr(value):
             raise InputError(f"The recipe gives {key} twice: {values[key]!r} and {value!r}.")
     name, description, against = (
-        " ".join(str(values.pop(key, "")).split()) for key in ("name", "description", "against")
+        _text(key, values.pop(key, "")) for key in ("name", "description", "against")
     )
     world = _world(values.pop("world", None), values.pop("map", None), folder)
     choices = {key: _tidied(key, value) for key, value in values.items()}
@@ -74,6 +75,12 @@ def _settings(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         else:
             key = re.sub(r"[-\s]+", "_", key.strip().lower())
             yield _ALIASES.get(key, key), value
+
+
+def _text(key: str, value: Any) -> str:
+    if isinstance(value, bool | list):
+        raise InputError(f"{key} must be text between quotes, not {str(value).lower()[:80]}.")
+    return " ".join(str(value).split())
 
 
 def _tidied(key: str, value: Any) -> Any:

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from askac_core.agents.recipe import Recipe
 from askac_core.compiled import grown
-from askac_core.params import SETTINGS, Params
+from askac_core.params import Params
 from askac_core.record.events import Intervention, ParamsChanged
 from askac_core.record.history import History
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.session.parts import Parts, pack_meanwhile, snapshot_from, snapshot_parts, unpack
-from askac_core.worlds.base import WorldSource
+from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.catalog import load_world
 
-FORMAT = 1  # of the file and of the store
+FORMAT = 2  # of the file and of the store
 
 
 @dataclass(frozen=True, order=True)
@@ -62,10 +62,17 @@ class Snapshots(Mapping[int, Snapshot]):
         return self._packed
 
     def add(self, snapshot: Snapshot) -> None:
-        self._packing[snapshot.moment.step] = pack_meanwhile(snapshot_parts(snapshot))
+        self.add_parts(snapshot.moment.step, snapshot_parts(snapshot))
+
+    def add_parts(self, step: int, parts: Parts) -> None:
+        self._packing[step] = pack_meanwhile(parts)
+
+    def parts(self, step: int) -> Parts:
+        """A snapshot as it was stored, without the columns that were added since."""
+        return unpack(self.packed[step])
 
     def __getitem__(self, step: int) -> Snapshot:
-        return snapshot_from(unpack(self.packed[step]))
+        return snapshot_from(self.parts(step))
 
     def __contains__(self, step: object) -> bool:
         return step in self._packed or step in self._packing
@@ -91,7 +98,8 @@ class Recording:
 
     def __post_init__(self) -> None:
         self.interventions = _interventions(self.history.events)
-        self._recipes = [self.recipe]  # after each of those, worked out on demand
+        self._recipes: dict[int, Recipe] = {}  # the last few that were asked for
+        self._worlds: dict[int, World] = {}  # the last one that was built, by its place among them
         self._episodes, self._edges = self.history.episodes, self.history.edges  # with spare rows
 
     @classmethod
@@ -111,14 +119,25 @@ class Recording:
     def recipe_at(self, step: int) -> Recipe:
         """The world and the parameters in force."""
         count = bisect_right(self.interventions, step, key=lambda change: change.step)
-        for change in self.interventions[len(self._recipes) - 1 : count]:
-            world, params = self._recipes[-1].world, self._recipes[-1].params
+        if not count:
+            return self.recipe
+        if not (recipe := self._recipes.get(count)):
+            recipe = self._recipe(count)
+            self._recipes = dict(list(self._recipes.items())[-3:]) | {count: recipe}
+        return recipe
+
+    def _recipe(self, count: int) -> Recipe:
+        """After so many interventions. Of many edits to a large map, only the last is built."""
+        world, values, edit = self.recipe.world, self.recipe.params.model_dump(), None
+        for place, change in enumerate(self.interventions[:count]):
             if isinstance(change, ParamsChanged):
-                params = _known_params(params.model_dump() | change.changes)
+                values |= change.changes
             else:
-                world = load_world(WorldSource(**change.source))
-            self._recipes.append(Recipe(world, params))
-        return self._recipes[count]
+                edit = place, change.source
+        if edit:
+            world = self._worlds.get(edit[0]) or load_world(WorldSource(**edit[1]))
+            self._worlds = {edit[0]: world}
+        return Recipe(world, Params.stored(values))
 
     def episode_at(self, step: int) -> int:
         return bisect_right(self.history.episodes["step"], step) + 1
@@ -165,12 +184,7 @@ def recipe_parts(recipe: Recipe) -> Parts:
 
 def recipe_from(parts: Parts) -> Recipe:
     """A world is built from its stored text alone, never from a path."""
-    return Recipe(load_world(WorldSource(**parts["world"])), _known_params(parts["params"]))
-
-
-def _known_params(values: Mapping[str, Any]) -> Params:
-    """Another release may have had others. If they mattered, a replay finds that out."""
-    return Params.checked({name: value for name, value in values.items() if name in SETTINGS})
+    return Recipe(load_world(WorldSource(**parts["world"])), Params.stored(parts["params"]))
 
 
 def _interventions(events: Iterable[Any]) -> list[Intervention]:

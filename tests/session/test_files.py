@@ -6,19 +6,23 @@ import shutil
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.lib.recfunctions import repack_fields
 
 import askac_core as askac
 from askac_core.agents.learner import Learner
+from askac_core.record.events import WorldChanged
 from askac_core.session import archive
 from askac_core.session.opening import read_upload
 from askac_core.session.player import ReplayError
 from askac_core.session.recipes import read_recipe
+from askac_core.worlds import generate
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[1] / "sessions" / "examples"
@@ -31,7 +35,8 @@ def with_member(name, change, content=STORED):
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
         for member in old.namelist():
             data = old.read(member)
-            new.writestr(member, change(data) if member == name else data, zipfile.ZIP_DEFLATED)
+            data = change(data) if fnmatch(member, name) else data
+            new.writestr(member, data, zipfile.ZIP_DEFLATED)
     return file.getvalue()
 
 
@@ -138,6 +143,43 @@ def test_a_table_from_a_release_with_other_columns_is_read_by_name():
     )
 
 
+def test_a_file_rewinds_though_columns_and_fields_were_added_since():
+    def narrowed(data):
+        table = np.load(io.BytesIO(data))
+        return npy(repack_fields(table[[name for name in table.dtype.names if name != "size"]]))
+
+    older = archive.read(io.BytesIO(with_member("snapshots/*/options.npy", narrowed)))
+    assert not any(event.states for event in older.history.events if event.kind == "communities")
+    file = io.BytesIO()
+    askac.Session(older).save(file)  # which must not pass the zeros off as stored
+    for recording in (older, archive.read(file)):
+        assert askac.Session(recording).seek(5).step == 5
+
+
+def test_many_edits_of_a_large_map_are_read_back(tmp_path):
+    session = askac.Session(generate.empty(1000, 1000), agent="q-learning")
+    text = session.recipe.world.source.text
+    for edit in range(25):
+        text = text[: 5000 + edit * 1003] + "#" + text[5001 + edit * 1003 :]
+        source = session.recipe.world.source.model_dump() | {"text": text}
+        session.history.events.append(WorldChanged(step=0, episode=1, source=source))
+    file = io.BytesIO()
+    archive.write(file, session.recording)
+    assert len(file.getvalue()) < 50_000
+    opened = askac.Session(archive.read(file))
+    assert opened.history == session.history
+    assert opened.recipe.world.source.text == text
+
+
+def test_what_could_not_be_read_is_not_written(tmp_path, monkeypatch):
+    (tmp_path / "kept.askac").write_bytes(STORED)
+    session = askac.open_session(tmp_path / "kept.askac")
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(askac.InputError, match="too large"):
+        session.save(tmp_path / "kept.askac", overwrite=True)
+    assert (tmp_path / "kept.askac").read_bytes() == STORED
+
+
 def zip_of(name, content):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as opened:
@@ -154,7 +196,7 @@ BAD_FILES = {
     "not a session file": b"episode,steps\n1,20\n",
     "a zip, but not": zip_of("notes.txt", "hello"),
     "truncated": STORED[: len(STORED) // 2],
-    "newer format, 2": with_manifest(format=2),
+    "newer format, 3": with_manifest(format=3),
     "out of order": with_manifest(position=10**9),
     "would import code": with_manifest(world={"kind": "gym", "name": "x", "text": "this:Env-v0"}),
     "agent must be": with_manifest(params={"agent": "unheard-of"}),
@@ -171,9 +213,11 @@ def test_a_bad_file_is_refused_with_the_cause(message):
 
 
 def test_a_file_past_the_limits_is_refused_before_it_is_unpacked(monkeypatch):
-    bomb = with_member("history/events.json", lambda _: b" " * 30_000_000 + b"[]")
-    with pytest.raises(askac.InputError, match="too large once unpacked"):
-        archive.read(io.BytesIO(bomb))
+    monkeypatch.setattr(archive, "_SMALL_BYTES", 40_000_000)
+    for content in (b" " * 41_000_000 + b"[]", b"[" + b"{}," * 11_000_000 + b"{}]"):
+        bomb = with_member("history/events.json", lambda _, content=content: content)
+        with pytest.raises(askac.InputError, match="too large once unpacked"):
+            archive.read(io.BytesIO(bomb))
     monkeypatch.setattr(archive, "MAX_FILE_BYTES", 1000)
     with pytest.raises(askac.InputError, match="too large"):
         archive.read(io.BytesIO(STORED))
@@ -210,7 +254,7 @@ def test_the_examples_show_what_they_say():
     assert counts("high-threshold")["tree_height"] >= counts("low-threshold")["tree_height"] + 2
 
 
-CLEAN = 'world = "six-rooms"\nagent = "aska"\nrho = 0.5\nentropy_threshold = 1.5\n'
+CLEAN = 'world = "six-rooms"\nagent = "askac-plus"\nrho = 0.5\nentropy_threshold = 1.5\n'
 
 
 @pytest.mark.parametrize(
@@ -237,6 +281,10 @@ def test_a_recipe_as_people_type_it(content):
         ("rho = 1", "needs a world"),
         (CLEAN.replace("0.5", "0.5.1"), "Line 3"),
         (CLEAN.replace("rho", "rh0"), "Did you mean rho"),
+        (CLEAN.replace("0.5", "nan"), "rho must be a number"),
+        (CLEAN.replace("0.5", "true"), "rho must be a number"),
+        (CLEAN.replace("0.5", "1") + "[params]\nrho = true", "rho twice"),
+        (CLEAN + "name = true", "name must be text"),
         (CLEAN + "[params]\nrho = 2", "rho twice"),
         (CLEAN + 'detector = "mine.py"', "detector"),
         ('world = "gym:this:Env-v0"', "would import code"),
