@@ -10,6 +10,7 @@ from askac_core.params import Params
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds import taxi
 from askac_core.worlds.base import ContinuousWorld, DiscreteWorld, World
+from askac_core.worlds.cells import WALL
 from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.pinball import PinballWorld
 
@@ -71,10 +72,24 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = 
     return Backdrop((left, top, right, bottom), is_tiled=False)
 
 
+def state_at(world: World, x: float, y: float) -> int | None:
+    """The state that is drawn at a point of a map, whether or not it has been visited."""
+    if (positions := getattr(world, "positions", None)) is None:
+        return None
+    gaps = np.abs(positions - (x, y)).max(axis=1)
+    state = int(np.nanargmin(gaps))
+    is_wall = isinstance(world, GridWorld) and world.cells.flat[state] == WALL
+    return None if is_wall or gaps[state] > 0.5 else state
+
+
 def actors(world: World, snapshot: Snapshot) -> list[Shape]:
-    """What moves in the picture: the ball, or the taxi with its passenger and destination."""
+    """What lies over the graph: the ball and its target, or the taxi, passenger and destination."""
     if isinstance(world, PinballWorld):
-        return [Shape("circle", "agent", [snapshot.observation[:2]], world.ball_radius, "ball")]
+        x, y, radius = world.target
+        return [
+            Shape("circle", "target", [[x, y]], radius, "target"),
+            Shape("circle", "agent", [snapshot.observation[:2]], world.ball_radius, "ball"),
+        ]
     if not isinstance(world, taxi.TaxiWorld):
         return []
     now, stands = taxi.decode(int(snapshot.observation[0])), list(taxi.STANDS.values())

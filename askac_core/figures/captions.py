@@ -1,10 +1,11 @@
 """What happened, in words for someone who has not read the paper."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from askac_core.agents.catalog import LABELS
 from askac_core.agents.recipe import Recipe
+from askac_core.figures.edits import describe_edit, map_before
 from askac_core.figures.words import counted, shown
 from askac_core.params import SETTINGS
 from askac_core.record.events import (
@@ -26,7 +27,8 @@ def state_name(world: World, state: int) -> str:
     return world.state_name(state) if isinstance(world, DiscreteWorld) else f"cell {state}"
 
 
-def caption(event: Event, world: World) -> str:
+def caption(event: Event, world: World, events: Iterable[Event] = ()) -> str:
+    """An event in words. To tell an edit, it needs the run's first world and its `events`."""
     if isinstance(event, CommunitiesChanged):
         return (
             f"The graph now has {counted(event.communities, 'community', 'communities')}: "
@@ -44,7 +46,8 @@ def caption(event: Event, world: World) -> str:
     if isinstance(event, ParamsChanged):
         changes = ", ".join(assignment(name, value) for name, value in event.changes.items())
         return f"From here on, {changes}."
-    return "The map was edited. The agent finds out only by trying."
+    edit = describe_edit(map_before(event, events, world), event.source["text"])
+    return f"{edit} The agent finds out only by trying."
 
 
 def parameter_label(name: str) -> str:

@@ -8,11 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.figures.words import word
+from askac_core.params import Params
 from askac_core.record.events import Evidence
 from askac_core.record.snapshot import option_name
 
 _OPTION_COLUMNS = ("option", "first", "second")
 _HEADINGS = {"q": "Q", "p": "p", "entropy_there": "H there"}
+_PROBABILITIES = {
+    "entropy": "p(o), p(o′ | o) ∝ exp(Q / temperature)",
+    "successions": "p: shares of the pairs last seen from here",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,14 @@ def joint(evidence: Evidence, most: int = 12, keep: tuple[int, int] | None = Non
         if first in firsts and second in seconds:
             matrix[firsts.index(first), seconds.index(second)] = chance
     return Joint(firsts, seconds, matrix, max(float(p.sum() - np.nansum(matrix)), 0.0))
+
+
+def formula(params: Params) -> list[str]:
+    """How the criterion works out its entropy H, a line at a time. Empty for a user's own."""
+    if params.criterion not in _PROBABILITIES:
+        return []
+    lines = ["H = −Σ p(o, o′) ln p(o′ | o)", _PROBABILITIES[params.criterion]]
+    return lines + ["each term over ln of the number of choices"] * params.normalised_entropy
 
 
 def facts(evidence: Evidence) -> dict[str, str]:

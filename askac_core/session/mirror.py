@@ -41,6 +41,7 @@ class Mirror:
             id=session,
             name=recording.name,
             version=next(numbers),
+            first_recipe=recording.recipe,
             snapshot=snapshot,
             moment=snapshot.moment if snapshot else recording.moment_at(recording.position),
             **self._recorded(),

@@ -22,6 +22,7 @@ class View:
     name: str
     version: int  # differs from that of every earlier view, after a restart of the server too
     recipe: Recipe  # the world and the parameters in force at `moment`
+    first_recipe: Recipe  # as the run began
     moment: Moment
     # None until the learner has got there. While a large graph is not worth sending again, its
     # nodes, edges and options are the very arrays of the last view, and may lag behind the agent.

@@ -188,3 +188,24 @@ def test_the_inspector_sets_breakpoints_at_a_state(live, page, kind):
     assert session.run(Breakpoint("state" if kind == "Entering it" else "coupling", state=state))
     expect(live.clock).to_have_text(clock_at(session, session.position))
     expect(page.get_by_text("Paused at")).to_contain_text(session.recipe.world.state_name(state))
+
+
+def test_a_stop_on_a_coupling_shows_it_and_just_before_keeps_its_evidence(live, page):
+    session = live.open(finished=True)
+    first, world = couplings(session)[0], session.recipe.world
+    live.click_cell(*world.cell_of(world.starts[0]))
+    live.press("Breakpoints")
+    live.press("Any coupling")
+    page.keyboard.press("Escape")
+    page.get_by_label("Speed").press("End")
+    live.press("Play")
+    expect(live.inspector).to_contain_text(first.reason)
+    expect(live.inspector.locator(".formula")).to_contain_text("H = −Σ p(o, o′) ln p(o′ | o)")
+    evidence = tables(live)
+
+    live.press("Just before")
+    expect(live.clock).to_have_text(clock_at(session, first.step - 1))
+    expect(live.inspector).to_contain_text("The next action makes this coupling")
+    assert tables(live) == evidence
+    live.preview("entropy threshold", 3)
+    expect(live.inspector).to_contain_text("Under a threshold of 3, this entropy would be low")

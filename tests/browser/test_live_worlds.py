@@ -22,7 +22,10 @@ def test_a_click_closes_a_door_and_another_moves_the_goal(live, page):
     live.click_cell(*world.cell_of(world.goals[0]))
     expect(page.get_by_role("alert")).to_contain_text("is a goal")
     live.click_cell(*world.cell_of(world.doorways[0]))
-    expect(page.locator(".event.world")).to_have_count(1)
+    door = world.state_name(world.doorways[0])
+    expect(page.locator(".event.world")).to_contain_text(f"The door at {door} was closed.")
+    expect(live.legend).to_contain_text("edited")
+    assert live.graph(f"cy.$id('{world.doorways[0]}').length") == 0
     tool.select_option("goal")
     live.click_cell(3, 4)
     expect(page.locator("#live-curves")).to_contain_text("optimum 5")

@@ -59,7 +59,7 @@ def test_a_frame_holds_the_graph_and_is_not_sent_twice(ask, finished):
     assert first["parts"]["detail"]["v"].tolist() == snapshot.edges["v"].tolist()
     assert ask(session, version=first["version"]) is None
     changed = ask(session, have=first["keys"], view={"layer": "visits"})["parts"]
-    assert changed.keys() == {"layer", "legend", "map-tools"}
+    assert changed.keys() == {"layer", "legend", "map-tools", "export"}
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ def event_log(run: RunData, options: Options) -> bytes:
         names = rows.dtype.names or ()
         lines += [{"kind": kind, **dict(zip(names, row, strict=True))} for row in rows.tolist()]
     for event in run.events:
-        lines.append({"kind": event.kind, "caption": caption(event, run.world), **dict(event)})
+        lines.append(
+            {"kind": event.kind, "caption": caption(event, run.world, run.events), **dict(event)}
+        )
     lines.sort(key=itemgetter("step"))
     return b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
 

@@ -8,10 +8,13 @@ from pydantic import FiniteFloat, ValidationError, validate_call
 from askac_core.agents.catalog import agents_for
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
+from askac_core.figures.backdrop import state_at
 from askac_core.params import Params
+from askac_core.session.pace import SPEEDS
 from askac_core.session.view import View as SessionView
 from askac_core.session.workbench import Workbench
 from askac_core.web.live.breakpoints import parse_breakpoint
+from askac_core.web.live.presets import departures
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.live.view import Command, View
 from askac_core.worlds.catalog import BUILT_IN, load_world
@@ -38,6 +41,7 @@ class Commands:
 
     def __call__(self, commands: list[Command]) -> dict[str, Any]:
         for command in commands:
+            self._view = command.view or self._view
             try:
                 if command.name not in _METHODS:
                     raise InputError(f"There is no command {command.name!r}.")
@@ -60,6 +64,9 @@ class Commands:
     def pause(self) -> None:
         self._workbench.pause(self._id)
 
+    def toggle(self) -> None:
+        (self.pause if self._session.playing else self.play)()
+
     def extend(self, episodes: int) -> None:
         self._workbench.change(self._id, {"episodes": self._session.episodes + episodes})
         self.play()
@@ -67,10 +74,11 @@ class Commands:
     def speed(self, index: int) -> None:
         self._workbench.set_speed(self._id, index)
 
+    def faster(self, by: int) -> None:
+        self.speed(min(max(self._session.speed + by, 0), len(SPEEDS) - 1))
+
     def step(self, count: int) -> None:
         self._workbench.step(self._id, self._view.unit, count)
-        if self._view.unit == "coupling":
-            self._look(chosen="")  # the inspector then shows the coupling that was reached
 
     def seek(self, step: int) -> None:
         self._workbench.seek(self._id, step=step)
@@ -81,11 +89,26 @@ class Commands:
     def scrub(self, place: FiniteFloat) -> None:
         self.seek(Timeline.of(self._session).step_at(place))
 
+    def just_before(self, option: int) -> None:
+        """Go to the action before a coupling, and keep its evidence in the inspector."""
+        for event in self._session.history.events:
+            if event.kind == "coupling" and event.complex == option:
+                self.seek(event.step - 1)
+                self._look(chosen=f"coupling:{option}")
+
+    def choose(self, point: tuple[FiniteFloat, FiniteFloat]) -> None:
+        """Inspect the state at a point of the map, though the agent has not been there."""
+        state = state_at(self._session.recipe.world, *point)
+        self._look(chosen="" if state is None else f"state:{state}")
+
     def breakpoint(self, text: str) -> None:
-        """Set it, or clear it if it is set."""
-        point, points = parse_breakpoint(text), self._session.breakpoints
-        others = [other for other in points if other != point]
-        self._workbench.set_breakpoints(self._id, others + [point] * (point not in points))
+        points = [*self._session.breakpoints, parse_breakpoint(text)]
+        self._workbench.set_breakpoints(self._id, points)
+
+    def remove_breakpoint(self, text: str) -> None:
+        point = parse_breakpoint(text)
+        others = [other for other in self._session.breakpoints if other != point]
+        self._workbench.set_breakpoints(self._id, others)
 
     def break_at_episode(self, episode: str) -> None:
         self.breakpoint(f"episode:{episode}")
@@ -113,7 +136,8 @@ class Commands:
         self._restart({"agent": name})
 
     def preset(self, name: str) -> None:
-        self._restart({"preset": name})
+        """Begin again with exactly the preset's values, as the menu then says."""
+        self._restart(dict.fromkeys(departures(self._session.recipe)) | {"preset": name})
 
     def world(self, name: str) -> None:
         """Only a built-in one: any other name could be a path on this machine."""

@@ -9,7 +9,7 @@ from askac_core.errors import InputError
 from askac_core.web.context import routes, workbench
 from askac_core.web.live.commands import Commands
 from askac_core.web.live.curves import curves_part
-from askac_core.web.live.inspector import inspector_parts
+from askac_core.web.live.inspector import inspector_parts, on_arrival
 from askac_core.web.live.map_parts import map_parts
 from askac_core.web.live.packing import pack
 from askac_core.web.live.panels import clock_parts, panel_parts
@@ -41,7 +41,10 @@ def frame(session_id: str) -> Response:
     if asked.version == version and not asked.commands:
         return Response(status=204)
 
-    sight = Sight(workbench(), session, asked.view.model_copy(update=reply.get("look")))
+    view = asked.view.model_copy(update=reply.get("look"))
+    if arrival := on_arrival(view, session):
+        reply["look"], view = reply.get("look", {}) | arrival, view.model_copy(update=arrival)
+    sight = Sight(workbench(), session, view)
     # A step is shown on the map first, and the panels follow in a frame of their own.
     stepped = {command.name for command in asked.commands} == {"step"}
     slow_parts = not stepped and (asked.slow_parts or not session.playing)

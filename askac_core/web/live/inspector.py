@@ -1,25 +1,42 @@
 """The inspector: a state, a skill or a coupling in words and numbers, and lit on the map."""
 
+from dataclasses import replace
 from typing import Any
 
 from askac_core.figures import evidence
-from askac_core.figures.captions import preset_name
+from askac_core.figures.captions import parameters_phrase
 from askac_core.figures.communities import rows_of
 from askac_core.record.events import Coupled, Evidence
+from askac_core.session.view import View as SessionView
 from askac_core.web.live import lit
 from askac_core.web.live.lit import Lit
 from askac_core.web.live.markup import render
-from askac_core.web.live.presets import preset_differences
 from askac_core.web.live.sight import Sight
+from askac_core.web.live.view import View
 
 _HEAT_MAP_SIDE = 5
 _FEW_ROWS = 4
 
 
+def on_arrival(view: View, session: SessionView) -> dict[str, Any]:
+    """Changes to a tab's view: a run that stops on a coupling shows it, whatever was chosen."""
+    now = session.moment.step
+    made = {
+        e.step: e.complex
+        for e in session.history.between(now - 1, now + 1).events
+        if isinstance(e, Coupled)
+    }
+    met = -1 if session.busy else made.get(now, -1)
+    if met == view.met:
+        return {}
+    is_just_before = view.chosen == f"coupling:{made.get(now + 1)}"
+    return {"met": met} if met < 0 or is_just_before else {"met": met, "chosen": ""}
+
+
 def inspector_parts(sight: Sight) -> dict[str, Any]:
     html, on_map = _inspect(sight)
     if sight.would_couple is not None:
-        on_map = lit.lit_states(sight, sight.would_couple)
+        on_map = replace(lit.lit_states(sight, sight.would_couple), pins=on_map.pins)
     return {"inspector": html, "lit": Lit() if "rho" in sight.view.previews else on_map}
 
 
@@ -37,9 +54,7 @@ def _inspect(sight: Sight) -> tuple[str, Lit]:
 
 
 def _story(sight: Sight) -> str:
-    preset = sight.params.preset
-    differences = preset_differences(sight.session.recipe) if preset == "paper" else {}
-    return render("story", sight=sight, preset=preset_name(preset), differences=differences)
+    return render("story", sight=sight, parameters=parameters_phrase(sight.session.recipe))
 
 
 def _state(sight: Sight, state: int) -> tuple[str, Lit]:
@@ -81,6 +96,9 @@ def _coupling(sight: Sight, event: Coupled) -> tuple[str, Lit]:
         sight=sight,
         event=event,
         evidence=_evidence(sight, event.evidence, (event.first, event.second)),
+        previewed_threshold=sight.previewed_params.entropy_threshold
+        if sight.would_couple is not None
+        else None,
         colours=(lit.FIRST, lit.SECOND, lit.RESULT),
     )
     return html, lit.lit_coupling(sight, event)
@@ -96,6 +114,7 @@ def _evidence(sight: Sight, given: Evidence, pair: tuple[int, int] | None) -> di
     return {
         "pair": pair,
         "gauge": gauge,
+        "formula": evidence.formula(sight.params) if gauge else [],
         "facts": evidence.facts(given),
         "joint": evidence.joint(given, _HEAT_MAP_SIDE, pair),
         "tables": [_table(sight, *named) for named in evidence.tables(given).items()],

@@ -5,7 +5,17 @@ from typing import Any
 from dash import Input, Output, clientside_callback, dcc, html
 
 from askac_core.errors import InputError
-from askac_core.web.components import aria, button, data, dialog, icon_button, message, opens, panel
+from askac_core.web.components import (
+    aria,
+    button,
+    data,
+    dialog,
+    icon_button,
+    message,
+    once,
+    opens,
+    panel,
+)
 from askac_core.web.context import workbench
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
 from askac_core.web.live import frames, parameters  # noqa: F401 (frames adds its route)
@@ -23,13 +33,13 @@ _UNITS = {
 }
 
 
-def layout(session: str = "", step: str = "", **_: str) -> Any:
+def layout(session: str = "", step: str = "", episode: str = "", **_: str) -> Any:
     try:
         view = workbench().view(str(session) or workbench().latest())
-        if str(step).isdecimal():
-            workbench().seek(view.id, step=int(step))
-        elif step:
-            raise InputError(f"step must be a whole number, not {step!r}.")
+        if step:
+            workbench().seek(view.id, step=_whole("step", step))
+        elif episode:
+            workbench().seek(view.id, episode=_whole("episode", episode))
     except InputError as error:
         others = dcc.Link("See all sessions", href="/sessions")
         return html.Div([message(str(error)), others], className="empty stack")
@@ -56,6 +66,12 @@ def layout(session: str = "", step: str = "", **_: str) -> Any:
     )
 
 
+def _whole(name: str, text: str) -> int:
+    if not str(text).isdecimal():
+        raise InputError(f"{name} must be a whole number, not {text!r}.")
+    return int(text)
+
+
 clientside_callback(
     "async (id) => (await import('/assets/modules/live/page.mjs')).mount(id)",
     Output("live-session", "data"),
@@ -77,7 +93,6 @@ def _toolbar() -> html.Div:
         [
             part("setup", className="row"),
             part("sliders", className="row"),
-            part("preview"),
             button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
             part("name", className="grow"),
             button("Export…", id="live-export", **opens(DIALOG)),
@@ -118,7 +133,9 @@ def _curves_panel() -> Any:
 
 def _inspector_panel() -> html.Section:
     body = part("inspector", className="panel-body", id="live-inspector")
-    return html.Section(body, className="panel inspector-panel", **aria(label="Inspector"))
+    return html.Section(
+        [part("preview"), body], className="panel inspector-panel", **aria(label="Inspector")
+    )
 
 
 def _transport(clock: str) -> html.Fieldset:
@@ -127,7 +144,7 @@ def _transport(clock: str) -> html.Fieldset:
 
     units = [html.Option(text, value=unit) for unit, text in _UNITS.items()]
     unit = data(view="unit") | aria(label="Step by")
-    marks = [html.Li(kind, className=kind) for kind in ("communities", "coupling")]
+    marks = [html.Li(kind, className=kind) for kind in ("coupling", "communities")]
     controls = [
         button(
             [html.I(className="icon icon-play"), "Play"],
@@ -148,16 +165,30 @@ def _transport(clock: str) -> html.Fieldset:
         html.Span(className="divider"),
         button(["Breakpoints", part("breakpoint-count")], "quiet", **opens("live-breakpoints")),
         button("Bookmarks", "quiet", **opens("live-bookmarks")),
-        button("Fork", "quiet", title="Go on from here in a new session", **data(command="fork")),
+        button(
+            "Fork",
+            "quiet",
+            title="Go on from here in a new session",
+            **data(command="fork"),
+            **once(),
+        ),
         html.Span(className="grow"),
-        html.Ul(marks, className="keys marks"),
         part("status", role="status"),
         html.Span(clock, id="clock", **data(part="clock")),
     ]
     timeline = [part("timeline"), part("scrubber")]
     # The script enables it, so that no click comes before there is someone to hear it.
     return html.Fieldset(
-        [html.Div(controls, className="row"), html.Div(timeline, className="timeline")],
+        [
+            html.Div(controls, className="row"),
+            html.Div(
+                [
+                    html.Div(timeline, className="timeline grow"),
+                    html.Ul(marks, className="keys marks"),
+                ],
+                className="row",
+            ),
+        ],
         className="transport panel",
         disabled=True,
     )

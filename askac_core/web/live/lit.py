@@ -1,5 +1,6 @@
 """What is lit on the map, for whatever the inspector or a preview shows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,7 +40,7 @@ class Lit:
 
 
 def lit_state(sight: Sight, state: int) -> Lit:
-    return Lit(pins=_pins(sight, {state: ""}))
+    return Lit(pins=_pins(sight, [(state, "")]))
 
 
 def lit_states(sight: Sight, states: Any) -> Lit:
@@ -55,7 +56,7 @@ def lit_option(sight: Sight, report: OptionReport) -> Lit:
     starts = np.array(report.initiation, int)
     return Lit(
         [Area(sight.points(starts), FIRST, filled=True)] if len(starts) else [],
-        _pins(sight, dict(zip(report.subgoals, map(option_name, report.skills), strict=True))),
+        _pins(sight, zip(report.subgoals, map(option_name, report.skills), strict=True)),
         sight.points(report.route),
         {"points": sight.points(starts[pointing]), "headings": headings[pointing]},
     )
@@ -70,11 +71,17 @@ def lit_coupling(sight: Sight, event: Coupled) -> Lit:
             Area(sight.points(event.first_initiation), FIRST, outlined=4.5),
             Area(sight.points(event.second_initiation), SECOND),
         ],
-        _pins(sight, {event.state: "here"} | {ends[part]: option_name(part) for part in parts}),
+        _pins(sight, [(event.state, "here"), *((ends[part], option_name(part)) for part in parts)]),
     )
 
 
-def _pins(sight: Sight, labels: dict[int, str]) -> list[dict[str, Any]]:
+def _pins(sight: Sight, labels: Iterable[tuple[int, str]]) -> list[dict[str, Any]]:
+    """One pin a state, with all its labels."""
+    by_state: dict[int, list[str]] = {}
+    for state, label in labels:
+        by_state.setdefault(state, []).append(label)
     return [
-        {"at": at, "label": label} for state, label in labels.items() if (at := sight.point(state))
+        {"at": at, "label": ", ".join(words)}
+        for state, words in by_state.items()
+        if (at := sight.point(state))
     ]

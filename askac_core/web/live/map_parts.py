@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from askac_core.figures.backdrop import Backdrop, actors, backdrop
 from askac_core.figures.communities import community_colours, edge_rows, partition_summary
+from askac_core.figures.edits import edit_marks
 from askac_core.figures.layers import LEVELS, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, RAMPS, THEMES, ramp
 from askac_core.web.live.markup import render
@@ -32,10 +33,7 @@ _PALETTE = {
 
 def map_parts(sight: Sight) -> dict[str, Any]:
     snapshot, nodes = sight.previewed, sight.snapshot.nodes
-    layers = ["entropy"] * sight.couples + ["value", "visits"]
-    name = sight.view.layer or _usual_layer(sight)
-    if name not in layers or snapshot is not sight.snapshot:
-        name = "none"
+    name = sight.layer
     params, levels, scale = sight.previewed_params, None, None
     if name != "none":
         levels, scale = layer(name, nodes, params.entropy_threshold, params.criterion)
@@ -61,7 +59,7 @@ def map_parts(sight: Sight) -> dict[str, Any]:
         "map-tools": render(
             "map_tools",
             view=sight.view,
-            layers=layers,
+            layers=sight.layers,
             layer=name,
             has_distances=isinstance(sight.world, ContinuousWorld) and sight.has_skills,
             editable=isinstance(sight.world, GridWorld),
@@ -70,6 +68,7 @@ def map_parts(sight: Sight) -> dict[str, Any]:
             "legend",
             scale=scale,
             actors=agent["actors"],
+            marks=agent["marks"],
             colours=THEMES,
             opacity=opacity,
             summary=partition_summary(snapshot, sight.world),
@@ -78,12 +77,6 @@ def map_parts(sight: Sight) -> dict[str, Any]:
             tiles_only=len(nodes) and not len(detail["rows"]),
         ),
     }
-
-
-def _usual_layer(sight: Sight) -> str:
-    """Entropy, unless it would hide a connectivity graph's edges or be known at few states."""
-    is_clear = sight.params.criterion == "entropy" and not isinstance(sight.world, ContinuousWorld)
-    return "entropy" if is_clear else "none"
 
 
 def _detail(sight: Sight, scene: Backdrop) -> dict[str, NDArray[Any]]:
@@ -124,5 +117,6 @@ def _agent(sight: Sight) -> dict[str, Any]:
         if snapshot.stack
         else None,
         "actors": actors(world, snapshot) if snapshot.observation else [],
+        "marks": edit_marks(sight.session.first_recipe.world, world),
         "trail": [observation[:2] for observation in sight.session.trail],
     }

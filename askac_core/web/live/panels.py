@@ -4,13 +4,14 @@ from itertools import islice
 from typing import Any
 
 from askac_core.agents.catalog import agents_for
-from askac_core.figures.captions import assignment, caption
+from askac_core.figures.captions import assignment, caption, parameters_phrase
 from askac_core.figures.communities import partition_summary
 from askac_core.figures.words import shown
 from askac_core.session.pace import SPEEDS
 from askac_core.session.view import View as SessionView
 from askac_core.web.live.breakpoints import breakpoint_text
 from askac_core.web.live.markup import render
+from askac_core.web.live.presets import departures
 from askac_core.web.live.sight import Sight
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.urls import session_url
@@ -45,6 +46,7 @@ def clock_parts(sight: Sight) -> dict[str, Any]:
             "status": session.status,
             "place": float(timeline.place(session.moment.step)),
             "head": float(timeline.place(session.end)),
+            "tree_height": int(sight.snapshot.options["size"].max(initial=0)),
             "speed": session.speed,
             "pace": SPEEDS[session.speed].label,
             **{name: typed.get(name, shown(getattr(sight.params, name))) for name in _STOPS},
@@ -56,11 +58,20 @@ def panel_parts(sight: Sight) -> dict[str, Any]:
     session, timeline = sight.session, Timeline.of(sight.session)
     settings = {setting.name: setting for setting in session.recipe.settings}
     events = islice(reversed(sight.past.events), _LISTED_EVENTS)
-    captions = [(event, caption(event, sight.world)) for event in events]
+    captions = [
+        (event, caption(event, session.first_recipe.world, sight.past.events)) for event in events
+    ]
     points = [(breakpoint_text(point), point.label(sight.world)) for point in session.breakpoints]
     return {
         "name": render("name", name=session.name),
-        "setup": render("setup", sight=sight, worlds=BUILT_IN, agents=agents_for(sight.world)),
+        "setup": render(
+            "setup",
+            sight=sight,
+            worlds=BUILT_IN,
+            agents=agents_for(sight.world),
+            departures=departures(session.recipe),
+            parameters=f"With {parameters_phrase(session.recipe)}",
+        ),
         "sliders": render("sliders", settings=settings, stops=_STOPS),
         "pace": render("pace", speeds=len(SPEEDS)),
         "notice": render("notice", session=session),
@@ -76,10 +87,16 @@ def panel_parts(sight: Sight) -> dict[str, Any]:
 
 
 def _export_subject(sight: Sight) -> dict[str, Any]:
+    """What the export dialog offers first: what is on screen, with the previews."""
     kind, chosen = sight.subject or ("", -1)
-    if kind == "coupling" and chosen < len(sight.snapshot.options):
-        return {"figure": "why", "options": {"coupling": chosen}}
-    return {}
+    previews = {} if sight.preview_problem else sight.view.previews
+    figure = "graph" if sight.layer == "none" else sight.layer
+    options: dict[str, Any] = {"preview": previews, "edges": sight.view.edges}
+    if kind != "state" and any(event.complex == chosen for event in sight.couplings):
+        options["coupling"] = chosen
+        if kind == "coupling" and not previews:
+            figure = "why"
+    return {"figure": figure, "options": options}
 
 
 def _preview(sight: Sight) -> str:

@@ -8,7 +8,7 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.figures.words import shown
 from askac_core.session.view import View
-from askac_core.web.components import button, closes, dialog, message
+from askac_core.web.components import button, closes, dialog, message, once
 from askac_core.web.context import workbench
 from askac_core.web.forms import form_state, form_values, parameter_form
 from askac_core.web.live.commands import restarted
@@ -22,9 +22,11 @@ def parameters_dialog() -> Any:
     actions = [
         html.Div(id="live-form-problem", className="grow"),
         button("Cancel", "quiet", **closes(DIALOG)),
-        button("Restart", id="live-form-restart", title="Begin again. This run is kept."),
-        button("Fork", id="live-form-fork", title="Go on from this moment in a new session"),
-        button("Apply from here", "primary", id="live-form-apply"),
+        button("Restart", id="live-form-restart", title="Begin again. This run is kept.", **once()),
+        button(
+            "Fork", id="live-form-fork", title="Go on from this moment in a new session", **once()
+        ),
+        button("Apply from here", "primary", id="live-form-apply", **once()),
     ]
     form, done = html.Div(id="live-form", className="grow"), dcc.Store(id="live-form-done")
     return dialog(DIALOG, "Parameters", form, html.Div(actions, className="row"), done)
@@ -62,7 +64,7 @@ def _presets(recipe: Recipe) -> Any:
         html.Tr([html.Td(html.Code(name)), *(html.Td(shown(value)) for value in values)])
         for name, values in preset_differences(recipe).items()
     ]
-    head = html.Tr([html.Th(text) for text in ("", "Our defaults", "The paper's")])
+    head = html.Tr([html.Th(text) for text in ("", "Default", "The paper's")])
     table = html.Table([html.Thead(head), html.Tbody(rows)], className="table")
     legend = html.Legend("Where the presets differ")
     return html.Fieldset([legend, table if rows else "Nowhere, for this agent and world."])

@@ -1,4 +1,4 @@
-"""How the paper's printed parameters differ from our defaults."""
+"""How the two presets differ from each other, and a run from its preset."""
 
 from typing import Any
 
@@ -6,7 +6,13 @@ from askac_core.agents.recipe import Recipe, both_presets
 
 
 def preset_differences(recipe: Recipe) -> dict[str, tuple[Any, Any]]:
-    """Ours and the paper's, for each parameter that matters to this agent in this world."""
-    ours, paper = map(dict, both_presets(recipe.world, recipe.params.agent))
+    """The default and the paper's value of each parameter that this agent reads in this world."""
+    usual, paper = map(dict, both_presets(recipe.world, recipe.params.agent))
     names = (setting.name for setting in recipe.settings if setting.name != "preset")
-    return {name: (ours[name], paper[name]) for name in names if ours[name] != paper[name]}
+    return {name: (usual[name], paper[name]) for name in names if usual[name] != paper[name]}
+
+
+def departures(recipe: Recipe) -> dict[str, Any]:
+    """The values that are not the preset's. Any seed and any length of run go with a preset."""
+    free = ("agent", "preset", "seed", "episodes")
+    return {name: value for name, value in recipe.choices.items() if name not in free}

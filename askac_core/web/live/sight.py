@@ -16,6 +16,7 @@ from askac_core.figures.communities import (
     partition_counts,
     rows_of,
 )
+from askac_core.figures.edits import without_walls
 from askac_core.figures.placement import placed
 from askac_core.params import Params
 from askac_core.record.events import Coupled
@@ -27,6 +28,7 @@ from askac_core.session.workbench import Workbench
 from askac_core.web.live.breakpoints import parse_breakpoint
 from askac_core.web.live.questions import Questions
 from askac_core.web.live.view import View
+from askac_core.worlds.base import DiscreteWorld
 
 Answer = TypeVar("Answer")
 _QUESTIONS = Questions()
@@ -52,7 +54,7 @@ class Sight:
         if self.session.snapshot is None:
             nodes, edges, options = (np.zeros(0, rows) for rows in (NODE, EDGE, OPTION))
             return Snapshot(self.session.moment, -1, [], [], -1, nodes, edges, options, {})
-        return placed(self.session.snapshot)
+        return without_walls(placed(self.session.snapshot), self.world)
 
     @cached_property
     def past(self) -> History:
@@ -87,6 +89,18 @@ class Sight:
         if self.couplings and self.couplings[-1].step == now:
             return "coupling", self.couplings[-1].complex
         return "state", self.snapshot.state
+
+    @property
+    def layers(self) -> list[str]:
+        return ["entropy"] * self.couples + ["value", "visits"]
+
+    @cached_property
+    def layer(self) -> str:
+        """The layer under the graph, or "none" for communities, which a preview of ρ shows."""
+        # Entropy, unless it would hide a connectivity graph's edges or be known at few states.
+        is_clear = self.params.criterion == "entropy" and isinstance(self.world, DiscreteWorld)
+        name = self.view.layer or ("entropy" if is_clear else "none")
+        return name if name in self.layers and "rho" not in self.view.previews else "none"
 
     def breaks_on(self, kind: str, target: int | str = "") -> bool:
         return parse_breakpoint(f"{kind}:{target}") in self.session.breakpoints

@@ -1,11 +1,12 @@
 """The coupling tree as SVG, and the call stack under it."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from askac_core.figures.trees import dendrogram, structure
+from askac_core.figures.trees import dendrogram, hierarchy_ticks, structure
 from askac_core.record.snapshot import OPTION
 from askac_core.web.live.markup import render
 from askac_core.web.live.sight import Sight
@@ -23,7 +24,9 @@ def tree_part(sight: Sight) -> str:
     running = [] if sight.playing else sight.snapshot.stack[:1]
     form = sight.view.tree
     roots = (*focus, *running) if form == "structure" else ()
-    drawn = _drawn(options.tobytes(), sight.option_colours.tobytes(), form, roots)
+    drawn = _drawn(
+        options.tobytes(), sight.option_colours.tobytes(), form, roots, sight.view.tree_top
+    )
     return drawn or render("no_tree", sight=sight)
 
 
@@ -37,7 +40,9 @@ def branch_parts(sight: Sight) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=16)
-def _drawn(packed_options: bytes, colours: bytes, form: str, roots: tuple[int, ...]) -> str:
+def _drawn(
+    packed_options: bytes, colours: bytes, form: str, roots: tuple[int, ...], top: int
+) -> str:
     options = np.frombuffer(packed_options, OPTION)
     tree = dendrogram(options) if form == "dendrogram" else structure(options, _LEAVES)
     if not set(roots) <= set(tree.nodes["option"].tolist()):
@@ -45,6 +50,8 @@ def _drawn(packed_options: bytes, colours: bytes, form: str, roots: tuple[int, .
     nodes = tree.nodes
     if not len(nodes):
         return ""
+    if form == "structure" and top > nodes["y"].max():
+        tree = replace(tree, ticks=hierarchy_ticks(top))
     low = nodes["y"].min()
     span = max([nodes["y"].max(), *(y for y, _ in tree.ticks)]) - low or 1
     x, y = (nodes["x"] + 0.5) / (nodes["x"].max() + 1), 1 - (nodes["y"] - low) / span

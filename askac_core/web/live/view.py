@@ -13,11 +13,13 @@ class View(BaseModel):
     layer: Literal["none", "entropy", "value", "visits"] | None = None  # None: what suits the run
     edges: Literal["weight", "transition", "distance"] = "weight"
     tree: Literal["structure", "dendrogram"] = "structure"
+    tree_top: int = Field(0, ge=0, le=10_000)  # the least height of its axis, to compare trees
     unit: Unit = "action"
     tables: Literal["short", "whole"] = "short"
     tool: Literal["inspect", "wall", "goal"] = "inspect"
     # A coupling goes by the complex that it made.
     chosen: str = Field("", pattern=r"^((state|option|coupling):\d{1,7})?$")
+    met: int = -1  # the complex at whose coupling the run last stood still; see `on_arrival`
     # Previews, as they were typed. They are checked like any other parameter.
     rho: str = ""
     entropy_threshold: str = ""
@@ -32,6 +34,7 @@ class View(BaseModel):
 class Command(BaseModel):
     name: str
     value: Any = None
+    view: View | None = None  # as it was when the command was given, which may be a while ago
 
 
 class Request(BaseModel):

@@ -45,7 +45,7 @@ export class Link {
   // With `latestOnly`, a command that is still waiting gives way to this one, as in a drag.
   send(name, value = null, { latestOnly = false } = {}) {
     if (latestOnly) this.#commands = this.#commands.filter((waiting) => waiting.name !== name);
-    this.#commands.push({ name, value });
+    this.#commands.push({ name, value, view: { ...this.view } });
     this.look({});
   }
 
@@ -54,13 +54,15 @@ export class Link {
     let [busy, failures] = [false, 0];
     while (alive()) {
       const { session } = this;
+      const commands = this.#commands.splice(0);
       let frame;
       try {
-        frame = await this.#exchange();
+        frame = await this.#exchange(commands);
         failures = 0;
         onTrouble(null);
       } catch (error) {
-        if (++failures > 1) onTrouble(error); // a restart may just have replaced the session
+        // A restart may just have replaced the session. A command is not sent twice: it may have arrived.
+        if (++failures > 1 || commands.length) onTrouble(error, commands.length > 0);
         this.#version = null;
         await this.#sleep(RETRY_MS);
         continue;
@@ -80,21 +82,26 @@ export class Link {
     }
   }
 
-  async #exchange() {
+  async #exchange(commands) {
     const slowParts = this.#changed || performance.now() - this.#slowPartsAt > SLOW_PARTS_MS;
     const body = JSON.stringify({
       view: this.view,
-      commands: this.#commands.splice(0),
+      commands,
       have: this.#have,
       version: this.#changed ? null : this.#version,
       slow_parts: slowParts,
       whole_page: this.wholePage,
     });
+    const sent = { ...this.view };
     this.#changed = false;
     const response = await fetch(`/live/${this.session}/frame`, { method: "POST", body });
     if (!response.ok) throw new Error(await response.text(), { cause: response.status });
     const frame = response.status === 204 ? null : unpack(await response.arrayBuffer());
     if (frame?.refusal) throw new Error(frame.refusal, { cause: response.status });
+    // The server's changes to the view give way to those that the user has made meanwhile.
+    for (const [name, value] of Object.entries(frame?.look ?? {})) {
+      if (this.view[name] === sent[name]) this.view[name] = value;
+    }
     if (frame && slowParts) this.#slowPartsAt = performance.now();
     return frame;
   }

@@ -25,7 +25,7 @@ export class MapView {
     [this.ground, this.lit, this.agent] = [...root.querySelectorAll(":scope > canvas")].map((canvas) => new Sheet(canvas));
     let settling;
     const listeners = {
-      tap: ({ position }) => this.camera && input.pick(this.#nearest(position, 0.75), this.camera.toWorld(position)),
+      tap: ({ position }) => this.camera && input.pick(this.#stateAt(position), this.camera.toWorld(position)),
       "dragpan scrollzoom pinchzoom": () => (this.#moved = true),
       viewport: () => {
         if (!this.camera) return;
@@ -97,6 +97,12 @@ export class MapView {
     this.cy.resize();
     if (!this.#moved) this.fit();
     this.#draw(() => true);
+  }
+
+  // On a grid, a node answers for its own cell only.
+  #stateAt(position) {
+    const inCell = (dx, dy) => !this.parts.scene.cells || Math.max(Math.abs(dx), Math.abs(dy)) <= this.camera.tile / 2;
+    return this.#nearest(position, 0.75, inCell);
   }
 
   // The state nearest to a position, within some tiles of it, among those that `admits`.

@@ -1,6 +1,8 @@
 // What lies over the graph: whatever is lit, and the agent.
 
 const VEIL = 0.62; // over all that is not lit
+const LABEL_HEIGHT = 16;
+const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]]; // of a pin, the best first
 
 function pairs(flat) {
   return Array.from({ length: flat.length / 2 }, (_, index) => flat.subarray(2 * index, 2 * index + 2));
@@ -72,23 +74,49 @@ function strokeClearly({ pen, theme }, colour, width) {
   Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke();
 }
 
-function paintPin(sheet, { at, label }, pins) {
+// A box for each label: the nearest place around its pin that is on the map and covers nothing.
+export function placeLabels(pins, radius, [mapWidth, mapHeight]) {
+  const taken = pins.map(({ x, y }) => ({ x, y, width: 2 * radius, height: 2 * radius }));
+  const overlap = (a, b) => Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+  const isFree = (box) => !taken.some((other) => overlap(box, other))
+    && Math.min(box.x, mapWidth - box.x) >= box.width / 2 && Math.min(box.y, mapHeight - box.y) >= box.height / 2;
+  return pins.map(({ x, y, width }) => {
+    const places = [0, 1, 2, 3].flatMap((ring) => SIDES.map(([right, down]) => {
+      const gap = radius + 2 + ring * (LABEL_HEIGHT + 1);
+      return { x: x + right * (gap + width / 2), y: y + down * (gap + LABEL_HEIGHT / 2), width, height: LABEL_HEIGHT };
+    }));
+    taken.push(places.find(isFree) ?? places[0]);
+    return taken.at(-1);
+  });
+}
+
+function paintPins(sheet, pins) {
   const { pen, camera, theme } = sheet;
   const radius = Math.max(camera.tile * 0.56, 6);
-  sheet.circle(...at, radius);
-  strokeClearly(sheet, theme.highlight, 2.2);
-  if (!label) return;
-  const [x, y] = camera.at(...at);
   pen.font = "600 11px Inter, system-ui, sans-serif";
-  const width = pen.measureText(label).width + 10;
-  // Above the pin, unless it would leave the map or cover another pin there.
-  const covers = ([otherX, otherY]) => Math.abs(otherX - x) < width && otherY < y && otherY > y - 2 * radius - 18;
-  const above = y > radius + 18 && !pins.some((other) => covers(camera.at(...other.at)));
-  const top = above ? y - radius - 18 : y + radius + 2;
-  pen.beginPath();
-  pen.roundRect(x - width / 2, top, width, 16, 4);
-  Object.assign(pen, { fillStyle: theme.highlight }).fill();
-  Object.assign(pen, { fillStyle: theme.paper }).fillText(label, x, top + 8.5);
+  const labelled = pins.filter(({ label }) => label).map(({ at, label }) => {
+    const [x, y] = camera.at(...at);
+    return { x, y, label, width: pen.measureText(label).width + 10 };
+  });
+  const boxes = placeLabels(labelled, radius, camera.size);
+  labelled.forEach(({ x, y }, index) => {
+    const [dx, dy] = [boxes[index].x - x, boxes[index].y - y];
+    const rim = radius / Math.hypot(dx, dy);
+    pen.beginPath();
+    pen.moveTo(x + dx * rim, y + dy * rim);
+    pen.lineTo(x + dx, y + dy);
+    strokeClearly(sheet, theme.highlight, 1.5);
+  });
+  for (const { at } of pins) {
+    sheet.circle(...at, radius);
+    strokeClearly(sheet, theme.highlight, 2.2);
+  }
+  boxes.forEach(({ x, y, width, height }, index) => {
+    pen.beginPath();
+    pen.roundRect(x - width / 2, y - height / 2, width, height, 4);
+    Object.assign(pen, { fillStyle: theme.highlight }).fill();
+    Object.assign(pen, { fillStyle: theme.paper }).fillText(labelled[index].label, x, y + 0.5);
+  });
 }
 
 export function paintLit(sheet, { lit, scene }) {
@@ -96,7 +124,7 @@ export function paintLit(sheet, { lit, scene }) {
   if (lit.arrows) paintArrows(sheet, lit.arrows);
   sheet.trace(pairs(lit.route));
   strokeClearly(sheet, sheet.theme.highlight, 3);
-  for (const pin of lit.pins) paintPin(sheet, pin, lit.pins);
+  paintPins(sheet, lit.pins);
 }
 
 export function paintAgent(sheet, agent) {
@@ -109,7 +137,7 @@ export function paintAgent(sheet, agent) {
     pen.stroke();
   }
   pen.globalAlpha = 1;
-  for (const shape of agent.actors) sheet.shape(shape);
+  for (const shape of [...agent.marks, ...agent.actors]) sheet.shape(shape);
   if (agent.aim) {
     sheet.circle(...agent.aim, Math.max(camera.tile * 0.6, 6));
     strokeClearly(sheet, theme.agent, 1.8);

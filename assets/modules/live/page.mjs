@@ -15,8 +15,8 @@ class LivePage extends Watch {
   paint(frame) {
     const putOff = super.paint(frame);
     const { status, place, head } = this.parts.transport;
-    this.playing = frame.playing;
     this.root.dataset.status = status;
+    byId("live-play").title = status === "finished" ? "Play it again from the start (Space)" : "Space";
     this.root.querySelector(".timeline").style.cssText = `--place: ${place}; --head: ${head}`;
     showValues(this.root, this.parts.transport, this.held);
     if (frame.parts.curves && frame.playing && performance.now() < this.#curvesDue) putOff.push("curves");
@@ -24,10 +24,8 @@ class LivePage extends Watch {
       dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
       this.#curvesDue = performance.now() + CURVES_MS;
     }
-    if (frame.look) Object.assign(this.link.view, frame.look);
     if (frame.problem) {
-      this.#say(frame.problem);
-      this.#problemUntil = performance.now() + PROBLEM_MS;
+      this.#sayForAWhile(frame.problem);
       for (const option of this.root.querySelectorAll("[data-part=setup] option")) option.selected = option.defaultSelected;
     }
     return putOff;
@@ -43,14 +41,22 @@ class LivePage extends Watch {
 
   pick(state, point) {
     if ((this.link.view.tool ?? "inspect") !== "inspect") this.link.send("edit", point);
-    else this.link.look({ chosen: state === null ? "" : `state:${state}` });
+    else if (state === null) this.link.send("choose", point);
+    else this.link.look({ chosen: `state:${state}` });
   }
 
-  report(error) {
+  report(error, lostCommand) {
     if (!error) return performance.now() > this.#problemUntil && this.#say("");
     if (error.cause === 401) return this.#say("The workbench was restarted. Open the address that it printed.");
     if (error.cause >= 500) return this.#say("The server failed to draw this moment. Its terminal shows why.");
-    return this.#say(error.cause ? error.message : "The connection is lost. Trying again…");
+    if (error.cause) return this.#say(error.message);
+    if (!lostCommand) return performance.now() > this.#problemUntil && this.#say("The connection is lost. Trying again…");
+    return this.#sayForAWhile("The connection is lost, and what you just pressed may not have arrived.");
+  }
+
+  #sayForAWhile(text) {
+    this.#say(text);
+    this.#problemUntil = performance.now() + PROBLEM_MS;
   }
 
   #say(text) {
@@ -60,17 +66,13 @@ class LivePage extends Watch {
 
   get shortcuts() {
     const { link } = this;
-    const faster = (by) => () => {
-      const slider = byId("live-speed");
-      slider.stepUp(by);
-      link.send("speed", slider.value);
-    };
+    const faster = (by) => () => link.send("faster", by);
     const units = [...byId("live-unit").options].map((option, index) => [
       index + 1,
       () => link.look({ unit: (byId("live-unit").value = option.value) }),
     ]);
     return {
-      " ": () => link.send(this.playing ? "pause" : "play"),
+      " ": () => link.send("toggle"),
       ArrowLeft: () => link.send("step", -1),
       ArrowRight: () => link.send("step", 1),
       Home: () => link.send("seek", 0),
@@ -80,7 +82,7 @@ class LivePage extends Watch {
       "+": faster(1),
       "=": faster(1),
       b: () => link.send("bookmark"),
-      f: () => this.map.fit(),
+      f: () => this.map?.fit(),
       Escape: () => link.look({ chosen: "", rho: "", entropy_threshold: "", tool: "inspect" }),
       "?": () => byId("live-help").showModal(),
     };
@@ -110,7 +112,7 @@ export function mount(session) {
   page.link.view.unit = byId("live-unit").value;
   listenToControls(root, page.link, page.signal);
   listenToKeys(page.shortcuts, page.signal);
-  byId("live-fit").addEventListener("click", () => page.map.fit(), { signal: page.signal });
+  byId("live-fit").addEventListener("click", () => page.map?.fit(), { signal: page.signal });
   addEventListener("popstate", () => {
     const earlier = new URLSearchParams(location.search).get("session");
     if (earlier && location.pathname === "/") page.turnTo(earlier);

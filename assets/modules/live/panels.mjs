@@ -3,7 +3,8 @@
 // Names the same control before and after its panel is replaced.
 function signature({ tagName, dataset, value, form }) {
   const fixed = tagName === "BUTTON" ? value : dataset.value;
-  return [tagName, dataset.view, dataset.command ?? form?.dataset.command, fixed].join();
+  const command = (dataset.command ?? form?.dataset.command)?.replace("remove_", ""); // a toggle has two
+  return [tagName, dataset.view, command, fixed].join();
 }
 
 export function replaceContent(panel, html) {

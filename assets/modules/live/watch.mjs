@@ -39,7 +39,7 @@ export class Watch {
       }
       await link.run(() => root.isConnected && !signal.aborted, {
         paint: (frame) => this.paint(frame),
-        onTrouble: (error) => this.report(error),
+        onTrouble: (...trouble) => this.report(...trouble),
         onGo: (session) => this.turnTo(session),
       });
     }

@@ -1,0 +1,83 @@
+"""What an edit did to a map: in words, as marks on it, and to the graph that is drawn."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from askac_core.figures.backdrop import Shape
+from askac_core.figures.words import counted
+from askac_core.record.events import Event, WorldChanged
+from askac_core.record.snapshot import Snapshot
+from askac_core.worlds.base import World
+from askac_core.worlds.cells import GOAL, KINDS, START, WALL, find_doorways, parse_native
+from askac_core.worlds.grid import GridWorld
+
+_MOST_NAMED, _MOST_MARKED = 3, 200  # cells
+_FRAME = 0.44 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
+
+
+def map_before(edit: WorldChanged, events: Iterable[Event], first: World) -> str:
+    """The text of the map that an edit changed, in a run that began in the world `first`."""
+    text = first.source.text
+    for event in events:
+        if event is edit:
+            break
+        if isinstance(event, WorldChanged):
+            text = event.source["text"]
+    return text
+
+
+@lru_cache(maxsize=64)
+def describe_edit(before: str, after: str) -> str:
+    """Such as "The door at (6, 11) was closed.", from the texts of two maps."""
+    old, new = parse_native(before)[0], parse_native(after)[0]
+    changed, sentences = old != new, []
+    for kind in (START, GOAL):
+        was, now = old == kind, new == kind
+        if (was != now).any():
+            sentences.append(f"The {KINDS[kind]} moved from {_cells(was)} to {_cells(now)}.")
+            changed &= ~(was | now)
+    if changed.sum() == 1:
+        (state,), place = np.flatnonzero(changed), _cells(changed)
+        if new.flat[state] == WALL:
+            is_door = state in find_doorways(old)
+            sentences.append(
+                f"The door at {place} was closed." if is_door else f"A wall was built at {place}."
+            )
+        elif old.flat[state] == WALL:
+            is_door = state in find_doorways(new)
+            sentences.append(f"The {'door' if is_door else 'wall'} at {place} was opened.")
+        else:
+            sentences.append(f"The cell {place} became {KINDS[new.flat[state]]}.")
+    elif changed.any():
+        sentences.append(f"The map changed at {_cells(changed)}.")
+    return " ".join(sentences) or "The map's rewards changed."
+
+
+def _cells(marked: np.ndarray) -> str:
+    cells = np.argwhere(marked).tolist()
+    if len(cells) > _MOST_NAMED:
+        return counted(len(cells), "cell")
+    return " and ".join(str(tuple(cell)) for cell in cells)
+
+
+def edit_marks(first: World, world: World) -> list[Shape]:
+    """A frame around each cell that is not as it was when the run began."""
+    if world is first or not (isinstance(first, GridWorld) and isinstance(world, GridWorld)):
+        return []
+    cells = np.argwhere(first.cells != world.cells)[:_MOST_MARKED]
+    return [Shape("line", "target", (_FRAME + cell[::-1]).tolist(), 0.14) for cell in cells]
+
+
+def without_walls(snapshot: Snapshot, world: World) -> Snapshot:
+    """The graph without the cells that were walled up, which the agent may still believe in."""
+    if not isinstance(world, GridWorld):
+        return snapshot
+    walled, edges = world.cells.ravel() == WALL, snapshot.edges
+    gone = walled[snapshot.nodes["state"]]
+    if not gone.any():
+        return snapshot
+    cut = walled[edges["u"]] | walled[edges["v"]]
+    return replace(snapshot, nodes=snapshot.nodes[~gone], edges=edges[~cut])
