@@ -1,6 +1,9 @@
 """From whatever names a world to the world itself."""
 
 import os
+import sys
+from collections.abc import Mapping
+from copy import copy
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
@@ -9,12 +12,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from askac_core.errors import InputError
+from askac_core.errors import InputError, one_of
 from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.cells import parse_native
+from askac_core.worlds.edit import edited_name
 from askac_core.worlds.grid import GridWorld
+from askac_core.worlds.hanoi import DISKS_BY_NAME, HanoiWorld
 from askac_core.worlds.maps import Reading, reading_of
 from askac_core.worlds.pinball.reader import is_table, read_table, table_from
+from askac_core.worlds.table import TableWorld
 from askac_core.worlds.taxi import TaxiWorld
 from askac_core.worlds.text import content_of, lines_of
 
@@ -30,69 +36,145 @@ BUILT_IN = {
     "pinball-easy": "Pinball: an open table with a few bumpers",
     "pinball-maze": "Pinball: winding passages past bumpers and blind alleys",
 }
+_ENVIRONMENT_OPTIONS = ("state_key", "positions", "success", "max_states", "layout_seed")
+WORLD_OPTIONS = (*_ENVIRONMENT_OPTIONS, "directed", "start", "goal")
 _FOLDER = Path(__file__).parent / "built_in"
 
 
-def load_world(spec: Any) -> World:
+def load_world(spec: Any, **options: Any) -> World:
     """The world that a built-in name, a path, `gym:ID` or a Gymnasium environment stands for.
 
-    It may also be the bytes or the text (of several lines) of a map or a table, a WorldSource, or
-    a World. Since a string may be a path, what comes from a browser goes to `read_world` instead.
+    It may also be the bytes or the text (of several lines) of a file, a WorldSource, or a World.
+    Since a string may be a path, what comes from a browser goes to `read_world` instead.
+    docs/worlds.md describes the options, which WORLD_OPTIONS lists.
     """
-    match spec:
-        case World():
-            return spec
-        case Reading():
-            return spec.world()
-        case WorldSource():
-            return _from_source(spec)
-        case bytes():
-            return read_world(spec)
-        case str() if "\n" in spec:
-            return read_world(spec)
-        case str() if spec in BUILT_IN:
-            return _built_in(spec)
-        case str() if spec.startswith("gym:"):
-            return _foreign().from_id(spec.removeprefix("gym:").strip())
-        case str() | PathLike():
-            return _from_file(Path(spec))
-    return _foreign().from_env(spec)
+    options = {name: value for name, value in options.items() if value is not None}
+    return _honestly_named(_load(spec, options))
 
 
-def read_world(content: str | bytes, name: str | None = None) -> World:
+def world_and_rest(spec: Any, choices: Mapping[str, Any]) -> tuple[World, dict[str, Any]]:
+    """Load a world with those of the choices that are its options, and return the others."""
+    rest = dict(choices)
+    options = {name: rest.pop(name) for name in WORLD_OPTIONS if name in rest}
+    return load_world(spec, **options), rest
+
+
+def read_world(content: str | bytes, name: str | None = None, **options: Any) -> World:
     """The world in the content of a file, which may be a map or a Pinball table."""
     lines = lines_of(content)
     if is_table(lines):
-        return table_from(lines, name or "table")
-    return reading_of(lines).world(name or "map")
+        world: World = table_from(lines, name or "table")
+    else:
+        world = reading_of(lines).world(name or "map")
+    return _honestly_named(_with_ends(world, options))
+
+
+def is_name(text: str) -> bool:
+    """Whether this is the name of a built-in world."""
+    return text in BUILT_IN or text in DISKS_BY_NAME
 
 
 def is_built_in(source: WorldSource) -> bool:
-    return source.name in BUILT_IN and _built_in(source.name).source == source
+    return is_name(source.name) and _built_in(source.name).source == source
 
 
-def _from_file(path: Path) -> World:
+def _load(spec: Any, options: dict[str, Any]) -> World:
+    match spec:
+        case World():
+            return _with_ends(spec, options)
+        case Reading():
+            return _with_ends(spec.world(), options)
+        case WorldSource():
+            return _with_ends(_from_source(spec), options)
+        case bytes():
+            return read_world(spec, **options)
+        case str() if "\n" in spec:
+            return read_world(spec, **options)
+        case str() if is_name(spec):
+            return _with_ends(_built_in(spec), options)
+        case str() if spec.startswith("gym:"):
+            _allow(options, _ENVIRONMENT_OPTIONS, "a Gymnasium environment")
+            return _foreign().from_id(spec.removeprefix("gym:"), **options)
+        case str() | PathLike():
+            return _from_file(Path(spec), options)
+        case _ if _is_a(spec, "gymnasium", "Env"):
+            _allow(options, _ENVIRONMENT_OPTIONS, "a Gymnasium environment")
+            return _foreign().from_env(spec, **options)
+    hint = " For an environment of the old Gym, subclass gymnasium.Env." * hasattr(spec, "step")
+    raise InputError(
+        f"A world is a built-in name, a path, gym:ID or a gymnasium.Env, not {type(spec).__name__}."
+        + hint
+    )
+
+
+def _is_a(spec: Any, library: str, kind: str) -> bool:
+    """Without importing the library, which is slow: whoever has such an object has done so."""
+    return isinstance(spec, getattr(sys.modules.get(library), kind, ()))
+
+
+def _allow(options: Mapping[str, Any], allowed: tuple[str, ...], world: str) -> None:
+    for name in options.keys() - set(allowed):
+        raise InputError(f"{name} does not apply to {world}.")
+
+
+def _with_ends(world: Any, options: Mapping[str, Any]) -> World:
+    """A world that is complete in itself takes no options but another start and goal."""
+    _allow(options, ("start", "goal") if isinstance(world, TableWorld) else (), world.name)
+    if not options:
+        return world
+    ends = []
+    for name, own in (("start", world.starts), ("goal", world.goals)):
+        if name not in options and len(own) != 1:
+            raise InputError(f"{world.name} has {len(own)} {name}s, so give both start and goal.")
+        ends.append(world.state_of(options[name]) if name in options else own[0])
+    return world.with_task(*ends)
+
+
+def _honestly_named(world: World) -> World:
+    """Only a built-in world may bear its name."""
+    source, name = world.source, world.name.strip().lower()
+    if not is_name(name):
+        return world
+    own, options = _built_in(name).source, _without_task(source).options
+    if (source.kind, source.text, options) == (own.kind, own.text, own.options):
+        return world
+    renamed = copy(world)
+    renamed.source = source.model_copy(update={"name": edited_name(source.name)})
+    return renamed
+
+
+def _without_task(source: WorldSource) -> WorldSource:
+    options = {name: value for name, value in source.options.items() if name != "task"}
+    return source.model_copy(update={"options": options})
+
+
+def _from_file(path: Path, options: dict[str, Any]) -> World:
     if not path.suffix and len(path.parts) <= 1 and not os.path.isfile(path):  # noqa: PTH113
         close = get_close_matches(path.name.lower(), BUILT_IN, 1)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise InputError(
-            f"There is no world or file called {path.name[:80]!r}.{hint} "
-            f"The built-in worlds are {', '.join(BUILT_IN)}; a Gymnasium id is given as gym:ID."
+            f"There is no world or file called {path.name[:80]!r}.{hint} The built-in worlds are "
+            f"{', '.join(BUILT_IN)} and hanoi-2 to hanoi-10; a Gymnasium id is given as gym:ID."
         )
     content = content_of(path)
     try:
-        return read_world(content, path.stem)
+        return read_world(content, path.stem, **options)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
 
 def _from_source(source: WorldSource) -> World:
+    match source.options.get("task"):
+        case [start, goal]:
+            return _from_source(_without_task(source)).with_task(start, goal)
     match source.kind:
         case "grid":
             cells, rewards = parse_native(source.text)
             return GridWorld(cells, source.name, rewards, bool(source.options.get("collisions")))
         case "taxi":
             return _built_in("taxi")
+        case "hanoi":
+            return _built_in(one_of("The stored puzzle", source.text, DISKS_BY_NAME))
         case "pinball":
             return read_table(source.text, source.name)
     return _foreign().from_source(source)
@@ -102,6 +184,8 @@ def _from_source(source: WorldSource) -> World:
 def _built_in(name: str) -> World:
     if name == "taxi":
         return TaxiWorld()
+    if name in DISKS_BY_NAME:
+        return HanoiWorld(name)
     if name.startswith("pinball"):
         return read_table((_FOLDER / f"{name}.cfg").read_bytes(), name)
     cells, _ = parse_native((_FOLDER / f"{name}.txt").read_text())

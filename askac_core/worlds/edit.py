@@ -7,6 +7,11 @@ from askac_core.worlds.cells import FLOOR, GOAL, KINDS, START, WALL
 from askac_core.worlds.grid import GridWorld
 
 
+def edited_name(name: str) -> str:
+    """Results are labelled by name, so a changed world must not pass for its original."""
+    return f"{name.removesuffix('-edited')}-edited"
+
+
 def painted(world: GridWorld, kinds: Mapping[int, int]) -> GridWorld:
     """The world with these states given these kinds. Refuses to cut a start off from the goal."""
     cells = world.cells.copy()
@@ -14,7 +19,7 @@ def painted(world: GridWorld, kinds: Mapping[int, int]) -> GridWorld:
         _kind_at(world, state)
         cells.flat[state] = kind
     rewards = {state: reward for state, reward in world.rewards.items() if state not in kinds}
-    return GridWorld(cells, world.name, rewards, world.collisions)
+    return GridWorld(cells, edited_name(world.name), rewards, world.collisions)
 
 
 def toggle_wall(world: GridWorld, state: int) -> GridWorld:

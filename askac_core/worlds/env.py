@@ -1,5 +1,6 @@
 """Our worlds as Gymnasium environments."""
 
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -11,6 +12,7 @@ from askac_core.worlds.base import GOING, SUCCESS, ContinuousWorld, DiscreteWorl
 from askac_core.worlds.catalog import load_world
 from askac_core.worlds.foreign import ForeignWorld
 from askac_core.worlds.kernels import reset_world, specialised, step_world
+from askac_core.worlds.table import TableWorld
 
 
 def make_env(world: Any, slip: float = 0.0) -> gymnasium.Env:
@@ -32,8 +34,10 @@ def make_env(world: Any, slip: float = 0.0) -> gymnasium.Env:
 class WorldEnv(gymnasium.Env):
     """`reset(options={"state": …})` starts from a given state. The last `info` has `is_success`."""
 
+    metadata = {"render_modes": [], "reports_success": True}  # noqa: RUF012
+
     def __init__(self, world: World, slip: float = 0.0) -> None:
-        self.world = world
+        self.world, self.slip = world, slip
         self._arrays = world.simulate(0, slip).arrays
         self._reset = specialised(reset_world, self._arrays)
         self._step = specialised(step_world, self._arrays, 0)
@@ -41,16 +45,15 @@ class WorldEnv(gymnasium.Env):
         self.action_space = spaces.Discrete(len(world.actions))
         if isinstance(world, DiscreteWorld):
             self.observation_space = spaces.Discrete(world.size)
-            self._observe = self._arrays.observation.item
+            self._observe = partial(self._arrays.observation.item, 0)
         elif isinstance(world, ContinuousWorld):
             self.observation_space = spaces.Box(world.low, world.high, dtype=np.float64)
             self._observe = self._arrays.observation.copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Compiled functions cannot be copied, so a copy is made afresh and moved to our state."""
-        slip = getattr(self._arrays, "slip", 0.0)
         state = (self._arrays.observation, self._arrays.generator, self._steps_left)
-        return WorldEnv, (self.world, slip), (*state, self._np_random)
+        return WorldEnv, (self.world, self.slip), (*state, self._np_random)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         observation, generator, self._steps_left, self._np_random = state
@@ -66,9 +69,9 @@ class WorldEnv(gymnasium.Env):
             state = np.asarray(options["state"])
             if state[()] not in self.observation_space:
                 raise InputError(f"The state {state} is not in {self.observation_space}.")
-            self._arrays.observation[:] = state
+            self._place(state)
         self._steps_left = self.world.defaults["max_steps"]
-        return self._observe(), {}
+        return self._observe(), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._steps_left is None:
@@ -78,5 +81,21 @@ class WorldEnv(gymnasium.Env):
         reward, ending = self._step(self._arrays, int(action))
         self._steps_left -= 1
         if ending == GOING:
-            return self._observe(), reward, False, self._steps_left <= 0, {}
-        return self._observe(), reward, True, False, {"is_success": ending == SUCCESS}
+            return self._observe(), reward, False, self._steps_left <= 0, self._info()
+        return (
+            self._observe(),
+            reward,
+            True,
+            False,
+            self._info() | {"is_success": ending == SUCCESS},
+        )
+
+    def _place(self, state: Any) -> None:
+        if isinstance(self.world, TableWorld) and self.world.masked:
+            state = np.append(state, self.world.allowed[state])
+        self._arrays.observation[:] = state
+
+    def _info(self) -> dict[str, Any]:
+        if self.world.masked:
+            return {"action_mask": self._arrays.observation[1:].astype(np.int8)}
+        return {}

@@ -1,5 +1,6 @@
 """Grid worlds: the paper's rooms (5.1.1), its collision worlds (5.1.2) and users' own maps."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -8,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.errors import InputError
-from askac_core.worlds.base import FAILURE, GOING, SUCCESS, DiscreteWorld, Simulation, WorldSource
+from askac_core.worlds.base import FAILURE, GOING, SUCCESS, WorldSource
 from askac_core.worlds.cells import (
+    FLOOR,
     GOAL,
     HOLE,
+    KINDS,
     LAVA,
     START,
     UNREACHED,
@@ -23,7 +26,8 @@ from askac_core.worlds.cells import (
     find_doorways,
     native_text,
 )
-from askac_core.worlds.table import MOVE, simulate_table
+from askac_core.worlds.moves import MOVE
+from askac_core.worlds.table import PAPER_DEFAULTS, TableWorld, usual_defaults
 
 DIRECTIONS = {"north": (-1, 0), "west": (0, -1), "south": (1, 0), "east": (0, 1)}
 
@@ -31,11 +35,10 @@ DIRECTIONS = {"north": (-1, 0), "west": (0, -1), "south": (1, 0), "east": (0, 1)
 REWARDS = (-1.0, -1.0, -1.0, 1000.0, -10.0, -1000.0)
 COLLISION_REWARDS = (-0.1, -1.0, -0.1, 1.0, -1.0, -1.0)
 
-_PAPER = {"gamma": 0.9, "alpha": 0.05, "epsilon": 0.2, "epsilon_decay": 0.9995}
 _PAPER_COLLISIONS = {"gamma": 0.9, "alpha": 0.1, "epsilon": 1.0, "epsilon_decay": 0.999}
 
 
-class GridWorld(DiscreteWorld):
+class GridWorld(TableWorld):
     """A map of cells, never changed once made. State = row × width + column, so ids survive edits.
 
     `rewards` gives some floor cells, by state, a reward of their own. With `collisions`, running
@@ -43,8 +46,7 @@ class GridWorld(DiscreteWorld):
     """
 
     actions = tuple(DIRECTIONS)
-    states: int
-    optimal_steps: float
+    can_slip = True
 
     def __init__(
         self,
@@ -71,22 +73,33 @@ class GridWorld(DiscreteWorld):
             text=native_text(self.cells, self.rewards),
             options={"collisions": True} if collisions else {},
         )
-        paper = _PAPER_COLLISIONS if collisions else _PAPER
-        self.paper_defaults = {**paper, "temperature": 0.3}
-        self.defaults = {
-            **(paper if collisions else {"gamma": max(0.99, 1 - 0.6 / self.optimal_steps)}),
-            "reward_scale": self._rewards_by_kind[GOAL],
-            "max_steps": max(10_000, 20 * self.states),
-        }
-
-    def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
-        return simulate_table(self.moves, self.starts, seed, slip)
+        self.defaults = usual_defaults(self.states, self.optimal_steps)
+        if collisions:
+            self.paper_defaults = PAPER_DEFAULTS | _PAPER_COLLISIONS
+            self.defaults |= {**_PAPER_COLLISIONS, "reward_scale": COLLISION_REWARDS[GOAL]}
 
     def cell_of(self, state: int) -> Cell:
         return divmod(int(state), self.width)
 
     def state_name(self, state: int) -> str:
         return str(self.cell_of(state))
+
+    def state_of(self, name: Any) -> int:
+        """The state with this number, or at this (row, column)."""
+        text = str(name if isinstance(name, str) else np.asarray(name).tolist())
+        if cell := re.fullmatch(r"[\s(\[]*(\d{1,9})[\s,]+(\d{1,9})[\s)\]]*", text):
+            row, column = map(int, cell.groups())
+            if row < self.height and column < self.width:
+                return row * self.width + column
+        return super().state_of(name)
+
+    @cached_property
+    def reachable(self) -> int:
+        kinds = self.cells.ravel()
+        going = (kinds != WALL) & (kinds != HOLE) & (kinds != GOAL)
+        reached = distances_from(self.starts, going, self.width) != UNREACHED
+        reached[self.moves["to"][reached]] = True
+        return int(reached.sum())
 
     @cached_property
     def positions(self) -> NDArray[np.float64]:  # type: ignore[override]
@@ -98,7 +111,7 @@ class GridWorld(DiscreteWorld):
         return find_doorways(self.cells)
 
     @cached_property
-    def moves(self) -> NDArray[Any]:
+    def moves(self) -> NDArray[Any]:  # type: ignore[override]
         """Walls have moves too, so that an agent can leave a cell that an edit has walled up."""
         kinds = self.cells.ravel()
         reward = np.array(self._rewards_by_kind)[kinds]
@@ -127,6 +140,32 @@ class GridWorld(DiscreteWorld):
                     break
             path.append(row * self.width + column)
         return path
+
+    def _find_task_states(self) -> NDArray[Any]:
+        """The plain floor of the region that holds the first start."""
+        kinds = self.cells.ravel()
+        region = distances_from(self.starts[:1], (kinds != WALL) & (kinds != HOLE), self.width)
+        plain = (region != UNREACHED) & (kinds != LAVA)
+        plain[list(self.rewards)] = False
+        return np.flatnonzero(plain)
+
+    def _task_goals(self, start: int) -> NDArray[Any]:
+        return self.task_states()
+
+    def _set_task(self, start: int | None, goal: int | None) -> None:
+        cells = np.where(np.isin(self.cells, (START, GOAL)), np.uint8(FLOOR), self.cells)
+        for kind, state in ((START, start), (GOAL, goal)):
+            if state is not None:
+                if (there := cells.flat[state]) != FLOOR:
+                    place = self.state_name(state)
+                    raise InputError(f"A {KINDS[kind]} cannot be on the {KINDS[there]} at {place}.")
+                cells.flat[state] = kind
+        self.cells = cells
+        self.rewards = {state: reward for state, reward in self.rewards.items() if state != goal}
+        vars(self).pop("moves", None)
+        if goal is not None:
+            self._distance = self._distances_to_goal()
+            self.optimal_steps = float(self._distance[self.starts].mean())
 
     @property
     def _rewards_by_kind(self) -> tuple[float, ...]:

@@ -3,12 +3,14 @@
 Unlike Gymnasium's, it refuses to put the passenger down anywhere but at the destination.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from askac_core.worlds.base import GOING, SUCCESS, DiscreteWorld, Simulation, WorldSource
-from askac_core.worlds.table import MOVE, simulate_table
+from askac_core.worlds.base import GOING, SUCCESS, WorldSource
+from askac_core.worlds.moves import MOVE
+from askac_core.worlds.table import TableWorld
 
 SIDE = 5
 STANDS = {"R": (0, 0), "G": (0, 4), "Y": (4, 0), "B": (4, 3)}  # (row, column)
@@ -36,12 +38,13 @@ def encode(taxi: TaxiState) -> int:
     return int(np.ravel_multi_index(taxi, _SHAPE))
 
 
-class TaxiWorld(DiscreteWorld):
+class TaxiWorld(TableWorld):
     """Drawn as in Fig. 13b: a row of blocks for each destination, a column for each passenger."""
 
     source = WorldSource(kind="taxi", name="taxi")
     actions = (*_DIRECTIONS, "pick up", "put down")
     size = states = int(np.prod(_SHAPE))
+    can_slip = True
     decode = staticmethod(decode)
 
     def __init__(self) -> None:
@@ -55,24 +58,29 @@ class TaxiWorld(DiscreteWorld):
         self.positions = np.column_stack(
             [block * BLOCK_PITCH + column, destination * BLOCK_PITCH + row]
         ).astype(float)
-        self.optimal_steps = self._mean_shortest_ride()
+        self.optimal_steps = self._mean_shortest_path()
         paper = {"gamma": 0.95, "alpha": 0.2, "epsilon": 0.4, "epsilon_decay": 0.9995}
         self.paper_defaults = {**paper, "temperature": 0.3}
         self.defaults = {**paper, "reward_scale": _DELIVERED, "max_steps": 10_000}
-
-    def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
-        return simulate_table(self.moves, self.starts, seed, slip)
 
     def state_name(self, state: int) -> str:
         taxi, places = decode(state), [*STANDS, "taxi"]
         return f"({taxi.row}, {taxi.column}) {places[taxi.passenger]}→{places[taxi.destination]}"
 
-    def _mean_shortest_ride(self) -> float:
-        steps = np.full(self.size, np.inf)
+    def _steps_to_goal(self) -> NDArray[np.float64]:
+        """For so few states, this is quicker than importing scipy."""
+        steps, before = np.full(self.size, np.inf), None
         steps[self.goals] = 0
-        while np.isinf(steps[self.starts]).any():
-            steps = np.minimum(steps, 1 + steps[self.moves["to"]].min(axis=1))
-        return float(steps[self.starts].mean())
+        while not np.array_equal(steps, before):  # type: ignore[arg-type]
+            before, steps = steps, np.minimum(steps, 1 + steps[self.moves["to"]].min(axis=1))
+        return steps
+
+    def _find_task_states(self) -> NDArray[Any]:
+        return self.starts
+
+    def _task_goals(self, start: int) -> NDArray[Any]:
+        """A random task is one ride."""
+        return self.goals[self.goals % len(STANDS) == decode(start).destination]
 
 
 def _move(taxi: TaxiState, action: str) -> tuple[int, int, float]:

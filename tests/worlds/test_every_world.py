@@ -11,7 +11,7 @@ from askac_core.worlds.catalog import BUILT_IN, load_world
 from askac_core.worlds.kernels import reset_world, step_world
 
 FOREIGN = ["FrozenLake-v1", "CliffWalking-v1", "Taxi-v4", "Blackjack-v1", "CartPole-v1"]
-EVERY = [*BUILT_IN, *(f"gym:{name}" for name in FOREIGN)]
+EVERY = [*BUILT_IN, "hanoi-3", *(f"gym:{name}" for name in FOREIGN)]
 world_named = cache(load_world)
 
 

@@ -1,5 +1,6 @@
-"""Gymnasium environments as worlds. Of an environment we use its spaces, `reset` and `step`."""
+"""Gymnasium environments as worlds."""
 
-from askac_core.worlds.foreign.world import ForeignWorld, from_env, from_id, from_source
+from askac_core.worlds.foreign.loading import from_env, from_id, from_source
+from askac_core.worlds.foreign.world import ForeignWorld
 
 __all__ = ["ForeignWorld", "from_env", "from_id", "from_source"]

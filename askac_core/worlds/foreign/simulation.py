@@ -1,7 +1,7 @@
 """One seeded run through a Gymnasium environment."""
 
 import ctypes
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,19 +10,29 @@ from numpy.typing import NDArray
 from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, HALTED, SUCCESS, TRUNCATED, Simulation
 from askac_core.worlds.foreign.callback import RESET, Callback, Foreign
-from askac_core.worlds.foreign.profile import finite
-from askac_core.worlds.foreign.spaces import Observations
+from askac_core.worlds.foreign.numbering import Numbering
+from askac_core.worlds.foreign.spaces import allowed_actions, finite
 
 if TYPE_CHECKING:
     from askac_core.worlds.foreign.world import ForeignWorld
+
+_MOST_MASKS = 10_000  # that are kept once checked
 
 
 class ForeignSimulation(Simulation):
     """Each episode has a seed of its own, so its number and its actions are the whole state."""
 
-    def __init__(self, world: "ForeignWorld", seed: int, observation: NDArray[Any]) -> None:
-        self._world, self._env = world, world.env
-        self._observations = Observations(self._env.observation_space)
+    def __init__(
+        self,
+        world: "ForeignWorld",
+        seed: int,
+        observation: NDArray[Any],
+        read: Callable[[Any], Any],
+        numbering: Numbering | None = None,
+    ) -> None:
+        """`read` turns what the environment returns into a state, or into a point."""
+        self._world, self._env, self._read, self._numbering = world, world.env, read, numbering
+        self._is_success = world.success_test()
         self._first_action = int(self._env.action_space.start)
         self._first_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         self._token = object()
@@ -36,7 +46,32 @@ class ForeignSimulation(Simulation):
         address = ctypes.cast(self._callback, ctypes.c_void_p).value
         self.arrays = Foreign(observation, np.zeros(1), address or 0)
 
+        # Writing to a memoryview is several times quicker than writing to its array.
+        is_discrete = observation.dtype == np.int64
+        self._observation: Any = observation.data if is_discrete else observation
+        self._where: Any = 0 if is_discrete else slice(len(world.profile.bounds))
+        self._reward: Any = self.arrays.reward.data
+        allowed = observation[1:] if world.masked else np.ones(len(world.actions), np.int64)
+        self._allowed: Any = allowed.data
+        self._reads_masks = world.profile.masked
+        self._masks: dict[bytes, memoryview | None] = {}
+
     def save(self) -> dict[str, NDArray[Any]]:
+        return self._episode_so_far() | {"keys": self.state_keys()}
+
+    def load(self, arrays: dict[str, NDArray[Any]]) -> None:
+        if self._numbering:
+            self._numbering.restore(arrays["keys"].tobytes())
+        self._repeat(arrays)
+
+    def state_keys(self) -> NDArray[np.uint8]:
+        return np.frombuffer(bytes(self._numbering.lines if self._numbering else b""), np.uint8)
+
+    def raise_errors(self) -> None:
+        if self._error:
+            raise self._error
+
+    def _episode_so_far(self) -> dict[str, NDArray[Any]]:
         return {
             "episode": np.array([self._episode]),
             "actions": np.array(self._actions, np.uint8),
@@ -44,7 +79,7 @@ class ForeignSimulation(Simulation):
             "observation": self.arrays.observation.copy(),
         }
 
-    def load(self, arrays: dict[str, NDArray[Any]]) -> None:
+    def _repeat(self, arrays: dict[str, NDArray[Any]]) -> None:
         self._error, self._episode, self._actions = None, int(arrays["episode"][0]), []
         if not self._episode:
             return
@@ -52,16 +87,12 @@ class ForeignSimulation(Simulation):
         for action in arrays["actions"].tolist():
             if ending == GOING:
                 ending = self._step(action)
-        if not all(np.array_equal(arrays[name], now) for name, now in self.save().items()):
+        if not all(np.array_equal(arrays[k], now) for k, now in self._episode_so_far().items()):
             raise InputError(
                 f"{self._world.name} does not repeat: the same seed and actions led somewhere "
                 "else, so it cannot be rewound or resumed. It must draw all its random numbers "
                 "from the seed given to `reset`."
             )
-
-    def raise_errors(self) -> None:
-        if self._error:
-            raise self._error
 
     def _serve(self) -> Generator[int, int, None]:
         """Answer compiled code. After an error, answer HALTED until `load`.
@@ -69,39 +100,62 @@ class ForeignSimulation(Simulation):
         A generator, because it resumes inside its `try`. A function would meet a pending Ctrl-C
         on entry, where nothing can catch it, and ctypes would swallow it.
         """
-        ending = GOING
+        ending, world, token = GOING, self._world, self._token
         while True:
             try:
                 while True:
                     request = yield ending
-                    ending = HALTED if self._error else self._answer(request)
+                    if self._error:
+                        ending = HALTED
+                    elif request == RESET:
+                        self._episode += 1
+                        ending = self._reset()
+                    else:
+                        if world.last_user is not token:  # another simulation has moved it
+                            self._repeat(self._episode_so_far())
+                        ending = self._step(request)
             except GeneratorExit:
                 return
             except BaseException as error:
                 self._error, ending = error, HALTED
 
-    def _answer(self, request: int) -> int:
-        if request == RESET:
-            self._episode += 1
-            return self._reset()
-        if self._world.last_user is not self._token:
-            self.load(self.save())  # another simulation has moved the environment meanwhile
-        return self._step(request)
-
     def _reset(self) -> int:
         self._world.last_user = self._token
         self._actions, self._total_reward = [], 0.0
-        observation, _ = self._env.reset(seed=self._first_seed + self._episode)
-        self._world.write(self._observations, observation, self.arrays.observation)
+        observation, info = self._env.reset(seed=self._first_seed + self._episode)
+        self._observation[self._where] = self._read(observation)
+        if self._reads_masks and not self._take_mask(info):
+            raise InputError('info["action_mask"] allows no action at the start of an episode.')
         return GOING
 
     def _step(self, action: int) -> int:
-        outcome = self._env.step(self._first_action + action)
-        observation, reward, terminated, truncated, info = outcome
         self._actions.append(action)
-        self._world.write(self._observations, observation, self.arrays.observation)
-        self.arrays.reward[0] = reward = finite(reward)
+        if self._reads_masks and not self._allowed[action]:  # continuous agents see no masks
+            self._reward[0] = min(self._world.profile.usual_reward, 0.0)
+            return GOING
+        observation, reward, terminated, truncated, info = self._env.step(
+            self._first_action + action
+        )
+        self._observation[self._where] = self._read(observation)
+        self._reward[0] = reward = finite(reward)
         self._total_reward += reward
+        is_stuck = self._reads_masks and not self._take_mask(info)
         if terminated:
-            return SUCCESS if self._world.profile.is_success(reward, info) else FAILURE
-        return TRUNCATED if truncated else GOING
+            return SUCCESS if self._is_success(observation, reward, info) else FAILURE
+        return FAILURE if is_stuck else TRUNCATED if truncated else GOING
+
+    def _take_mask(self, info: dict[str, Any]) -> bool:
+        """Note which actions are allowed, and return whether any is."""
+        mask = info.get("action_mask")
+        packed = np.asarray(mask).tobytes()
+        try:
+            allowed = self._masks[packed]
+        except KeyError:
+            flags = allowed_actions(mask, len(self._allowed))
+            allowed = flags.data if flags.any() else None
+            if len(self._masks) < _MOST_MASKS:
+                self._masks[packed] = allowed
+        if allowed is None:
+            return False
+        self._allowed[:] = allowed
+        return True

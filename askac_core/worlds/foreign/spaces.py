@@ -14,6 +14,7 @@ from askac_core.worlds.cells import MAX_CELLS
 MAX_ACTIONS = 64
 MAX_DIMENSIONS = 6
 _IMAGE_SIZE = 25  # an array of rows and columns with at least so many numbers is a picture
+_USE_A_KEY = "Give a state_key, a function from an observation to a hashable value."
 
 
 def count_actions(space: Any) -> int:
@@ -24,6 +25,26 @@ def count_actions(space: Any) -> int:
     if space.n > MAX_ACTIONS:
         raise InputError(f"The environment has {space.n:,} actions; the limit is {MAX_ACTIONS}.")
     return int(space.n)
+
+
+def allowed_actions(mask: Any, actions: int) -> NDArray[np.int64]:
+    """1 for each action that `info["action_mask"]` allows, and 0 for the others."""
+    flags = np.ones(actions) if mask is None else np.asarray(mask)
+    if flags.shape != (actions,) or not set(flags.tolist()) <= {0, 1}:
+        raise InputError(
+            f'info["action_mask"] must have a 1 or a 0 for each of the {actions} actions, '
+            f"but it is {repr(mask)[:200]}."
+        )
+    return flags.astype(np.int64)
+
+
+def finite(reward: Any) -> float:
+    try:
+        if math.isfinite(reward):
+            return float(reward)
+    except TypeError:
+        pass
+    raise InputError(f"The environment returned the reward {reward}; it must be a finite number.")
 
 
 class Observations:
@@ -39,9 +60,11 @@ class Observations:
             if self.states > MAX_CELLS:
                 raise InputError(
                     f"The environment has {self.states:,} possible observations; "
-                    f"the limit is {MAX_CELLS:,}."
+                    f"the limit is {MAX_CELLS:,}. {_USE_A_KEY}"
                 )
             self._ranges = list(zip(self.low.tolist(), counts, strict=True))
+            is_plain = isinstance(space, spaces.Discrete) and space.start == 0
+            self._own_states = range(self.states * is_plain)  # each is its own number
         elif len(self.low) > MAX_DIMENSIONS:
             raise InputError(
                 f"The environment's observations have {len(self.low)} dimensions; "
@@ -49,21 +72,30 @@ class Observations:
             )
 
     def state(self, observation: Any) -> int:
+        if type(observation) is int and observation in self._own_states:
+            return observation
         state = 0
-        for value, (low, count) in zip(self.components(observation), self._ranges, strict=True):
-            if not low <= value < low + count:
-                raise self._outside(observation)
-            state = state * count + int(value) - low
+        try:
+            for value, (low, count) in zip(self.components(observation), self._ranges, strict=True):
+                if not low <= value < low + count or value != int(value):
+                    raise ValueError
+                state = state * count + int(value) - low
+        except (TypeError, ValueError, LookupError):
+            raise self._outside(observation) from None
         return state
 
     def point(self, observation: Any) -> list[float]:
-        point = self.components(observation)
-        if len(point) != len(self.low) or not math.isfinite(sum(point)):
-            raise self._outside(observation)
-        return point
+        try:
+            point = self.components(observation)
+            if len(point) == len(self.low) and math.isfinite(sum(point)):
+                return point
+        except (TypeError, ValueError, LookupError):
+            pass
+        raise self._outside(observation)
 
     def _outside(self, observation: Any) -> InputError:
-        return InputError(f"The environment returned {observation}, which is not in {self.space}.")
+        shown = repr(observation)[:200]
+        return InputError(f"The environment returned {shown}, which is not in {self.space}.")
 
 
 def _flattened(space: Any) -> tuple[NDArray[Any], NDArray[Any], Callable[[Any], list[Any]]]:
@@ -81,7 +113,7 @@ def _flattened(space: Any) -> tuple[NDArray[Any], NDArray[Any], Callable[[Any], 
             if len(space.shape) > 1 and space.low.size >= _IMAGE_SIZE:
                 raise InputError(
                     f"The environment has image observations, of shape {space.shape}. They must "
-                    f"be discrete, or a Box of up to {MAX_DIMENSIONS} numbers."
+                    f"be discrete, or a Box of up to {MAX_DIMENSIONS} numbers. {_USE_A_KEY}"
                 )
             kind = int if space.low.dtype.kind in "iub" and space.is_bounded() else float
             return space.low.ravel().astype(kind), space.high.ravel().astype(kind), _array
@@ -94,7 +126,9 @@ def _flattened(space: Any) -> tuple[NDArray[Any], NDArray[Any], Callable[[Any], 
                 np.concatenate(highs),
                 lambda observation: [x for key, part in keyed for x in part(observation[key])],
             )
-    raise InputError(f"The environment's observations include {space}; they must be numbers.")
+    raise InputError(
+        f"The environment's observations include {space}; they must be numbers. {_USE_A_KEY}"
+    )
 
 
 def _scalar(observation: Any) -> list[Any]:

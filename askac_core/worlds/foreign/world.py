@@ -1,28 +1,42 @@
-"""Worlds made from a Gymnasium id, from an environment, or from what a run stored of either."""
+"""Gymnasium environments as worlds: discrete, discrete by a key, or continuous."""
 
-from abc import abstractmethod
-from typing import Any
+from collections.abc import Hashable
+from contextlib import suppress
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
+import orjson
 from numpy.typing import NDArray
-from pydantic import ValidationError
 
 from askac_core.errors import InputError
 from askac_core.worlds.base import ContinuousWorld, DiscreteWorld, Simulation, World, WorldSource
-from askac_core.worlds.foreign.profile import GAMMA, Profile, profile_of
+from askac_core.worlds.foreign import success
+from askac_core.worlds.foreign.ids import Description, make_described
+from askac_core.worlds.foreign.numbering import Numbering
+from askac_core.worlds.foreign.picture import picture_of
+from askac_core.worlds.foreign.profile import GAMMA, Profile
 from askac_core.worlds.foreign.simulation import ForeignSimulation
 from askac_core.worlds.foreign.spaces import Observations, count_actions
+from askac_core.worlds.keys import key_from, label_of
 
 
 class ForeignWorld(World):
     optimal_steps = None
     last_user: object = None  # marks the simulation that last moved the environment
 
-    def __init__(self, source: WorldSource, profile: Profile, env: gymnasium.Env | None) -> None:
-        self.source, self.profile, self._env = source, profile, env
+    def __init__(
+        self, source: WorldSource, profile: Profile, made: tuple[gymnasium.Env, Description] | None
+    ) -> None:
+        """Without `made`, the environment is made from its id when it is first needed."""
+        self.source, self.profile, self._made = source, profile, made
         self.actions = tuple(f"action {action}" for action in range(profile.actions))
-        self.states, self.repeats = profile.states, profile.repeats
+        self.states = profile.states if profile.reachable else None
+        self.repeats = profile.repeats
+        self.knows_success = profile.success != success.UNKNOWN
+        self.masked = profile.masked and bool(profile.states)
         self.notes = profile.notes()
         self.paper_defaults = {}
         self.defaults = {
@@ -32,124 +46,183 @@ class ForeignWorld(World):
         }
 
     @property
+    def reachable(self) -> int | None:
+        return self.profile.reachable
+
+    @property
     def env(self) -> Any:
-        if self._env is None:
+        return self._env_and_description()[0]
+
+    @property
+    def description(self) -> Description:
+        return self._env_and_description()[1]
+
+    def success_test(self) -> success.Test:
+        match self.profile.success:
+            case None | success.UNKNOWN:
+                return self.profile.guess_success
+            case success.STANDARD:
+                return success.standard_test(self.env)
+            case success.FUNCTION:
+                return self.description.success  # type: ignore[return-value]
+        numbers = self.description.state_key or Observations(self.env.observation_space).components
+        return success.rule_test(self.profile.success, numbers)
+
+    def _picture(self, observation: Hashable) -> NDArray[np.uint8] | None:
+        return picture_of(self.source.text, observation) if self.source.kind == "gym" else None
+
+    def _env_and_description(self) -> tuple[Any, Description]:
+        if self._made is None:
             if self.source.kind == "object":
                 raise InputError(
                     f"{self.name} was given as a Python object, so it can be shown but not run "
                     "again from here. Pass the environment to `askac.run` once more."
                 )
-            self._env = self._checked(make(self.source.text))
-        return self._env
+            self._made = self._checked(*make_described(self.source.text))
+        return self._made
 
-    def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
-        self.refuse_slip(slip)
-        return ForeignSimulation(self, seed, self._blank_observation())
-
-    @abstractmethod
-    def write(self, observations: Observations, observation: Any, to: NDArray[Any]) -> None:
-        """Put one of the environment's observations where the agent reads it."""
-
-    @abstractmethod
-    def _blank_observation(self) -> NDArray[Any]: ...
-
-    def _checked(self, env: Any) -> Any:
+    def _checked(self, env: Any, description: Description) -> tuple[Any, Description]:
         """Agents size their arrays by the stored profile, so the environment must still fit it."""
-        observations, profile = Observations(env.observation_space), self.profile
-        now = (count_actions(env.action_space), observations.states, len(observations.low))
-        if now != (profile.actions, profile.states, len(profile.bounds)):
+        profile, keyed = self.profile, description.state_key is not None
+        lacks_test = profile.success == success.FUNCTION and not callable(description.success)
+        if lacks_test or (profile.keyed and not keyed):
+            raise InputError(f"{self.name} needs the --plugin file that described it.")
+        fits = count_actions(env.action_space) == profile.actions
+        if not profile.keyed:
+            description = description._replace(state_key=None)
+            now = Observations(env.observation_space)
+            fits &= (now.states, len(now.low)) == (profile.states, len(profile.bounds))
+        if not fits:
             raise InputError(f"{self.name} has other actions or observations than when it was run.")
-        return env
+        return env, description
+
+    def _blank_state(self) -> NDArray[np.int64]:
+        return np.append(0, np.ones(len(self.actions) * self.masked, np.int64))
 
 
 class ForeignDiscreteWorld(ForeignWorld, DiscreteWorld):
+    """A state's number is its observation's place in the observation space."""
+
     positions = None
 
-    def __init__(self, source: WorldSource, profile: Profile, env: gymnasium.Env | None) -> None:
-        super().__init__(source, profile, env)
-        self.size = profile.states or 0
+    @property
+    def size(self) -> int:  # type: ignore[override]
+        return self.profile.states or 0
 
-    def write(self, observations: Observations, observation: Any, to: NDArray[Any]) -> None:
-        to[0] = observations.state(observation)
+    def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
+        self.refuse_slip(slip)
+        return ForeignSimulation(self, seed, self._blank_state(), self._observations.state)
 
-    def state_name(self, state: int) -> str:
-        """The observation, as the environment gives it."""
+    def observation_of(self, state: int) -> Hashable:
         values: list[int] = []
         for low, high in reversed(self.profile.bounds):
             state, offset = divmod(int(state), int(high - low) + 1)
             values.insert(0, int(low) + offset)
-        return f"state {values[0]}" if len(values) == 1 else str(tuple(values))
+        return values[0] if len(values) == 1 else tuple(values)
 
-    def _blank_observation(self) -> NDArray[Any]:
-        return np.zeros(1, np.int64)
+    def state_name(self, state: int) -> str:
+        observation = self.observation_of(state)
+        return f"state {observation}" if isinstance(observation, int) else str(observation)
+
+    def state_of(self, name: Any) -> int:
+        low, high = np.array(self.profile.bounds, int).T
+        with suppress(TypeError, ValueError):
+            values = list(name.values()) if isinstance(name, dict) else name
+            if isinstance(name, str):
+                values = [int(part) for part in name.removeprefix("state").strip(" ()").split(",")]
+            if np.size(values) == len(low):
+                return int(np.ravel_multi_index(np.ravel(values) - low, high - low + 1))
+        raise self._no_state(name)
+
+    def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
+        return self._picture(self.observation_of(int(observation[0])))
+
+    def _state_of_observation(self, observation: Any) -> int:
+        return self._observations.state(observation) if self._made else self.state_of(observation)
+
+    @cached_property
+    def _observations(self) -> Observations:
+        return Observations(self.env.observation_space)
+
+
+class KeyedWorld(ForeignWorld, DiscreteWorld):
+    """Each run numbers the states as it first sees them, so only `as_seen` can name them."""
+
+    numbered_by_run = has_names = True
+    _lines = b""  # of a `Numbering`
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.size = self.profile.states or 0
+        self._originals: dict[Any, Any] = {}
+
+    def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
+        self.refuse_slip(slip)
+        numbering = Numbering(self.description, self.size, self._originals)
+        return ForeignSimulation(self, seed, self._blank_state(), numbering.state, numbering)
+
+    def as_seen(self, state_keys: NDArray[np.uint8]) -> Self:
+        world = copy(self)
+        world._lines = state_keys.tobytes()
+        for name in ("_rows", "_states"):
+            vars(world).pop(name, None)
+        return world
+
+    @property
+    def positions(self) -> NDArray[np.float64] | None:  # type: ignore[override]
+        is_placed = self.profile.placed and self._lines
+        return np.array([row[1:] for row in self._rows], float) if is_placed else None
+
+    def observation_of(self, state: int) -> Hashable:
+        if state >= len(self._rows):
+            return int(state)
+        key = key_from(self._rows[state][0])
+        return self._originals.get(key, key)
+
+    def state_name(self, state: int) -> str:
+        is_seen = state < len(self._rows)
+        return label_of(self.observation_of(state)) if is_seen else super().state_name(state)
+
+    def state_of(self, name: Any) -> int:
+        """The state that has this key, or whose key reads so."""
+        with suppress(KeyError, TypeError):
+            return self._states[name]
+        raise self._no_state(name)
+
+    def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
+        return self._picture(self.observation_of(int(observation[0])))
+
+    def _state_of_observation(self, observation: Any) -> int:
+        return self.state_of(self.description.state_key(observation))  # type: ignore[misc]
+
+    @cached_property
+    def _rows(self) -> list[list[Any]]:
+        return orjson.loads(b"[" + self._lines.rstrip().replace(b"\n", b",") + b"]")
+
+    @cached_property
+    def _states(self) -> dict[Any, int]:
+        keys = {self.observation_of(state): state for state in range(len(self._rows))}
+        return {label_of(key): state for key, state in keys.items()} | keys
 
 
 class ForeignContinuousWorld(ForeignWorld, ContinuousWorld):
-    def __init__(self, source: WorldSource, profile: Profile, env: gymnasium.Env | None) -> None:
-        super().__init__(source, profile, env)
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
         # Agents and drawings need a plane, so a line gets a second component that stays at 0.
-        bounds = profile.bounds + [(-1.0, 1.0)] * (2 - len(profile.bounds))
+        bounds = self.profile.bounds + [(-1.0, 1.0)] * (2 - len(self.profile.bounds))
         self.low, self.high = np.array(bounds).T.copy()
 
-    def write(self, observations: Observations, observation: Any, to: NDArray[Any]) -> None:
-        for index, value in enumerate(observations.point(observation)):
-            low, high = self.profile.bounds[index]
-            to[index] = low if value < low else high if value > high else value
+    def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
+        self.refuse_slip(slip)
+        point, bounds = Observations(self.env.observation_space).point, self.profile.bounds
 
-    def _blank_observation(self) -> NDArray[Any]:
-        return np.zeros(len(self.low))
+        def clipped(observation: Any) -> list[float]:
+            return [
+                low if value < low else high if value > high else value
+                for value, (low, high) in zip(point(observation), bounds, strict=False)
+            ]
 
+        return ForeignSimulation(self, seed, np.zeros(len(self.low)), clipped)
 
-def _refuse_import(env_id: str) -> None:
-    if ":" in env_id:
-        raise InputError(
-            "A Gymnasium id of the form module:Env is not accepted, because it would import code. "
-            "Make the environment in Python and pass it to `askac.run`."
-        )
-
-
-def make(env_id: str) -> gymnasium.Env:
-    _refuse_import(env_id)
-    try:
-        return gymnasium.make(env_id, disable_env_checker=True)
-    except (gymnasium.error.Error, ImportError, TypeError) as error:
-        raise InputError(f"Gymnasium cannot make {env_id[:80]!r}: {error}") from error
-
-
-def from_id(env_id: str) -> ForeignWorld:
-    env = make(env_id)
-    versioned = env.spec.id if env.spec else env_id
-    return _profiled(env, WorldSource(kind="gym", name=f"gym:{versioned}", text=versioned))
-
-
-def from_env(env: object) -> ForeignWorld:
-    if not isinstance(env, gymnasium.Env):
-        raise InputError(
-            "A world is a built-in name, a path, gym:ID or a gymnasium.Env, "
-            f"not {type(env).__name__}."
-        )
-    name = env.spec.id if env.spec else type(env.unwrapped).__name__
-    return _profiled(env, WorldSource(kind="object", name=name))
-
-
-def from_source(source: WorldSource) -> ForeignWorld:
-    """The environment itself is not made until the world is simulated."""
-    if source.kind == "gym":
-        _refuse_import(source.text)
-        if not source.options:
-            return from_id(source.text)
-    try:
-        return _world(source, Profile(**source.options), None)
-    except ValidationError as error:
-        raise InputError(f"What was stored of {source.name} is damaged.") from error
-
-
-def _profiled(env: gymnasium.Env, source: WorldSource) -> ForeignWorld:
-    profile = profile_of(env)
-    options = profile.model_dump(mode="json", exclude_none=True)
-    return _world(source.model_copy(update={"options": options}), profile, env)
-
-
-def _world(source: WorldSource, profile: Profile, env: gymnasium.Env | None) -> ForeignWorld:
-    kind = ForeignDiscreteWorld if profile.states else ForeignContinuousWorld
-    return kind(source, profile, env)
+    def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
+        return self._picture(tuple(observation[: len(self.profile.bounds)]))

@@ -1,0 +1,122 @@
+"""Gymnasium ids with arguments, such as `Taxi-v4?is_rainy=true`, and what plug-ins say of them."""
+
+import inspect
+import re
+from collections.abc import Callable, Hashable, Mapping
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import gymnasium
+
+from askac_core.errors import InputError
+from askac_core.worlds.foreign.success import Test
+from askac_core.worlds.text import NUMBER
+
+_WORD = re.compile(r"\w[\w-]{0,79}", re.ASCII)
+_RESERVED = ("id", "render_mode", "disable_env_checker")  # `gymnasium.make` acts on these itself
+
+
+class Description(NamedTuple):
+    """What the user says of an environment."""
+
+    state_key: Callable[[Any], Hashable] | None = None
+    positions: Any = None  # a mapping or a function from a key to (x, y)
+    success: str | Test | None = None
+    max_states: int | None = None
+
+
+DESCRIPTIONS: dict[str, Description] = {}  # by id
+
+
+def describe_env(
+    env_id: str,
+    *,
+    state_key: Callable[[Any], Hashable] | None = None,
+    positions: Any = None,
+    success: str | Test | None = None,
+    max_states: int | None = None,
+) -> None:
+    """Give `gym:ID` these options wherever it is used. A plug-in file calls this."""
+    try:
+        versioned = gymnasium.spec(env_id.removeprefix("gym:")).id
+    except gymnasium.error.Error as error:
+        raise InputError(f"Register {env_id!r} before describing it: {error}") from None
+    DESCRIPTIONS[versioned] = Description(state_key, positions, success, max_states)
+
+
+def split_id(text: str) -> tuple[str, dict[str, Any]]:
+    """The id itself and its arguments. Nothing in either can name code or a file."""
+    env_id, _, query = (part.strip() for part in text.partition("?"))
+    if ":" in env_id:
+        raise InputError(
+            "A Gymnasium id of the form module:Env is not accepted, because it would import code. "
+            "Register the environment in a --plugin file, or pass it to `askac.run`."
+        )
+    arguments: dict[str, Any] = {}
+    for argument in filter(str.strip, query.split("&")):
+        name, _, value = (part.strip() for part in argument.partition("="))
+        if not name.isidentifier() or name in _RESERVED:
+            raise InputError(f"{name[:80]!r} cannot be an argument in an id.")
+        if name in arguments:
+            raise InputError(f"The id gives {name} twice.")
+        arguments[name] = value if name == "success" else _value(name, value)
+    return env_id, arguments
+
+
+def joined_id(env_id: str, arguments: Mapping[str, Any]) -> str:
+    """The inverse of `split_id`, with one spelling for each environment."""
+    words = {n: str(v).lower() if isinstance(v, bool) else v for n, v in sorted(arguments.items())}
+    return env_id + "?" * bool(words) + "&".join(f"{name}={word}" for name, word in words.items())
+
+
+def _value(name: str, text: str) -> Any:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if NUMBER.fullmatch(text) and abs(float(text)) < 1e15:
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    if not _WORD.fullmatch(text):
+        raise InputError(
+            f"In an id, {name} must be a number, true, false or a plain word, not {text[:80]!r}."
+        )
+    return text
+
+
+def make_described(text: str, **settings: Any) -> tuple[gymnasium.Env, Description]:
+    """The environment of an id with arguments, and what the id and the plug-ins say of it."""
+    env_id, arguments = split_id(text)
+    options = {name: arguments.pop(name) for name in ("success", "max_states") if name in arguments}
+    env = make(env_id, arguments, **settings)
+    description = DESCRIPTIONS.get(env.spec.id if env.spec else env_id, Description())
+    return env, description._replace(**options)
+
+
+def make(env_id: str, arguments: Mapping[str, Any], **settings: Any) -> gymnasium.Env:
+    if env_id.lower().startswith(("minigrid", "babyai")):
+        _register_minigrid()
+    try:
+        env = gymnasium.make(env_id, disable_env_checker=True, **arguments, **settings)
+    except Exception as error:  # an environment may raise anything over a bad argument
+        cause = f"it knows no {error}" if isinstance(error, KeyError) else str(error)[:400]
+        raise InputError(f"Gymnasium cannot make {env_id[:80]!r}: {cause}") from error
+    _check_types(type(env.unwrapped), arguments)
+    return env
+
+
+def _register_minigrid() -> None:
+    try:
+        import_module("minigrid")
+    except ImportError:
+        raise InputError(
+            "MiniGrid is not installed. Add it with: pip install 'askac-workbench[minigrid]'"
+        ) from None
+
+
+def _check_types(kind: type, arguments: Mapping[str, Any]) -> None:
+    """Otherwise `is_rainy=no` would make it rain."""
+    parameters = inspect.signature(kind.__init__).parameters  # type: ignore[misc]
+    for name in arguments.keys() & parameters.keys():
+        value, default = arguments[name], parameters[name].default
+        if isinstance(default, bool) and value not in (True, False):
+            raise InputError(f"In the id, {name} must be true or false, not {value!r}.")
+        if type(default) in (int, float) and isinstance(value, str | bool):
+            raise InputError(f"In the id, {name} must be a number, not {value!r}.")

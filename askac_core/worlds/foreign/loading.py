@@ -1,0 +1,84 @@
+"""Worlds made from a Gymnasium id, from an environment, or from what a run stored of either."""
+
+from typing import Any
+
+import gymnasium
+from pydantic import ValidationError
+
+from askac_core.errors import InputError
+from askac_core.worlds.base import World, WorldSource
+from askac_core.worlds.fingerprint import is_installed
+from askac_core.worlds.foreign import success
+from askac_core.worlds.foreign.ids import (
+    DESCRIPTIONS,
+    Description,
+    joined_id,
+    make_described,
+    split_id,
+)
+from askac_core.worlds.foreign.profile import Profile, profile_of
+from askac_core.worlds.foreign.world import (
+    ForeignContinuousWorld,
+    ForeignDiscreteWorld,
+    ForeignWorld,
+    KeyedWorld,
+)
+
+
+def from_id(text: str, **options: Any) -> World:
+    """Options that are text or numbers join the id. Any other makes the world a Python object."""
+    env_id, arguments = split_id(text)
+    for name in [name for name in options if isinstance(options[name], str | int)]:
+        if name in arguments:
+            raise InputError(f"{name} is given twice: in the id, and beside it.")
+        arguments[name] = options.pop(name)
+    if "success" in arguments:
+        arguments["success"] = success.tidied(arguments["success"])
+    env, description = make_described(joined_id(env_id, arguments))
+    env_id = env.spec.id if env.spec else env_id
+    text = joined_id(env_id, arguments)
+    source = WorldSource(kind="object" if options else "gym", name=f"gym:{text}", text=text)
+    is_ours = is_installed(type(env.unwrapped)) and env_id not in DESCRIPTIONS and not options
+    return _profiled(env, description._replace(**options), source, by_content=not is_ours)
+
+
+def from_env(env: gymnasium.Env, **options: Any) -> World:
+    name = env.spec.id if env.spec else type(env.unwrapped).__name__
+    source = WorldSource(kind="object", name=name)
+    return _profiled(env, Description(**options), source, by_content=True)
+
+
+def from_source(source: WorldSource) -> World:
+    """The environment itself is not made until the world is simulated."""
+    if source.kind == "gym":
+        split_id(source.text)  # refuses one that would import code
+        if not source.options:
+            return from_id(source.text)
+    try:
+        return _world(source, Profile(**source.options), None)
+    except ValidationError as error:
+        raise InputError(f"What was stored of {source.name} is damaged.") from error
+
+
+def _profiled(
+    env: gymnasium.Env, description: Description, source: WorldSource, by_content: bool
+) -> ForeignWorld:
+    if description.state_key is None:
+        for name in ("positions", "max_states"):
+            if getattr(description, name) is not None:
+                raise InputError(
+                    f"{name} needs a state_key, such as lambda observation: observation."
+                )
+    elif not callable(description.state_key):
+        raise InputError("state_key must be a function from an observation to a hashable value.")
+    profile = profile_of(env, description, by_content)
+    options = profile.model_dump(mode="json", exclude_defaults=True)
+    return _world(source.model_copy(update={"options": options}), profile, (env, description))
+
+
+def _world(source: WorldSource, profile: Profile, made: Any) -> ForeignWorld:
+    if profile.keyed:
+        return KeyedWorld(source, profile, made)
+    return (ForeignDiscreteWorld if profile.states else ForeignContinuousWorld)(
+        source, profile, made
+    )
