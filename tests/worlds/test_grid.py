@@ -127,7 +127,7 @@ def test_an_agent_can_leave_a_door_that_closes_on_it():
     step_world(after.arrays, SOUTH)
     step_world(after.arrays, NORTH)
     assert (closed.optimal_steps, after.arrays.observation[0]) == (4, 4)
-    assert edit.toggle_wall(closed, 1).source == world.source
+    assert edit.toggle_wall(closed, 1).digest == world.digest
 
 
 def test_moving_the_ends_keeps_the_rules():
