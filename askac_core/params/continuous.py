@@ -59,10 +59,13 @@ class ContinuousParams(Group):
 
     subgoal_worth: float = setting(
         45.0, "To a skill, reaching its subgoal is worth this many of the dearest step.",
-        group="approximate skills", live=False, ge=1, le=1_000_000)
+        group="approximate skills", live=False, automatic=True, ge=1, le=1_000_000)
+    exit_value: float = setting(
+        0.0, "Wherever a skill ends, it is also paid this share of what that state is worth.",
+        group="approximate skills", automatic=True, ge=0, le=1)
     skill_gamma: float = setting(
         0.987, "The discount inside a skill's own task.",
-        group="approximate skills", gt=0, le=1)
+        group="approximate skills", automatic=True, gt=0, le=1)
     skill_epsilon: float = setting(
         0.1, "The chance of a random skill at a decision. It decays as ε does.",
         group="approximate skills", ge=0, le=1)

@@ -26,7 +26,14 @@ from askac_core.worlds.base import SUCCESS
 
 ACTION_HEAD, GOAL_HEAD = 0, 1
 
-TUNED = ("action_gap", "subgoal_worth", "skill_gamma", "skill_epsilon", "replay_segments")
+TUNED = (
+    "action_gap",
+    "subgoal_worth",
+    "exit_value",
+    "skill_gamma",
+    "skill_epsilon",
+    "replay_segments",
+)
 TUNING = fields(**dict.fromkeys(TUNED, float))
 ROLE = fields(
     skill=np.int32,  # the first one that the option runs
@@ -84,6 +91,9 @@ def sweep(
         gamma = 0.0 if is_terminal(step.ending) else status.gamma
 
         target = reward + gamma * flat_return
+        # What a skill is paid if this step ends it, at its target or elsewhere.
+        onward = reward if step.ending == SUCCESS else gamma * flat_return
+        left_with = tuning.exit_value * onward
         _, flat_return = _learn_action(lesson, heads.weights[0], target, status.trace_decay)
 
         # Where skills can start, their values must not lean on a policy that is seldom followed.
@@ -92,9 +102,9 @@ def sweep(
             role = heads.roles[table.entries[table.offers[offer]].option]
             ahead, weights = heads.returns[role.skill], heads.weights[role.head]
             arrived = has_arrived(heads, role.head, next_cell, step.ending)
-            own, overall = 0.0, best_return
+            own, overall = left_with, best_return
             if arrived:
-                own = prize
+                own += prize
             elif ahead.state == state + 1 and gamma > 0:
                 own, overall = tuning.skill_gamma * ahead.own, ahead.overall
             own += 0.0 if step.ending == SUCCESS else reward
