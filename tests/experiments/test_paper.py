@@ -10,8 +10,10 @@ import pytest
 import askac_core as askac
 from askac_core.experiments import paper
 from askac_core.experiments.paper import printed, reproduce
-from askac_core.experiments.paper.cells import Cell, Measured, Printed
-from askac_core.experiments.paper.lab import Scale
+from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, Row, Table
+from askac_core.experiments.paper.reasons import reasons
+from askac_core.experiments.paper.report import Section
+from askac_core.experiments.paper.sweep_cache import Scale
 from askac_core.experiments.paper.robustness import paper_reward
 from askac_core.experiments.paper.tables import reduction
 
@@ -53,6 +55,42 @@ def test_a_verdict_follows_from_the_numbers(measure, ours, verdict, standing):
     assert (cell.verdict("paper"), cell.standing("paper")) == (verdict, standing)
 
 
+def part_of(*cells):
+    lines = {"paper": "Printed parameters", "default": "Our defaults", "gamma": "but γ = 0.99"}
+    return Part("", [Table("table", "", [], lines, [Row("", "", list(cells))])])
+
+
+@pytest.mark.parametrize(
+    ("changed", "reason"),
+    [
+        ((140, 130, 150), "Tested: with γ = 0.99,"),
+        ((50, 40, 60), "Tested: with γ = 0.99,"),
+        ((140, 80, 195), "no change that was tried"),  # it may be chance
+        ((170, 165, 175), "no change that was tried"),
+        ((300, 290, 310), "no change that was tried"),
+        (None, "no change was tried"),
+    ],
+)
+def test_a_cause_is_named_only_if_changing_it_takes_away_half_of_the_gap(changed, reason):
+    ours = {"paper": Measured(200, 190, 210, 40), "default": Measured(100, 90, 110, 40)}
+    ours |= {"gamma": Measured(*changed, 40)} if changed else {}
+    cell = Cell("six-rooms", "aska", "steps", "", Printed.of(100), ours)
+    (given,) = reasons(part_of(cell), cell, "paper")
+    assert reason in given
+    assert reasons(part_of(cell), cell, "default") == []
+
+
+def test_the_papers_methods_are_scored_apart_from_its_baselines():
+    means = {"aska": 100, "askac": 50, "bc": 200, "scc": 200, "": 100}
+    cells = [
+        Cell("taxi", agent, "steps", "", Printed.of(100), {"paper": Measured(at, at, at, 40)})
+        for agent, at in means.items()
+    ]
+    section = Section("table", "", part_of(*cells))
+    assert section.tally("paper", proposed=True) == {"match": 1, "better": 1}
+    assert section.tally("paper", proposed=False) == {"worse": 2}
+
+
 def test_the_printed_tables_give_the_printed_reductions():
     """The last column is not stored, so this also checks the copying of the others."""
     found = [
@@ -69,7 +107,7 @@ def test_the_reward_of_figure_17_fits_the_paper():
     assert 0.9 * paper_reward(1) + 0.1 * paper_reward(2) == pytest.approx(890.91)
 
 
-@pytest.mark.parametrize(("preset", "label"), paper.lab.PRESETS.items())
+@pytest.mark.parametrize(("preset", "label"), paper.cells.PRESETS.items())
 def test_a_cell_is_the_mean_of_the_same_runs_made_alone(folder, preset, label):
     runs = [askac.run("taxi", "askac", preset=preset, episodes=3200, seed=seed) for seed in (0, 1)]
     ours = {"agent": "askac", "parameters": label}
@@ -89,12 +127,13 @@ def test_every_difference_has_its_reason_on_a_page_that_stands_alone(folder):
     cells = [row for name in ("table-4", "figure-17") for row in rows(folder / f"{name}.csv")]
     assert {"match", "lower"} <= {cell["verdict"] for cell in cells}
     for cell in cells:
-        assert bool(cell["why"]) == (cell["verdict"] in ("lower", "higher"))
+        scored = not cell["parameters"].startswith("but")
+        assert bool(cell["why"]) == (scored and cell["verdict"] in ("lower", "higher"))
         assert cell["why"] in page
     links = re.findall(r'(?:href|src)="([^"]*)"', page)
     assert all(link.startswith("data:") or f'id="{link[1:]}"' in page for link in links)
     assert page.count("<img") == 5
-    assert re.search(r"Prioritized sweeping</th>\s*<th[^>]*>ASKAC\+ \(ours\)", page)
+    assert re.search(r"Prioritized sweeping</th>\s*<th[^>]*>ASKAC\+", page)
 
 
 def test_the_collision_table_and_its_targets(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -14,14 +15,14 @@ from askac_core.experiments import files
 from askac_core.experiments.paper import report, robustness, structure, tables
 from askac_core.experiments.paper.cells import Part
 from askac_core.experiments.paper.curves import learning_curves
-from askac_core.experiments.paper.lab import FULL, QUICK, Lab, Progress
+from askac_core.experiments.paper.sweep_cache import FULL, QUICK, Progress, SweepCache
 
 
-def _curves(name: str, world: str) -> Callable[[Lab], Part]:
+def _curves(name: str, world: str) -> Callable[[SweepCache], Part]:
     return partial(learning_curves, name=name, world=world)
 
 
-PARTS: dict[str, tuple[str, Callable[[Lab], Part]]] = {
+PARTS: dict[str, tuple[str, Callable[[SweepCache], Part]]] = {
     "table-2": ("Table 2: rooms", tables.table_2),
     "table-3": ("Table 3: collisions", tables.table_3),
     "table-4": ("Table 4: Taxi", tables.table_4),
@@ -53,21 +54,27 @@ def reproduce(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    seeds: int | None = None,
 ) -> Path:
     """Write the report and its CSV files in `out`, and return the report's path.
 
     The same call again does only the runs that are missing. `only` names some of PARTS, with
     commas; those already in the folder's report stay in it. The report is written again as each
-    new part is finished. `jobs` and `scheduler` are those of `askac.sweep`.
+    new part is finished. `seeds` replaces the paper's number of seeds, or the quick report's.
+    `jobs` and `scheduler` are those of `askac.sweep`.
     """
     wanted = list(PARTS) if only is None else [_part_named(word) for word in only.split(",")]
-    folder = Path(out).expanduser()
+    folder, scale = Path(out).expanduser(), QUICK if quick else FULL
+    if seeds is not None:
+        if seeds < 1:
+            raise InputError(f"seeds must be at least 1, not {seeds}.")
+        scale = replace(scale, seeds=seeds, robustness_seeds=seeds)
     contents = _claim(folder, quick)
-    lab = Lab(folder, QUICK if quick else FULL, jobs, scheduler, progress)
+    sweeps = SweepCache(folder, scale, jobs, scheduler, progress)
     sections, earlier = {}, len(contents.parts)
     for count, name in enumerate(dict.fromkeys(contents.parts + wanted), 1):
         title, make = PARTS[name]
-        sections[name] = report.Section(name, title, make(lab))
+        sections[name] = report.Section(name, title, make(sweeps))
         if count < earlier:
             continue
         contents.parts = [part for part in PARTS if part in sections]
@@ -76,7 +83,7 @@ def reproduce(
             for section in in_order:
                 for file_name, content in section.files.items():
                     write_whole(folder / file_name, content)
-            write_whole(folder / REPORT_FILE, report.html(in_order, lab, quick))
+            write_whole(folder / REPORT_FILE, report.html(in_order, sweeps, quick))
             files.write_json(folder / _CONTENTS_FILE, contents.model_dump())
     return folder / REPORT_FILE
 

@@ -6,11 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from askac_core.experiments.metrics import estimate_of
 from askac_core.experiments.statistics import estimate
 
 # Empty where the paper prints nothing.
 Verdict = Literal["match", "lower", "higher", "unsettled", ""]
 
+PRESETS = {"paper": "Printed parameters", "default": "Our defaults"}
 TOLERANCE = 0.1  # of the paper's value, which comes without an interval
 POINTS = {"success": 1.0, "reduction": 10.0}  # the tolerance of a percentage
 _BETTER = {"decisions": "lower", "steps": "lower", "success": "higher", "reward": "higher"}
@@ -33,8 +35,9 @@ class Measured(NamedTuple):
     seeds: int
 
     @classmethod
-    def of(cls, by_seed: ArrayLike) -> "Measured":
-        mean, low, high, seeds = estimate(by_seed)
+    def of(cls, measure: str, by_seed: ArrayLike) -> "Measured":
+        in_percent = measure in POINTS
+        mean, low, high, seeds = estimate(by_seed) if in_percent else estimate_of(measure, by_seed)
         return cls(float(mean), float(low), float(high), int(seeds))
 
 
@@ -46,6 +49,11 @@ class Cell:
     at: str  # the episodes, or the value of a parameter
     paper: Printed | None
     ours: Mapping[str, Measured]  # by line: a preset, or a change to the printed parameters
+
+    @property
+    def subject(self) -> tuple[str, str, str, str]:
+        """What is measured, whatever the parameters."""
+        return self.world, self.agent, self.measure, self.at
 
     def verdict(self, line: str) -> Verdict:
         """Our mean is within the tolerance of the paper's value, or all our interval is beyond."""
@@ -87,9 +95,8 @@ class Table:
 
     def entries(self) -> list[tuple[Cell, str]]:
         """Each result of ours, as a cell and a line."""
-        return [
-            (cell, line) for row in self.rows for cell in row.cells if cell for line in self.lines
-        ]
+        cells = (cell for row in self.rows for cell in row.cells if cell)
+        return [(cell, line) for cell in cells for line in self.lines if line in cell.ours]
 
 
 class Picture(NamedTuple):

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from askac_core.agents.catalog import LABELS
+from askac_core.experiments.metrics import estimate_of
 from askac_core.experiments.paper import printed
-from askac_core.experiments.paper.cells import Part, Picture
-from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
-from askac_core.experiments.statistics import Estimate, estimate
+from askac_core.experiments.paper.cells import PRESETS, Part, Picture
+from askac_core.experiments.paper.sweep_cache import OURS, WINDOW, SweepCache, window_to
+from askac_core.experiments.statistics import Estimate
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.palette import agent_stroke
 from askac_core.figures.printing.charts import Panel, Series, line_chart
 from askac_core.figures.printing.sheet import rendered
 
 
-def learning_curves(lab: Lab, name: str, world: str) -> Part:
-    result, panels = lab.learning(world), []
+def learning_curves(sweeps: SweepCache, name: str, world: str) -> Part:
+    result, panels = sweeps.learning(world), []
     data: dict[str, list[Any]] = defaultdict(list)
     for measure in ("decisions", "steps"):
         last = printed.MARKS[world == "taxi" and measure == "decisions"]
@@ -35,7 +36,7 @@ def learning_curves(lab: Lab, name: str, world: str) -> Part:
     sheet = line_chart(panels, "two")
     share_rows(sheet)
     return Part(
-        f"Means over {lab.scale.seeds} seeds with 95% bands, in a sliding window of {WINDOW} "
+        f"Means over {sweeps.scale.seeds} seeds with 95% bands, in a sliding window of {WINDOW} "
         "episodes (50 past episode 2,000). The dots are the values in the paper's table. The axis "
         "is logarithmic, in place of the paper's zoomed panel.",
         pictures=[Picture(f"Decisions and steps by episode in {world}", rendered(sheet, "svg"))],
@@ -87,4 +88,4 @@ def _sliding(result: SweepData, measure: str, episodes: list[int], **where: Any)
     """Late in a run a sweep keeps wider bins, and the window is then a whole bin."""
     starts = result.plan.bin_starts
     windows = [(starts[bisect_right(starts, window_to(end)[0]) - 1], end) for end in episodes]
-    return estimate([result.window(measure, *window, **where) for window in windows])
+    return estimate_of(measure, [result.window(measure, *window, **where) for window in windows])

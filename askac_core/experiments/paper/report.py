@@ -11,9 +11,11 @@ from typing import Any
 import jinja2
 
 from askac_core import __version__
-from askac_core.experiments.paper.cells import POINTS, TOLERANCE, Cell, Part
-from askac_core.experiments.paper.lab import PRESETS, Lab
+from askac_core.agents.recipe import Recipe
+from askac_core.experiments.paper.cells import POINTS, PRESETS, TOLERANCE, Cell, Part
+from askac_core.experiments.paper.printed import PROPOSED
 from askac_core.experiments.paper.reasons import reasons
+from askac_core.experiments.paper.sweep_cache import SweepCache
 from askac_core.figures.tables import csv_text
 from askac_core.figures.words import short_number
 
@@ -46,9 +48,12 @@ class Section:
         needed = dict.fromkeys(why for result in self._results for why in self.reasons(*result))
         return {why: number for number, why in enumerate(needed, 1)}
 
-    def tally(self, preset: str) -> Counter[str]:
+    def tally(self, preset: str, proposed: bool) -> Counter[str]:
+        """How ASKA's and ASKAC's results stand, or else the baselines'. A reduction is neither."""
         return Counter(
-            cell.standing(line) for cell, line in self._results if line == preset and cell.paper
+            cell.standing(line)
+            for cell, line in self._results
+            if line == preset and cell.paper and cell.agent and (cell.agent in PROPOSED) == proposed
         )
 
     @cached_property
@@ -73,14 +78,15 @@ class Section:
         return {f"{name}.csv": csv_text(columns).encode() for name, columns in data.items()}
 
 
-def html(sections: list[Section], lab: Lab, quick: bool) -> bytes:
+def html(sections: list[Section], sweeps: SweepCache, quick: bool) -> bytes:
     page = _TEMPLATES.get_template("report.html").render(
         sections=sections,
         presets=PRESETS,
-        scale=lab.scale,
+        unprinted=Recipe.make("six-rooms", preset="paper").params,
+        scale=sweeps.scale,
         quick=quick,
-        sweeps=lab.results,
-        runs=sum(result.done for result in lab.results.values()),
+        sweeps=sweeps.results,
+        runs=sum(result.done for result in sweeps.results.values()),
         version=__version__,
         tolerance=TOLERANCE,
         points=POINTS,

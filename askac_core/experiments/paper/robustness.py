@@ -8,12 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.agents.catalog import LABELS
+from askac_core.experiments.metrics import estimate_of
 from askac_core.experiments.paper import printed
-from askac_core.experiments.paper.cells import Cell, Measured, Part, Picture, Printed, Row, Table
+from askac_core.experiments.paper.cells import (
+    PRESETS,
+    Cell,
+    Measured,
+    Part,
+    Picture,
+    Printed,
+    Row,
+    Table,
+)
 from askac_core.experiments.paper.curves import add_rows, agent_series, paper_point, share_rows
-from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
+from askac_core.experiments.paper.probes import ENOUGH_TRAINING, changes_in, probe_table
 from askac_core.experiments.paper.structure import WIDE_ROOMS_NOTE
-from askac_core.experiments.statistics import estimate
+from askac_core.experiments.paper.sweep_cache import OURS, WINDOW, Scale, SweepCache, window_to
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.charts import Panel, line_chart
 from askac_core.figures.printing.sheet import rendered
 
@@ -21,8 +32,15 @@ _WORLD = "six-rooms-wide"
 _AGENTS = ("aska", "askac", *OURS)
 _PLANNER = "prioritized-sweeping"
 _GAMMA, _GOAL_REWARD = 0.9, 1000
+_ENDS = (0, -1)  # of the resolutions
+_TITLES = {
+    "decisions": "Decisions",
+    "reward": "Reward",
+    "steps": "Steps",
+    "training_steps": "Subpolicy training",
+}
 
-Values = dict[tuple[str, str, str], NDArray[Any]]  # by measure, agent and preset: (ρ, seed)
+Values = dict[tuple[str, str, str], NDArray[Any]]  # by measure, agent and line: (ρ, seed)
 
 
 def paper_reward(decisions: Any) -> Any:
@@ -30,8 +48,8 @@ def paper_reward(decisions: Any) -> Any:
     return _GOAL_REWARD * _GAMMA**decisions - (_GAMMA - _GAMMA**decisions) / (1 - _GAMMA)
 
 
-def figure_17(lab: Lab) -> Part:
-    scale, values, panels = lab.scale, _values(lab), []
+def figure_17(sweeps: SweepCache) -> Part:
+    scale, values, panels = sweeps.scale, _values(sweeps), []
     data: dict[str, list[Any]] = defaultdict(list)
     for measure, preset in product(("decisions", "reward"), PRESETS):
         series = [
@@ -41,7 +59,7 @@ def figure_17(lab: Lab) -> Part:
             if name == measure
         ]
         for agent in _AGENTS:
-            curve = estimate(values[measure, agent, preset])
+            curve = estimate_of(measure, values[measure, agent, preset])
             series.append(agent_series(agent, scale.resolutions, curve))
             labels = {"measure": measure, "agent": agent, "preset": preset}
             add_rows(data, labels, {"rho": scale.resolutions}, curve)
@@ -55,64 +73,75 @@ def figure_17(lab: Lab) -> Part:
         "are the paper's values. It does not define its reward; the four that it quotes fit "
         "1000·0.9ⁿ − Σ₁ⁿ⁻¹ 0.9ⁱ for an episode of n decisions, so that is plotted here. "
         + WIDE_ROOMS_NOTE,
-        [_ends_of_curves(values, scale.resolutions)],
+        [_ends_of_curves(values, scale.resolutions), _probe(sweeps, values)],
         [Picture("Decisions and reward by resolution", rendered(sheet, "svg"))],
         {"figure-17-curves": data},
         cut_short=scale.robustness_episodes < printed.ROBUSTNESS_EPISODES,
     )
 
 
-def _values(lab: Lab) -> Values:
-    scale = lab.scale
+def _schedule(scale: Scale) -> dict[str, Any]:
     first, last = window_to(scale.robustness_episodes)
     # The reward is not linear in the decisions, so each episode is kept by itself.
     windows = [(episode, episode) for episode in range(first, last + 1)]
-    shared = {"seeds": scale.robustness_seeds, "episodes": last, "windows": windows}
+    return {"seeds": scale.robustness_seeds, "episodes": last, "windows": windows}
+
+
+def _measures(result: SweepData, scale: Scale, **where: Any) -> dict[str, NDArray[Any]]:
+    first, last = window_to(scale.robustness_episodes)
+    episodes = range(first, last + 1)
+    decisions = np.array([result.window("decisions", at, at, **where) for at in episodes])
+    return {
+        "decisions": decisions.mean(axis=0),
+        "reward": paper_reward(decisions).mean(axis=0),
+        "steps": result.window("steps", first, last, **where),
+        "training_steps": result.values("training_steps", **where),
+    }
+
+
+def _values(sweeps: SweepCache) -> Values:
+    scale, shared = sweeps.scale, _schedule(sweeps.scale)
     agents = [agent for agent in _AGENTS if agent != _PLANNER]
     vary = {"preset": PRESETS, "rho": scale.resolutions}
-    with_skills = lab.sweep("robustness", _WORLD, agents, vary=vary, **shared)
+    with_skills = sweeps.sweep("robustness", _WORLD, agents, vary=vary, **shared)
     # It has no communities, so one set of runs stands for every ρ.
-    flat = lab.sweep("robustness-planner", _WORLD, _PLANNER, vary={"preset": PRESETS}, **shared)
+    flat = sweeps.sweep("robustness-planner", _WORLD, _PLANNER, vary={"preset": PRESETS}, **shared)
 
     values, shape = {}, (len(scale.resolutions), scale.robustness_seeds)
     for agent, preset in product(_AGENTS, PRESETS):
-        result, where = (
-            flat if agent == _PLANNER else with_skills,
-            {"agent": agent, "preset": preset},
-        )
-        decisions = np.array([result.window("decisions", at, at, **where) for at, _ in windows])
-        measured = {
-            "decisions": decisions.mean(axis=0),
-            "reward": paper_reward(decisions).mean(axis=0),
-            "steps": result.window("steps", first, last, **where),
-            "training_steps": result.values("training_steps", **where),
-        }
-        for measure, by_seed in measured.items():
+        result = flat if agent == _PLANNER else with_skills
+        for measure, by_seed in _measures(result, scale, agent=agent, preset=preset).items():
             values[measure, agent, preset] = np.broadcast_to(by_seed, shape)
     return values
 
 
+def _row(values: Values, measure: str, resolutions: tuple[float, ...], end: int) -> Row:
+    rho, cells = resolutions[end], []
+    for agent in _AGENTS:
+        ours = {
+            line: Measured.of(measure, by_resolution[end])
+            for (*subject, line), by_resolution in values.items()
+            if subject == [measure, agent]
+        }
+        paper = Printed.of(printed.ROBUSTNESS.get((measure, rho), {}).get(agent))
+        cells.append(Cell(_WORLD, agent, measure, f"rho {rho:g}", paper, ours))
+    return Row(_TITLES[measure], f"ρ = {rho:g}", [*cells])
+
+
 def _ends_of_curves(values: Values, resolutions: tuple[float, ...]) -> Table:
-    titles = {
-        "decisions": "Decisions",
-        "reward": "Reward",
-        "steps": "Steps",
-        "training_steps": "Subpolicy training",
-    }
-    rows = []
-    for (measure, title), end in product(titles.items(), (0, -1)):
-        paper = printed.ROBUSTNESS.get((measure, resolutions[end]), {})
-        cells: list[Cell | None] = [
-            Cell(
-                _WORLD,
-                agent,
-                measure,
-                f"rho {resolutions[end]:g}",
-                Printed.of(paper.get(agent)),
-                {preset: Measured.of(values[measure, agent, preset][end]) for preset in PRESETS},
-            )
-            for agent in _AGENTS
-        ]
-        rows.append(Row(title, f"ρ = {resolutions[end]:g}", cells))
+    rows = [_row(values, measure, resolutions, end) for measure, end in product(_TITLES, _ENDS)]
     columns = [LABELS[agent] for agent in _AGENTS]
     return Table("figure-17", "The ends of the curves", columns, PRESETS, rows)
+
+
+def _probe(sweeps: SweepCache, values: Values) -> Table:
+    scale, values = sweeps.scale, dict(values)
+    changes = [ENOUGH_TRAINING, *(c for c in changes_in(_WORLD) if "rho" not in c.choices)]
+    options = {"vary": {"rho": [scale.resolutions[end] for end in _ENDS]}, **_schedule(scale)}
+    for change, agent in product(changes, printed.PROPOSED):
+        result = sweeps.changed(change, _WORLD, printed.PROPOSED, **options)
+        for measure, by_seed in _measures(result, scale, agent=agent).items():
+            values[measure, agent, change.name] = by_seed
+    marks = product(("decisions", "reward"), _ENDS)
+    rows = [_row(values, measure, scale.resolutions, end) for measure, end in marks]
+    return probe_table("figure-17", _WORLD, changes, rows)

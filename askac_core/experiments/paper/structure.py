@@ -3,8 +3,17 @@
 from collections.abc import Mapping
 
 from askac_core.experiments.paper import printed
-from askac_core.experiments.paper.cells import Cell, Measured, Part, Picture, Printed, Row, Table
-from askac_core.experiments.paper.lab import PRESETS, Lab
+from askac_core.experiments.paper.cells import (
+    PRESETS,
+    Cell,
+    Measured,
+    Part,
+    Picture,
+    Printed,
+    Row,
+    Table,
+)
+from askac_core.experiments.paper.sweep_cache import SweepCache
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.maps import MapPanel, map_sheet
 from askac_core.figures.printing.sheet import rendered
@@ -16,9 +25,9 @@ WIDE_ROOMS_NOTE = (
 )
 
 
-def figure_5(lab: Lab) -> Part:
+def figure_5(sweeps: SweepCache) -> Part:
     vary, episodes = {"preset": PRESETS, "rho": printed.COMMUNITIES}, printed.MARKS[0]
-    result = lab.sweep("communities", "six-rooms-wide", "askac", vary=vary, episodes=episodes)
+    result = sweeps.sweep("communities", "six-rooms-wide", "askac", vary=vary, episodes=episodes)
     panels = []
     for preset, label in PRESETS.items():
         for rho in printed.COMMUNITIES:
@@ -30,14 +39,14 @@ def figure_5(lab: Lab) -> Part:
     columns = [f"ρ = {rho:g}" for rho in papers]
     return Part(
         f"The paper finds too few communities, one for each room, and too many. {WIDE_ROOMS_NOTE}",
-        [Table("figure-5", f"Means over {lab.scale.seeds} seeds", columns, PRESETS, [row])],
+        [Table("figure-5", f"Means over {sweeps.scale.seeds} seeds", columns, PRESETS, [row])],
         [Picture("Communities of seed 0", rendered(map_sheet(panels, width="two"), "svg"))],
     )
 
 
-def figure_16(lab: Lab) -> Part:
+def figure_16(sweeps: SweepCache) -> Part:
     vary = {"preset": PRESETS, "entropy_threshold": printed.TREE_HEIGHTS}
-    result = lab.sweep("trees", "six-rooms", "askac", vary=vary, episodes=printed.EPISODES)
+    result = sweeps.sweep("trees", "six-rooms", "askac", vary=vary, episodes=printed.EPISODES)
     pictures = []
     for preset, label in PRESETS.items():
         snapshots = {
@@ -59,7 +68,7 @@ def figure_16(lab: Lab) -> Part:
     columns = [f"Threshold {at}" for at in heights]
     return Part(
         "ASKAC's couplings in six rooms at two entropy thresholds. The paper has one run of each.",
-        [Table("figure-16", f"Means over {lab.scale.seeds} seeds", columns, PRESETS, rows)],
+        [Table("figure-16", f"Means over {sweeps.scale.seeds} seeds", columns, PRESETS, rows)],
         pictures,
     )
 
@@ -75,7 +84,9 @@ def _cells(
             f"{varied} {value:g}",
             paper,
             {
-                preset: Measured.of(result.values(metric, preset=preset, **{varied: value})[0])
+                preset: Measured.of(
+                    metric, result.values(metric, preset=preset, **{varied: value})[0]
+                )
                 for preset in PRESETS
             },
         )

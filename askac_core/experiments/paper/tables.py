@@ -1,18 +1,17 @@
 """Tables 2, 3 and 4."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from askac_core.agents.catalog import LABELS
-from askac_core.agents.recipe import both_presets
 from askac_core.experiments.paper import printed
-from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, Row, Table
-from askac_core.experiments.paper.lab import OURS, PRESETS, WINDOW, Lab, window_to
+from askac_core.experiments.paper.cells import PRESETS, Cell, Measured, Part, Printed, Row, Table
 from askac_core.experiments.paper.printed import PROPOSED
+from askac_core.experiments.paper.probes import ENOUGH_TRAINING, changes_in, probe_table
+from askac_core.experiments.paper.sweep_cache import OURS, WINDOW, SweepCache, window_to
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.params import SETTINGS
 
 _MEASURES = {"decisions": "Decisions", "steps": "Steps", "success": "Success, %"}
 _MARK_NOTE = (
@@ -20,55 +19,86 @@ _MARK_NOTE = (
 )
 
 
-def table_2(lab: Lab) -> Part:
+_LINES = {
+    "paper": PRESETS["paper"],
+    ENOUGH_TRAINING.name: ENOUGH_TRAINING.label,
+    "default": PRESETS["default"],
+}
+
+
+class _Runs(NamedTuple):
+    """The runs behind one line of a table."""
+
+    sweep: SweepData
+    where: dict[str, Any]
+
+    def window(self, measure: str, window: tuple[int, int], agent: str) -> Any:
+        values = self.sweep.window(measure, *window, agent=agent, **self.where)
+        return values * (100 if measure == "success" else 1)
+
+    def training_steps(self, agent: str) -> Any:
+        return self.sweep.values("training_steps", agent=agent, **self.where)
+
+
+def table_2(sweeps: SweepCache) -> Part:
     worlds = ("two-rooms", "four-rooms", "six-rooms")
     return Part(
-        f"Decisions and steps to the goal, over {lab.scale.seeds} seeds. {_MARK_NOTE} Reduction "
+        f"Decisions and steps to the goal, over {sweeps.scale.seeds} seeds. {_MARK_NOTE} Reduction "
         "is that of ASKAC from ASKA in decisions, and of the better of the two from the best of "
         "Q-learning, BC and SCC in steps.",
         [
-            *(_learning_table(lab, "table-2", world) for world in worlds),
-            _probe(lab, "table-2", "six-rooms"),
+            *(_learning_table(sweeps, "table-2", world) for world in worlds),
+            _probe(sweeps, "table-2", "six-rooms"),
         ],
     )
 
 
-def table_4(lab: Lab) -> Part:
+def table_4(sweeps: SweepCache) -> Part:
     return Part(
-        f"Decisions and steps to deliver the passenger, over {lab.scale.seeds} seeds. {_MARK_NOTE} "
-        "Reduction is that of the better of ASKA and ASKAC from the best of the paper's others.",
-        [_learning_table(lab, "table-4", "taxi"), _probe(lab, "table-4", "taxi")],
+        f"Decisions and steps to deliver the passenger, over {sweeps.scale.seeds} seeds. "
+        f"{_MARK_NOTE} Reduction is that of the better of ASKA and ASKAC from the best of the "
+        "paper's others.",
+        [_learning_table(sweeps, "table-4", "taxi"), _probe(sweeps, "table-4", "taxi")],
     )
 
 
-def table_3(lab: Lab) -> Part:
+def table_3(sweeps: SweepCache) -> Part:
     (first, last), tables = printed.COLLISION_WINDOW, []
     for world in dict.fromkeys(world for world, _ in printed.COLLISIONS):
         agents = (*printed.COLLISION_AGENTS, *OURS)
-        result = lab.sweep(world, world, agents, vary={"preset": PRESETS}, **_schedule(world))
-        rows = [_row(result, *mark) for mark in _marks(world)]
-        tables.append(_table("table-3", result, [*rows, _training_row(result)]))
+        result = sweeps.sweep(world, world, agents, vary={"preset": PRESETS}, **_schedule(world))
+        lines = _by_preset(result)
+        rows = [_row(lines, *mark) for mark in _marks(world)]
+        tables.append(_table("table-3", lines, [*rows, _training_row(lines)]))
     return Part(
         f"Four rooms in which touching a wall or an obstacle ends the episode. Means over episodes "
-        f"{first:,} to {last:,} and {lab.scale.seeds} seeds.",
-        [*tables, _probe(lab, "table-3", "collision-rooms")],
+        f"{first:,} to {last:,} and {sweeps.scale.seeds} seeds.",
+        [*tables, _probe(sweeps, "table-3", "collision-rooms")],
     )
 
 
-def _learning_table(lab: Lab, name: str, world: str) -> Table:
-    result, rows = lab.learning(world), []
-    for measure, window, paper in _marks(world):
-        rows.append(_row(result, measure, window, paper))
-        rows[-1].cells.append(_reduction_cell(result, measure, window, paper))
-    rows.append(_training_row(result))
+def _by_preset(result: SweepData) -> dict[str, _Runs]:
+    return {preset: _Runs(result, {"preset": preset}) for preset in PRESETS}
+
+
+def _learning_table(sweeps: SweepCache, name: str, world: str) -> Table:
+    lines, rows = _by_preset(sweeps.learning(world)), []
+    trained = sweeps.changed(ENOUGH_TRAINING, world, printed.AGENTS, **_schedule(world))
+    lines[ENOUGH_TRAINING.name] = _Runs(trained, {})
+    for mark in _marks(world):
+        rows.append(_row(lines, *mark))
+        rows[-1].cells.append(_reduction_cell(lines, *mark))
+    rows.append(_training_row(lines))
     rows[-1].cells.append(None)
-    return _table(name, result, rows, "Reduction, %")
+    return _table(name, lines, rows, "Reduction, %")
 
 
-def _table(name: str, result: SweepData, rows: list[Row], *more_columns: str) -> Table:
+def _table(name: str, lines: Mapping[str, _Runs], rows: list[Row], *more_columns: str) -> Table:
+    result = lines["paper"].sweep
     caption = f"{result.world.name}: the shortest path is {result.optimal_steps:.4g} steps"
     columns = [*(LABELS[agent] for agent in result.axes["agent"]), *more_columns]
-    return Table(name, caption, columns, PRESETS, rows)
+    labels = {line: label for line, label in _LINES.items() if line in lines}
+    return Table(name, caption, columns, labels, rows)
 
 
 def _marks(world: str) -> list[tuple[str, tuple[int, int], dict[str, float]]]:
@@ -89,52 +119,47 @@ def _schedule(world: str) -> dict[str, Any]:
     return {"episodes": max(last for _, last in windows), "windows": windows}
 
 
-def _measured(result: SweepData, measure: str, window: tuple[int, int], **where: Any) -> Measured:
-    return Measured.of(
-        result.window(measure, *window, **where) * (100 if measure == "success" else 1)
-    )
-
-
 def _when(window: tuple[int, int]) -> str:
     first, last = window
     return f"episode {last:,}" if window == window_to(last) else f"episodes {first:,}–{last:,}"
 
 
-def _row(
-    result: SweepData, measure: str, window: tuple[int, int], paper: Mapping[str, float]
-) -> Row:
-    cells: list[Cell | None] = [
+def _cells(
+    lines: Mapping[str, _Runs],
+    measure: str,
+    at: str,
+    paper: Mapping[str, float],
+    by_seed: Callable[[_Runs, str], Any],
+) -> list[Cell | None]:
+    """One for each agent, with a result in each line that ran it."""
+    result = lines["paper"].sweep
+    return [
         Cell(
             result.world.name,
             agent,
             measure,
-            _when(window),
+            at,
             Printed.of(paper.get(agent)),
             {
-                name: _measured(result, measure, window, agent=agent, preset=name)
-                for name in PRESETS
+                line: Measured.of(measure, by_seed(runs, agent))
+                for line, runs in lines.items()
+                if agent in runs.sweep.axes["agent"]
             },
         )
         for agent in result.axes["agent"]
     ]
-    return Row(_MEASURES[measure], _when(window), cells)
 
 
-def _training_row(result: SweepData) -> Row:
-    cells: list[Cell | None] = [
-        Cell(
-            result.world.name,
-            agent,
-            "training_steps",
-            "whole run",
-            None,
-            {
-                name: Measured.of(result.values("training_steps", agent=agent, preset=name))
-                for name in PRESETS
-            },
-        )
-        for agent in result.axes["agent"]
-    ]
+def _row(
+    lines: Mapping[str, _Runs], measure: str, window: tuple[int, int], paper: Mapping[str, float]
+) -> Row:
+    at = _when(window)
+    cells = _cells(lines, measure, at, paper, lambda runs, a: runs.window(measure, window, a))
+    return Row(_MEASURES[measure], at, cells)
+
+
+def _training_row(lines: Mapping[str, _Runs]) -> Row:
+    cells = _cells(lines, "training_steps", "whole run", {}, _Runs.training_steps)
     return Row("Subpolicy training", "steps in a run", cells)
 
 
@@ -154,52 +179,20 @@ def reduction(world: str, measure: str, values: Mapping[str, Any]) -> Any:
 
 
 def _reduction_cell(
-    result: SweepData, measure: str, window: tuple[int, int], paper: Mapping[str, float]
+    lines: Mapping[str, _Runs], measure: str, window: tuple[int, int], paper: Mapping[str, float]
 ) -> Cell:
-    world, ours = result.world.name, {}
-    for preset in PRESETS:
-        values = {a: result.window(measure, *window, agent=a, preset=preset) for a in paper}
-        ours[preset] = Measured.of(reduction(world, measure, values))
+    world, ours = lines["paper"].sweep.world.name, {}
+    for line, runs in lines.items():
+        values = {agent: runs.window(measure, window, agent) for agent in paper}
+        ours[line] = Measured.of("reduction", reduction(world, measure, values))
     at = f"{measure}, {_when(window)}"
     return Cell(world, "", "reduction", at, Printed.of(reduction(world, measure, paper)), ours)
 
 
-def _probe(lab: Lab, name: str, world: str) -> Table:
-    """ASKA and ASKAC with the printed parameters, but for one at a time. It tests the reasons."""
-    ours, theirs = both_presets(world)
-    changes = {key: getattr(ours, key) for key in ("gamma", "temperature", "subpolicy")}
-    changes = {key: value for key, value in changes.items() if value != getattr(theirs, key)}
-    changes["discount"] = "decision"
-    results = {"paper": (lab.results[world], {"preset": "paper"})}
-    lines = {"paper": PRESETS["paper"]}
-    for key, value in changes.items():
-        options = {"preset": "paper", key: value, **_schedule(world)}
-        results[key] = lab.sweep(f"{world}-{key}", world, PROPOSED, **options), {}
-        shown = f"{value:.4g}" if isinstance(value, float) else value
-        lines[key] = f"but {SETTINGS[key].symbol or key} = {shown}"
-
-    marks = [mark for mark in _marks(world) if mark[0] != "success"]
-    rows = [
-        Row(
-            LABELS[agent],
-            "",
-            [
-                Cell(
-                    world,
-                    agent,
-                    measure,
-                    _when(window),
-                    Printed.of(paper[agent]),
-                    {
-                        line: _measured(result, measure, window, agent=agent, **where)
-                        for line, (result, where) in results.items()
-                    },
-                )
-                for measure, window, paper in marks
-            ],
-        )
-        for agent in PROPOSED
-    ]
-    columns = [f"{_MEASURES[measure]}, {_when(window)}" for measure, window, _ in marks]
-    caption = f"What explains a gap? The printed parameters in {world}, with one change at a time"
-    return Table(f"{name}-one-change", caption, columns, lines, rows, is_probe=True)
+def _probe(sweeps: SweepCache, name: str, world: str) -> Table:
+    changes = changes_in(world)
+    lines = {"paper": _Runs(sweeps.results[world], {"preset": "paper"})}
+    for change in changes:
+        lines[change.name] = _Runs(sweeps.changed(change, world, PROPOSED, **_schedule(world)), {})
+    rows = [_row(lines, *mark) for mark in _marks(world) if mark[0] != "success"]
+    return probe_table(name, world, changes, rows)

@@ -8,11 +8,12 @@ from typing import Any
 
 from askac_core.experiments.api import sweep
 from askac_core.experiments.paper import printed
+from askac_core.experiments.paper.cells import PRESETS
+from askac_core.experiments.paper.probes import Change
 from askac_core.experiments.sweeps.data import SweepData
 
 Progress = Callable[[str, int, int], object]  # is given a label, how much is done, and of how much
 
-PRESETS = {"paper": "Printed parameters", "default": "Our defaults"}
 OURS = ("prioritized-sweeping", "askac-plus")  # the planner is what ASKAC+ must be compared with
 WINDOW = 10  # episodes, as in the paper's curves
 
@@ -33,7 +34,9 @@ QUICK = Scale(4, 4, printed.EPISODES, (0.05, 0.25, 0.5, 0.75, 1.0))
 
 
 @dataclass
-class Lab:
+class SweepCache:
+    """Runs each sweep once, however many parts of the report ask for it."""
+
     folder: Path
     scale: Scale
     jobs: int | None = None
@@ -54,6 +57,11 @@ class Lab:
                 **options,
             )
         return self.results[name]
+
+    def changed(self, change: Change, world: str, agents: Any, **options: Any) -> SweepData:
+        """Runs with the printed parameters but for one change."""
+        options |= {"preset": "paper", **change.choices}
+        return self.sweep(f"{world}-{change.name}", world, agents, **options)
 
     def learning(self, world: str) -> SweepData:
         """The runs of Table 2 or 4, which their figures share."""
