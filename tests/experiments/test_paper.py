@@ -13,8 +13,8 @@ from askac_core.experiments.paper import printed, reproduce
 from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, Row, Table
 from askac_core.experiments.paper.reasons import reasons
 from askac_core.experiments.paper.report import Section
-from askac_core.experiments.paper.sweep_cache import Scale
 from askac_core.experiments.paper.robustness import paper_reward
+from askac_core.experiments.paper.sweep_cache import Scale
 from askac_core.experiments.paper.tables import reduction
 
 TINY = Scale(seeds=2, robustness_seeds=1, robustness_episodes=600, resolutions=(0.05, 1.0))
