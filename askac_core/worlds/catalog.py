@@ -176,7 +176,7 @@ def _from_source(source: WorldSource) -> World:
         case "hanoi":
             return _built_in(one_of("The stored puzzle", source.text, DISKS_BY_NAME))
         case "pinball":
-            return read_table(source.text, source.name)
+            return table_from(lines_of(source.text), source.name, stored=True)
     return _foreign().from_source(source)
 
 

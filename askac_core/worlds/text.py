@@ -10,6 +10,7 @@ from askac_core.errors import InputError
 
 MAX_BYTES = 40_000_000  # a map of the largest size fits, with separators and in UTF-16
 MAX_LINES = 100_000
+DELIMITERS = ",;\t|"
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
@@ -47,3 +48,14 @@ def lines_of(content: str | bytes) -> list[Line]:
     if len(lines) > MAX_LINES:
         raise InputError(f"The file has more than the limit of {MAX_LINES:,} lines.")
     return [Line(*numbered) for numbered in enumerate(lines, 1)]
+
+
+def skipped_note(lines: list[Line]) -> list[str]:
+    """A note that names the lines that a reader left out, unless they are all blank."""
+    shown = [
+        f"{number} ({text.strip(DELIMITERS + ' ')[:30] or 'empty'})"
+        for number, text in lines
+        if text.strip(" ")
+    ]
+    listed = ", ".join(shown[:5]) + f" and {len(shown) - 5:,} more" * (len(shown) > 5)
+    return [f"Skipped: line{'s' * (len(shown) > 1)} {listed}."] if shown else []

@@ -11,6 +11,7 @@ from askac_core.worlds.catalog import read_world
 from askac_core.worlds.cells import GOAL, HOLE, LAVA, START, native_text, parse_native
 
 PUBLIC_MAPS = Path(__file__).parents[3] / "shared" / "maps" / "public"
+SHEETS = Path(__file__).parent / "sheets"
 MAP = "#########\n#S..#...#\n#.......#\n#...#...#\n##.###.##\n#...#..G#\n#########\n"
 
 
@@ -74,6 +75,44 @@ def test_an_empty_row_of_an_open_spreadsheet_is_floor():
     assert read_map("S,#,\n,,\n,#,G\n").world().source.text == "S#.\n...\n.#G\n"
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "floor", "steps"),
+    [
+        ("empty-rows.tsv", (6, 6), 34, 10),
+        ("lava.csv", (5, 7), 35, 8),
+        ("empty-last-row.csv", (6, 9), 47, 14),
+        ("cliff.csv", (4, 12), 48, 13),
+        ("empty-edge-columns.csv", (4, 5), 14, 5),
+        ("key-below.csv", (7, 9), 27, 10),
+        ("ones-and-dots.csv", (7, 9), 27, 10),
+    ],
+)
+def test_sheets_keep_their_empty_rows_and_columns_and_lose_their_key(name, shape, floor, steps):
+    text = (SHEETS / name).read_text()
+    for spec in (SHEETS / name, text.replace(",", "\t"), text.replace(",", ";").rstrip("\n")):
+        world = load_world(spec)
+        assert (world.cells.shape, world.states, world.optimal_steps) == (shape, floor, steps)
+        assert len(world.starts) == len(world.goals) == 1
+
+
+@pytest.mark.parametrize("separator", ["comma", "semicolon", "tab"])
+def test_sheets_that_libreoffice_saved(separator):
+    """With commas in UTF-8; with semicolons and quotes in Windows-1252; with tabs in UTF-16."""
+    walled, numbered, open_sheet = (
+        load_world(SHEETS / f"{name}.{separator}.csv")
+        for name in ("walled-with-title-and-key", "numbered", "open")
+    )
+    assert walled.source.text == numbered.source.text == MAP
+    assert "draft 2" in walled.notes[0]
+    assert "first column" in numbered.notes[1]
+    rows = [". . . . .", ". . L . .", "S . # . G", ". . -2.5 . .", ". # . . ."]
+    assert open_sheet.source.text.splitlines() == rows
+
+
+def test_a_line_of_spaces_is_floor_where_spaces_are():
+    assert read_map("S #\n   \n# G\n").world().source.text == "S.#\n...\n#.G\n"
+
+
 def test_holes_lava_and_rewards():
     assert read_map("SFH\nFFG\n").cells[0, 2] == HOLE
     assert read_map("a-l\n--g\n").cells[0, 2] == LAVA
@@ -120,6 +159,14 @@ def test_the_user_can_set_both_ends(tmp_path):
         ("SHG\nFHF\n", "unreachable"),
         ("8,9\n" + spelled("X.SG"), "header gives 8 rows of 9 cells, but the map has 7"),
         ("type octile\nheight 9000\nwidth 9000\nmap\n..\n", "limit of 4,000,000"),
+        ("My map,,\n,,\nS,#,\n,,G\n", "Line 2 is empty, so it could be"),
+        ("S,#,\n,,G\n,,\nS,start,\n", "Line 3 is empty"),
+        ("#,#,#,#\n#,S,,#\n,,,\n#,,G,#\n#,#,#,#\n", "Line 3 is empty"),
+        ("S #\n\n# G\n", "Line 2 is empty"),
+        ("S,,#,,S,start\n,,,,G,goal\n,#,G,,,\n,,,,,\n", "column 6: 'start' looks like a key"),
+        ("S,,\n,\n,,G\n", "Line 2 has 2 cells"),
+        ("S . 1\n. . G\n", "a wall or a reward"),
+        (spelled("#0SG", ","), "floor or a reward"),
         ("###\n#.#\n###\n", "too little floor"),
         ("Dear reader,\nthis is no map.\n", "Line 1, column 1"),
         pytest.param(("." * 2001 + "\n") * 2000, "limit of 4,000,000", id="too large"),

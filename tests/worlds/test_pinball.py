@@ -125,6 +125,8 @@ def test_ordinary_ways_of_saving_make_no_difference(content):
     [
         ("target 0.9 0.2 0.04\n", "", "no target line"),
         ("0.5 0.6", "0.5", "Line 4: the polygon has an odd number"),
+        ("0.2 0.9", "0.9 0.21", "Line 3: a start is inside the target"),
+        ("ball", "obstacle 0.1 0.1 0.2 0.1 0.2 0.2\nball", "Line 1: 'obstacle' is not one of"),
         ("0.2 0.9", "0.5 0.45", "Line 3: the start .* inside the obstacle on line 4"),
         ("0.2 0.9", "1.2 0.9", "Line 3: the start .* off the table"),
         ("0.04", "nan", "Line 2: 'nan' is not a number"),

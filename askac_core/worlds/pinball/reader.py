@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from askac_core.errors import InputError
 from askac_core.worlds.pinball.world import PinballWorld
-from askac_core.worlds.text import NUMBER, Line, lines_of
+from askac_core.worlds.text import NUMBER, Line, lines_of, skipped_note
 
 FORMS = {
     "ball": "ball RADIUS",
@@ -45,14 +45,17 @@ def read_table(content: str | bytes, name: str = "table") -> PinballWorld:
     return table_from(lines_of(content), name)
 
 
-def table_from(lines: list[Line], name: str) -> PinballWorld:
+def table_from(lines: list[Line], name: str, stored: bool = False) -> PinballWorld:
+    """A `stored` table opens even if it starts inside its target, as format 1 let it."""
     if sum(len(line.text) for line in lines) > _MAX_CHARACTERS:
         raise InputError(f"The table is longer than the limit of {_MAX_CHARACTERS:,} characters.")
     found: dict[str, list[_Statement]] = {keyword: [] for keyword in FORMS}
+    titles = []
     for line in lines:
         words = _words(line.text)
-        is_title = not any(found.values()) and _is_title(words)
-        if words and not is_title:
+        if words and not any(found.values()) and _is_title(words):
+            titles.append(line)
+        elif words:
             statement = _statement(line.number, words)
             found[statement.keyword].append(statement)
     for keyword in ("ball", "target", "start"):
@@ -65,13 +68,19 @@ def table_from(lines: list[Line], name: str) -> PinballWorld:
     if sum(len(statement.numbers) for statement in starts + polygons) > 2 * MAX_CORNERS:
         raise InputError(f"The table has more than the limit of {MAX_CORNERS:,} points.")
     _check_places(ball, target, starts, polygons)
-    return PinballWorld(
+    for start in [] if stored else starts:
+        gaps = np.hypot(*(start.numbers.reshape(-1, 2) - target.numbers[:2]).T)
+        if gaps.min() < target.numbers[2]:
+            raise start.error("a start is inside the target, so there is nothing to learn")
+    world = PinballWorld(
         ball.numbers[0],
         target.numbers.tolist(),
         np.concatenate([start.numbers for start in starts]),
         [polygon.numbers for polygon in polygons],
         name,
     )
+    world.notes = tuple(skipped_note(titles))
+    return world
 
 
 def _words(text: str) -> list[str]:
@@ -83,8 +92,11 @@ def _words(text: str) -> list[str]:
 
 
 def _is_title(words: list[str]) -> bool:
-    has_numbers_only = len(words) > 1 and all(map(NUMBER.fullmatch, words[1:]))
-    return not (has_numbers_only and get_close_matches(words[0], FORMS, cutoff=0.7))
+    """Not a line that is mostly numbers, nor a keyword, even if misspelt, with a number."""
+    numbers = sum(bool(NUMBER.fullmatch(word)) for word in words)
+    is_keyword = numbers and get_close_matches(words[0], FORMS, cutoff=0.7)
+    has_fraction = any("." in word and NUMBER.fullmatch(word) for word in words[1:])
+    return not (2 * numbers > len(words) or (is_keyword and (has_fraction or len(words) == 2)))
 
 
 def _statement(line: int, words: list[str]) -> _Statement:
