@@ -100,7 +100,7 @@ def actors(world: World, snapshot: Snapshot) -> list[Shape]:
     frame = [_on_picture(end_row + down, end_column + right) for down, right in corners]
     body = (*_on_picture(here[0] + 0.04, here[1] - 0.34), *_on_picture(*np.add(here, 0.38)))
     return [
-        Shape("line", "goal", frame, 0.25, "destination"),
+        Shape("line", "target", frame, 0.25, "destination"),
         replace(_box("agent", *body), text="taxi"),
         Shape(
             "circle", "highlight", [_on_picture(row + 0.21, column)], 0.13 * _TAXI_CELL, "passenger"

@@ -15,7 +15,7 @@ COMMUNITY_COLOURS = (*CATEGORIES, "#9aa1ab")
 
 # Plasma, viridis and cividis, without the darkest end, which a dark page would swallow.
 RAMPS = {
-    "entropy": ("#38049a", "#7401a8", "#a72197", "#ce4b75", "#eb7655", "#fca934", "#f7e425"),
+    "entropy": ("#5538cc", "#8a2bb5", "#b62f8e", "#d6556d", "#ee7b51", "#fca934", "#f7e425"),
     "value": ("#482475", "#3b528b", "#2a788e", "#1e9c89", "#44bf70", "#9bd93c", "#fde725"),
     "visits": ("#163770", "#47516c", "#696b71", "#8b8778", "#afa471", "#d7c45c", "#fee838"),
     "probability": ("#eef5fb", "#9ecae9", "#3c93cc", "#0b4f86"),

@@ -11,6 +11,7 @@ from typing import Any
 from dash import ALL, MATCH, Input, Output, State, callback, ctx, dcc, html
 
 from askac_core.agents.methods import METHODS
+from askac_core.agents.plugins import REGISTERED
 from askac_core.errors import InputError
 from askac_core.figures.words import shown
 from askac_core.params import Params, Setting
@@ -27,6 +28,15 @@ def parameter_form(form: str, settings: Iterable[Setting], values: Mapping[str, 
         [html.Fieldset([html.Legend(group), *rows]) for group, rows in groups.items()],
         className="parameters",
     )
+
+
+def with_plugins(settings: Iterable[Setting]) -> list[Setting]:
+    """These settings, and those of each plug-in that one of them could choose."""
+    by_name = {setting.name: setting for setting in settings}
+    for (kind, _), plugin in REGISTERED.items():
+        if kind in by_name:
+            by_name |= {setting.name: setting for setting in plugin.settings.values()}
+    return list(by_name.values())
 
 
 def form_state(form: str) -> dict[str, State]:

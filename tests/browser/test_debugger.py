@@ -115,7 +115,7 @@ def test_a_breakpoint_stops_at_a_coupling_whose_complex_then_shows_its_stack(liv
 
 
 def test_a_state_says_why_it_does_not_couple(live, page):
-    world = live.open(finished=True, episodes=8).recipe.world
+    world = live.open(finished=True, episodes=8, epsilon=1, epsilon_decay=1).recipe.world
     state = int(world.starts[0])
     live.click_cell(*world.cell_of(state))
     expect(live.inspector).to_contain_text("Why not here?")
@@ -123,8 +123,9 @@ def test_a_state_says_why_it_does_not_couple(live, page):
     page.keyboard.press("Shift+ArrowRight")
     expect(live.inspector).to_contain_text(f"State {world.state_name(state + 1)}")
     page.keyboard.press("Escape")
-    live.press("run 8 more episodes")
-    expect(live.clock).to_contain_text("Episode 16")
+    page.get_by_label("Speed").press("End")
+    live.press("Run 40 episodes")
+    expect(live.clock).to_contain_text("Episode 40 ")
 
 
 def test_scrubbing_bookmarks_and_forks(live, page):

@@ -10,8 +10,8 @@ PLUGIN = """
 import askac_core as askac
 
 @askac.criterion
-def grumpy(situation):
-    raise RuntimeError("<b>not today</b>")
+def grumpy(situation, days=1):
+    raise RuntimeError(f"<b>not today</b> nor for {days} days")
 """
 
 
@@ -72,17 +72,19 @@ def test_a_large_graph_is_tiles_until_one_zooms_in(live, page):
 def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(serve, tmp_path, live, page):
     (plugin := tmp_path / "mine.py").write_text(PLUGIN)
     with serve(tmp_path / "sessions", "--plugin", plugin) as server:
-        page.goto(server.url)
+        page.goto(server.printed_url)
         live.press("All parameters…")
         page.locator("button[id*=criterion]").click()
         page.get_by_role("option", name="grumpy").click()
+        page.get_by_label("grumpy.days").fill("3")
         live.press("Restart")
         expect(page.get_by_role("dialog")).to_be_hidden()
+        expect(live.inspector).to_contain_text("grumpy.days = 3")
         page.get_by_label("Speed").press("End")
         live.press("Play")
         live.reaches("failed")
         expect(page.get_by_role("alert").locator("pre")).to_contain_text("mine.py")
-        expect(page.get_by_role("alert")).to_contain_text("<b>not today</b>")
+        expect(page.get_by_role("alert")).to_contain_text("<b>not today</b> nor for 3 days")
         page.close()
 
 

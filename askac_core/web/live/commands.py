@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import FiniteFloat, ValidationError, validate_call
+from pydantic import FiniteFloat, NonNegativeInt, ValidationError, validate_call
 
 from askac_core.agents.catalog import agents_for
 from askac_core.agents.recipe import Recipe
@@ -15,8 +15,10 @@ from askac_core.session.view import View as SessionView
 from askac_core.session.workbench import Workbench
 from askac_core.web.live.breakpoints import parse_breakpoint
 from askac_core.web.live.presets import departures
+from askac_core.web.live.sight import Sight
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.live.view import Command, View
+from askac_core.web.urls import compare_url
 from askac_core.worlds.catalog import BUILT_IN, load_world
 from askac_core.worlds.edit import move_goal, toggle_wall
 from askac_core.worlds.grid import GridWorld
@@ -26,9 +28,12 @@ _NO_PREVIEW = {"rho": "", "entropy_threshold": ""}
 
 def restarted(workbench: Workbench, session: SessionView, changes: dict[str, Any]) -> str:
     """Begin again with the same choices but for these. Returns the new session's id."""
+    return workbench.restart(session.id, _recipe_with(session, changes))
+
+
+def _recipe_with(session: SessionView, changes: dict[str, Any]) -> Recipe:
     choices = {**session.recipe.choices, "episodes": session.episodes, **changes}
-    recipe = Recipe.make(session.recipe.world, **choices)
-    return workbench.restart(session.id, recipe)
+    return Recipe.make(session.recipe.world, **choices)
 
 
 @dataclass
@@ -70,6 +75,21 @@ class Commands:
     def extend(self, episodes: int) -> None:
         self._workbench.change(self._id, {"episodes": self._session.episodes + episodes})
         self.play()
+
+    def next_step(self, index: NonNegativeInt) -> None:
+        """Take a step that the verdict offers. Another agent runs beside this one, in Compare."""
+        session = self._session
+        verdict = Sight(self._workbench, session, self._view).outcome
+        if not verdict or index >= len(verdict.next_steps):
+            raise InputError("That step is no longer on offer.")
+        changes = verdict.next_steps[index].changes
+        if "agent" in changes:
+            other = self._workbench.create(_recipe_with(session, changes))
+            self._workbench.seek(other, episode=session.episodes + 1)
+            self._reply["open"] = compare_url([session.id, other])
+        else:
+            self._workbench.change(self._id, changes)
+            self.play()
 
     def speed(self, index: int) -> None:
         self._workbench.set_speed(self._id, index)

@@ -22,6 +22,7 @@ _MOST_NODES = 2000
 _MOST_CELLS_ACROSS = 150  # on a wider grid, nodes are too small to see until one zooms in
 _PLAIN, _SUBGOAL, _GOAL = range(3)
 _USUAL_WIDTH, _WIDTHS = 2, 4
+_UNDER_NODES = {"light": 0.42, "dark": 0.6}  # a dark floor swallows more of a colour
 
 _PALETTE = {
     "themes": THEMES,
@@ -44,7 +45,7 @@ def map_parts(sight: Sight) -> dict[str, Any]:
     scene = backdrop(sight.world, sight.params, nodes)
     detail, agent = _detail(sight, scene), _agent(sight)
     # Under nodes a layer is paler, so that their colours can still be told apart.
-    opacity = 0.38 if len(detail["rows"]) or not len(nodes) else 1.0
+    opacity = _UNDER_NODES if len(detail["rows"]) or not len(nodes) else dict.fromkeys(THEMES, 1.0)
     return {
         "palette": _PALETTE,
         "scene": vars(scene),
@@ -96,6 +97,7 @@ def _detail(sight: Sight, scene: Backdrop) -> dict[str, NDArray[Any]]:
         edges = edges[edges[sight.view.edges] > 0]
         weights = edges[sight.view.edges]
         widths = np.searchsorted(np.sort(weights), weights) * _WIDTHS // max(len(weights), 1)
+        widths *= sight.layer == "none"  # so many edges would hide a layer, unless they are fine
     return {
         "rows": np.flatnonzero(shown).astype(np.int32),
         "u": edges["u"],

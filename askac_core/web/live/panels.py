@@ -41,7 +41,7 @@ def clock_parts(sight: Sight) -> dict[str, Any]:
     timeline = Timeline.of(session)
     return {
         "clock": clock_text(session),
-        "status": render("status", session=session),
+        "status": render("status", session=session, outcome=sight.outcome),
         "transport": {
             "status": session.status,
             "place": float(timeline.place(session.moment.step)),

@@ -10,7 +10,7 @@ from askac_core.figures.words import shown
 from askac_core.session.view import View
 from askac_core.web.components import button, closes, dialog, message, once
 from askac_core.web.context import workbench
-from askac_core.web.forms import form_state, form_values, parameter_form
+from askac_core.web.forms import form_state, form_values, parameter_form, with_plugins
 from askac_core.web.live.commands import restarted
 from askac_core.web.live.presets import preset_differences
 
@@ -49,7 +49,9 @@ clientside_callback(
 def _fill(_: int, session_id: str) -> tuple[Any, None]:
     session = workbench().view(session_id)
     recipe = session.recipe
-    settings = [setting for setting in recipe.settings if setting.name not in _IN_TOOLBAR]
+    settings = [
+        setting for setting in with_plugins(recipe.settings) if setting.name not in _IN_TOOLBAR
+    ]
     form = parameter_form("live", settings, _values(session))
     form.children = [*form.children, _presets(recipe)]
     return form, None
@@ -83,7 +85,7 @@ def _submit(clicks: list[int], session_id: str, fields: dict[str, Any]) -> Any:
     try:
         session = workbench().view(session_id)
         values, now = form_values(fields), _values(session)
-        changes = {name: value for name, value in values.items() if value != now[name]}
+        changes = {name: value for name, value in values.items() if value != now.get(name)}
         if ctx.triggered_id == "live-form-restart":
             blanks = dict.fromkeys({field["setting"] for field in fields["ids"]} - set(values))
             session_id = restarted(workbench(), session, changes | blanks)

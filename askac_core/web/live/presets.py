@@ -8,7 +8,7 @@ from askac_core.agents.recipe import Recipe, both_presets
 def preset_differences(recipe: Recipe) -> dict[str, tuple[Any, Any]]:
     """The default and the paper's value of each parameter that this agent reads in this world."""
     usual, paper = map(dict, both_presets(recipe.world, recipe.params.agent))
-    names = (setting.name for setting in recipe.settings if setting.name != "preset")
+    names = (s.name for s in recipe.settings if s.name != "preset" and s.name in usual)
     return {name: (usual[name], paper[name]) for name in names if usual[name] != paper[name]}
 
 

@@ -17,6 +17,7 @@ from askac_core.figures.communities import (
     rows_of,
 )
 from askac_core.figures.edits import without_walls
+from askac_core.figures.outcome import Outcome, outcome
 from askac_core.figures.placement import placed
 from askac_core.params import Params
 from askac_core.record.events import Coupled
@@ -63,6 +64,13 @@ class Sight:
     @cached_property
     def counts(self) -> dict[str, float]:
         return partition_counts(self.snapshot, self.world)
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """The verdict on a run that has finished."""
+        if self.session.status != "finished" or not self.session.snapshot:
+            return None
+        return outcome(self.world, self.params, self.past, self.snapshot)
 
     @cached_property
     def option_colours(self) -> NDArray[np.uint8]:

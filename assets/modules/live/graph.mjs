@@ -12,7 +12,7 @@ function stylesheet(theme, communities, plain) {
     ...communities.map((colour, index) => rule(`.c${index}`, { "background-color": colour })),
     rule(".subgoal", { ...sized(0.62), ...ring(0.12, theme.subgoal) }),
     rule(".goal", { ...sized(0.95), shape: "star", "background-color": theme.ink, "border-width": 0 }),
-    rule("edge", { "curve-style": "haystack", "haystack-radius": 0, "line-color": plain ? theme.edge : theme.muted, events: "no" }),
+    rule("edge", { "curve-style": "haystack", "haystack-radius": 0, "line-color": plain ? theme.edge : theme.ink, "line-opacity": plain ? 1 : 0.25, events: "no" }),
     ...[0.025, 0.04, 0.065, 0.11].map((width, index) => rule(`.w${index}`, { width: width * UNIT })),
   ];
 }

@@ -12,7 +12,7 @@ export function worldRaster({ cells }, camera, theme, kinds) {
 
 // For each node an index into `colours`: of the layer if there is one, or else of its community.
 function tileColours({ tints, layer, detail }, theme, palette) {
-  if (layer) return { indices: layer.levels, colours: [...palette.ramps[layer.name], theme.no_value], opacity: layer.opacity };
+  if (layer) return { indices: layer.levels, colours: [...palette.ramps[layer.name], theme.no_value], opacity: layer.opacity[theme.name] };
   return { indices: tints.community, colours: palette.communities, opacity: detail.rows.length ? WASH : 0.9 };
 }
 

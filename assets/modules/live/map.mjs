@@ -46,7 +46,8 @@ export class MapView {
   }
 
   get theme() {
-    return this.parts.palette.themes[document.documentElement.dataset.theme];
+    const name = document.documentElement.dataset.theme;
+    return { name, ...this.parts.palette.themes[name] };
   }
 
   fit() {

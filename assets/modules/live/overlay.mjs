@@ -120,7 +120,10 @@ function paintPins(sheet, pins) {
 }
 
 export function paintLit(sheet, { lit, scene }) {
-  if (lit.areas.length) paintAreas(sheet, lit, scene.is_tiled);
+  if (lit.areas.length) {
+    paintAreas(sheet, lit, scene.is_tiled);
+    for (const shape of scene.shapes) if (["text", "line"].includes(shape.kind)) sheet.shape(shape); // not veiled
+  }
   if (lit.arrows) paintArrows(sheet, lit.arrows);
   sheet.trace(pairs(lit.route));
   strokeClearly(sheet, sheet.theme.highlight, 3);
@@ -137,7 +140,10 @@ export function paintAgent(sheet, agent) {
     pen.stroke();
   }
   pen.globalAlpha = 1;
-  for (const shape of [...agent.marks, ...agent.actors]) sheet.shape(shape);
+  for (const shape of [...agent.marks, ...agent.actors]) {
+    sheet.shape(shape);
+    if (shape.kind === "circle") Object.assign(pen, { strokeStyle: theme.paper, lineWidth: 1.5 }).stroke();
+  }
   if (agent.aim) {
     sheet.circle(...agent.aim, Math.max(camera.tile * 0.6, 6));
     strokeClearly(sheet, theme.agent, 1.8);

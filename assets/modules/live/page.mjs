@@ -24,6 +24,7 @@ class LivePage extends Watch {
       dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
       this.#curvesDue = performance.now() + CURVES_MS;
     }
+    if (frame.open) dash_clientside.set_props("url", { href: frame.open });
     if (frame.problem) {
       this.#sayForAWhile(frame.problem);
       for (const option of this.root.querySelectorAll("[data-part=setup] option")) option.selected = option.defaultSelected;
