@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from askac_core.figures.communities import rows_of
 from askac_core.params import Params
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds import taxi
@@ -20,6 +21,7 @@ Bounds = tuple[float, float, float, float]  # least x, least y, greatest x, grea
 _TAXI_CELL = 2.6
 _TAXI_LEFT, _TAXI_TOP = -18.0, 6.0
 _TAXI_TEXT = 1.35
+_MOST_FRAMED = 4  # starts or goals; more would hide the graph
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def state_at(world: World, x: float, y: float) -> int | None:
 
 
 def actors(world: World, snapshot: Snapshot) -> list[Shape]:
-    """What lies over the graph: the ball and its target, or the taxi, passenger and destination."""
+    """What lies over the graph: a ball and its target, a taxi and its fare, or start and goal."""
     if isinstance(world, PinballWorld):
         x, y, radius = world.target
         return [
@@ -91,21 +93,51 @@ def actors(world: World, snapshot: Snapshot) -> list[Shape]:
             Shape("circle", "agent", [snapshot.observation[:2]], world.ball_radius, "ball"),
         ]
     if not isinstance(world, taxi.TaxiWorld):
-        return []
+        return _start_and_goal(world, snapshot.nodes)
     now, stands = taxi.decode(int(snapshot.observation[0])), list(taxi.STANDS.values())
     here = (now.row, now.column)
     row, column = here if now.passenger == taxi.IN_TAXI else stands[now.passenger]
     end_row, end_column = stands[now.destination]
-    corners = [(-0.44, -0.44), (-0.44, 0.44), (0.44, 0.44), (0.44, -0.44), (-0.44, -0.44)]
-    frame = [_on_picture(end_row + down, end_column + right) for down, right in corners]
     body = (*_on_picture(here[0] + 0.04, here[1] - 0.34), *_on_picture(*np.add(here, 0.38)))
     return [
-        Shape("line", "target", frame, 0.25, "destination"),
+        replace(
+            frame("target", _on_picture(end_row, end_column), 0.44 * _TAXI_CELL), text="destination"
+        ),
         replace(_box("agent", *body), text="taxi"),
         Shape(
             "circle", "highlight", [_on_picture(row + 0.21, column)], 0.13 * _TAXI_CELL, "passenger"
         ),
     ]
+
+
+def _start_and_goal(world: World, nodes: NDArray[Any]) -> list[Shape]:
+    """A frame around each, in a graph. A grid shows them as cells."""
+    if isinstance(world, GridWorld | ContinuousWorld) or not len(nodes):
+        return []
+    reach = max(0.5, np.ptp(nodes["x"]) / 70)  # so that it shows in a large graph too
+    goals = getattr(world, "goals", nodes["state"][nodes["goal"]])
+    ends = (("start", "ink", getattr(world, "starts", ())), ("goal", "target", goals))
+    return [
+        replace(frame(role, point, reach), text=name)
+        for name, role, states in ends
+        if len(states) <= _MOST_FRAMED
+        for point in points_of(world, nodes, states)
+    ]
+
+
+def frame(role: str, centre: Any, reach: float) -> Shape:
+    """The outline of a square."""
+    corners = reach * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
+    return Shape("line", role, (centre + corners).tolist(), reach / 4)
+
+
+def points_of(world: World, nodes: NDArray[Any], states: Any) -> NDArray[np.float32]:
+    """A row of x and y for each of these states that has a place in the picture."""
+    states = np.asarray(states, np.intp)
+    if (positions := getattr(world, "positions", None)) is not None:
+        return positions[states[(states >= 0) & (states < len(positions))]].astype(np.float32)
+    rows = rows_of(nodes, states)
+    return np.column_stack([nodes[axis][rows[rows >= 0]] for axis in "xy"])
 
 
 def _table(world: PinballWorld) -> list[Shape]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from askac_core.figures.backdrop import Shape
+from askac_core.figures.backdrop import Shape, frame
 from askac_core.figures.words import counted
 from askac_core.record.events import Event, WorldChanged
 from askac_core.record.snapshot import Snapshot
@@ -15,7 +15,6 @@ from askac_core.worlds.cells import GOAL, KINDS, START, WALL, find_doorways, par
 from askac_core.worlds.grid import GridWorld
 
 _MOST_NAMED, _MOST_MARKED = 3, 200  # cells
-_FRAME = 0.44 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
 
 
 def map_before(edit: WorldChanged, events: Iterable[Event], first: World) -> str:
@@ -68,7 +67,7 @@ def edit_marks(first: World, world: World) -> list[Shape]:
     if world is first or not (isinstance(first, GridWorld) and isinstance(world, GridWorld)):
         return []
     cells = np.argwhere(first.cells != world.cells)[:_MOST_MARKED]
-    return [Shape("line", "target", (_FRAME + cell[::-1]).tolist(), 0.14) for cell in cells]
+    return [frame("target", cell[::-1], 0.44) for cell in cells]
 
 
 def without_walls(snapshot: Snapshot, world: World) -> Snapshot:

@@ -13,6 +13,7 @@ from askac_core.web.live.inspector import inspector_parts, on_arrival
 from askac_core.web.live.map_parts import map_parts
 from askac_core.web.live.packing import pack
 from askac_core.web.live.panels import clock_parts, panel_parts
+from askac_core.web.live.pictures import picture_part
 from askac_core.web.live.sight import Sight
 from askac_core.web.live.tree import branch_parts, tree_part
 from askac_core.web.live.view import Request
@@ -69,4 +70,5 @@ def _parts(sight: Sight, slow_parts: bool, whole_page: bool) -> dict[str, Any]:
         parts["tree"] = tree_part(sight)
     if slow_parts and whole_page:
         parts |= inspector_parts(sight) | panel_parts(sight) | {"curves": curves_part(sight)}
+        parts["picture"] = picture_part(sight)
     return parts

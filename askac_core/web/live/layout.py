@@ -109,7 +109,7 @@ def _map_panel() -> html.Section:
     return html.Section(
         [
             html.Header([html.H2("Graph"), part("map-tools", className="row grow"), fit]),
-            map_view("live-graph", over),
+            html.Div([map_view("live-graph", over), part("picture")], className="views"),
             part("legend"),
         ],
         className="panel map-panel",

@@ -20,6 +20,7 @@ from askac_core.worlds.pinball import PinballWorld
 # With more nodes in sight than this, cytoscape is too slow, and the tiles are all that is drawn.
 _MOST_NODES = 2000
 _MOST_CELLS_ACROSS = 150  # on a wider grid, nodes are too small to see until one zooms in
+_MOST_LABELLED, _LONGEST_LABEL = 600, 20  # nodes; characters
 _PLAIN, _SUBGOAL, _GOAL = range(3)
 _USUAL_WIDTH, _WIDTHS = 2, 4
 _UNDER_NODES = {"light": 0.42, "dark": 0.6}  # a dark floor swallows more of a colour
@@ -57,6 +58,7 @@ def map_parts(sight: Sight) -> dict[str, Any]:
         else None,
         "detail": detail,
         "agent": agent,
+        "labels": _labels(sight, detail["rows"]),
         "map-tools": render(
             "map_tools",
             view=sight.view,
@@ -104,6 +106,26 @@ def _detail(sight: Sight, scene: Backdrop) -> dict[str, NDArray[Any]]:
         "v": edges["v"],
         "widths": widths.astype(np.uint8),
     }
+
+
+def _labels(sight: Sight, rows: NDArray[Any]) -> list[tuple[float, float, str]]:
+    """The user's names for the nodes in sight, those that matter most first."""
+    if not getattr(sight.world, "has_names", False) or len(rows) > _MOST_LABELLED:
+        return []
+    nodes, edges = sight.snapshot.nodes[rows], sight.snapshot.edges
+    degrees = np.bincount(
+        np.r_[edges["u"], edges["v"]], minlength=nodes["state"].max(initial=0) + 1
+    )
+    is_end = nodes["goal"] | np.isin(nodes["state"], getattr(sight.world, "starts", ()))
+    nodes = nodes[np.lexsort((-degrees[nodes["state"]], ~is_end))]
+    return [
+        (x, y, _shortened(sight.state_name(state)))
+        for state, x, y in nodes[["state", "x", "y"]].tolist()
+    ]
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
 
 
 def _agent(sight: Sight) -> dict[str, Any]:

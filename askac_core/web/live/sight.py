@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.errors import InputError
+from askac_core.figures.backdrop import points_of
 from askac_core.figures.captions import state_name
 from askac_core.figures.communities import (
     divided,
@@ -121,13 +122,7 @@ class Sight:
         return int(ends[option]) if option < len(ends) else -1
 
     def points(self, states: Any) -> NDArray[np.float32]:
-        """A row of x and y for each state that has a place on the map."""
-        states = np.asarray(states, np.intp)
-        if (positions := getattr(self.world, "positions", None)) is not None:
-            return positions[states[(states >= 0) & (states < len(positions))]].astype(np.float32)
-        rows = rows_of(self.snapshot.nodes, states)
-        nodes = self.snapshot.nodes[rows[rows >= 0]]
-        return np.column_stack([nodes["x"], nodes["y"]])
+        return points_of(self.world, self.snapshot.nodes, states)
 
     def point(self, state: int) -> list[float] | None:
         return next(iter(self.points([state]).tolist()), None)

@@ -90,7 +90,7 @@ export class MapView {
   #draw(has) {
     const begun = (sheet) => (sheet.begin(this.camera, this.theme), sheet);
     if (has("nodes", "tints", "layer", "detail")) paintGround(begun(this.ground), this.parts, this.#rasters, this.parts.palette);
-    if (has("lit") && this.parts.lit) paintLit(begun(this.lit), this.parts);
+    if (has("lit", "labels") && this.parts.lit) paintLit(begun(this.lit), this.parts);
     if (has("agent")) paintAgent(begun(this.agent), this.parts.agent);
   }
 

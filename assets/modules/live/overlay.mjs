@@ -2,6 +2,7 @@
 
 const VEIL = 0.62; // over all that is not lit
 const LABEL_HEIGHT = 16;
+const MOST_NAMES = 150; // nodes on screen; among more, a name could be any of several nodes'
 const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]]; // of a pin, the best first
 
 function pairs(flat) {
@@ -75,18 +76,35 @@ function strokeClearly({ pen, theme }, colour, width) {
 }
 
 // A box for each label: the nearest place around its pin that is on the map and covers nothing.
-export function placeLabels(pins, radius, [mapWidth, mapHeight]) {
+// A label that is `optional` stays beside its pin, or gets no box.
+export function placeLabels(pins, radius, [mapWidth, mapHeight], { optional = false, height = LABEL_HEIGHT } = {}) {
   const taken = pins.map(({ x, y }) => ({ x, y, width: 2 * radius, height: 2 * radius }));
   const overlap = (a, b) => Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
   const isFree = (box) => !taken.some((other) => overlap(box, other))
     && Math.min(box.x, mapWidth - box.x) >= box.width / 2 && Math.min(box.y, mapHeight - box.y) >= box.height / 2;
   return pins.map(({ x, y, width }) => {
-    const places = [0, 1, 2, 3].flatMap((ring) => SIDES.map(([right, down]) => {
-      const gap = radius + 2 + ring * (LABEL_HEIGHT + 1);
-      return { x: x + right * (gap + width / 2), y: y + down * (gap + LABEL_HEIGHT / 2), width, height: LABEL_HEIGHT };
+    const places = (optional ? [0] : [0, 1, 2, 3]).flatMap((ring) => SIDES.map(([right, down]) => {
+      const gap = radius + 2 + ring * (height + 1);
+      return { x: x + right * (gap + width / 2), y: y + down * (gap + height / 2), width, height };
     }));
-    taken.push(places.find(isFree) ?? places[0]);
-    return taken.at(-1);
+    const box = places.find(isFree) ?? (optional ? null : places[0]);
+    if (box) taken.push(box);
+    return box;
+  });
+}
+
+// As many of the nodes' names as there is room for.
+function paintNames({ pen, camera, theme }, labels) {
+  pen.font = "500 10px Inter, system-ui, sans-serif";
+  const named = labels.map(([x, y, name]) => [...camera.at(x, y), name])
+    .filter(([x, y]) => x > 0 && y > 0 && x < camera.size[0] && y < camera.size[1])
+    .map(([x, y, name]) => ({ x, y, name, width: pen.measureText(name).width + 2 }));
+  if (named.length > MOST_NAMES) return;
+  Object.assign(pen, { strokeStyle: theme.paper, fillStyle: theme.ink, lineWidth: 3 });
+  placeLabels(named, camera.tile * 0.24, camera.size, { optional: true, height: 11 }).forEach((box, index) => {
+    if (!box) return;
+    pen.strokeText(named[index].name, box.x, box.y);
+    pen.fillText(named[index].name, box.x, box.y);
   });
 }
 
@@ -119,7 +137,7 @@ function paintPins(sheet, pins) {
   });
 }
 
-export function paintLit(sheet, { lit, scene }) {
+export function paintLit(sheet, { lit, scene, labels }) {
   if (lit.areas.length) {
     paintAreas(sheet, lit, scene.is_tiled);
     for (const shape of scene.shapes) if (["text", "line"].includes(shape.kind)) sheet.shape(shape); // not veiled
@@ -127,6 +145,7 @@ export function paintLit(sheet, { lit, scene }) {
   if (lit.arrows) paintArrows(sheet, lit.arrows);
   sheet.trace(pairs(lit.route));
   strokeClearly(sheet, sheet.theme.highlight, 3);
+  paintNames(sheet, labels);
   paintPins(sheet, lit.pins);
 }
 
