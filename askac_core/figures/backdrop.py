@@ -71,7 +71,9 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = 
     xy = np.column_stack([nodes["x"], nodes["y"]]) if world.positions is None else world.positions
     least, most = np.nanmin(xy, axis=0, initial=0), np.nanmax(xy, axis=0, initial=0)
     (left, top), (right, bottom) = np.floor(least - 0.6).tolist(), np.ceil(most + 0.6).tolist()
-    return Backdrop((left, top, right, bottom), is_tiled=False)
+    # Where there is room, nodes are small beside their edges, which leaves some for labels.
+    size = float(np.clip(max(right - left, bottom - top) / 22, 0.4, 1))
+    return Backdrop((left, top, right, bottom), (size, size), is_tiled=False)
 
 
 def state_at(world: World, x: float, y: float) -> int | None:
@@ -114,7 +116,7 @@ def _start_and_goal(world: World, nodes: NDArray[Any]) -> list[Shape]:
     """A frame around each, in a graph. A grid shows them as cells."""
     if isinstance(world, GridWorld | ContinuousWorld) or not len(nodes):
         return []
-    reach = max(0.5, np.ptp(nodes["x"]) / 70)  # so that it shows in a large graph too
+    reach = max(np.ptp(nodes["x"]), np.ptp(nodes["y"]), 8) / 40  # as large in any graph
     goals = getattr(world, "goals", nodes["state"][nodes["goal"]])
     ends = (("start", "ink", getattr(world, "starts", ())), ("goal", "target", goals))
     return [

@@ -49,6 +49,7 @@ def test_a_world_with_no_map_is_laid_out(live):
     session = live.open("gym:CliffWalking-v1", finished=True, agent="askac-plus", episodes=30)
     places = live.graph("cy.nodes().map((node) => JSON.stringify(node.position()))")
     assert len(set(places)) == len(session.snapshot.nodes)
+    expect(live.legend).to_contain_text("goal")
 
 
 def test_a_baseline_shows_its_subgoals(live):
