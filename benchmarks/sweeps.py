@@ -112,4 +112,4 @@ def write_large_sweep(path: Path) -> None:
     records = np.tile(folder.records(plan), 100)
     records["run"] += np.arange(len(records)) // plan.size * plan.size
     folder.prepare(plan.model_copy(update={"seeds": list(range(100))}))
-    records.tofile(folder.log)
+    folder.log.write_bytes(b"".join(plan.layout.sealed(row, [row["run"]]) for row in records))

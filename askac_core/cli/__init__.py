@@ -1,10 +1,13 @@
 """The `askac` command. Each sub-command imports what it needs only when it is chosen."""
 
 import atexit
+import codecs
 import gc
+import io
 import sys
+import unicodedata
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
@@ -16,7 +19,7 @@ _BAD_INPUT = 2
 _INTERRUPTED = 130
 _BATCH_COMMANDS = {
     "run": "Let one agent learn, and save the run.",
-    "sweep": "Run agents × parameters × seeds on all cores.",
+    "sweep": "Run worlds × agents × parameters × seeds on all cores.",
     "reproduce": "Reproduce the paper's tables and figures as one report.",
     "export": "Draw a figure of a saved run or sweep.",
 }
@@ -40,6 +43,8 @@ for _name, _help in _BATCH_COMMANDS.items():
 
 def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)  # else taking numba's objects apart adds a tenth of a second
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="askac.spell")
     try:
         app(arguments, print_error=False, exit_on_error=False)
     except UnusedCliTokensError as error:
@@ -49,6 +54,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(str(error), _BAD_INPUT)
     except KeyboardInterrupt:
         _fail("Interrupted.", _INTERRUPTED)
+
+
+def _spell(error: Any) -> tuple[str, int]:
+    """Write rho for ρ where the output has no Greek, as in a pipe on Windows."""
+    names = (unicodedata.name(letter, "") for letter in error.object[error.start : error.end])
+    words = (name.split()[-1].lower() if name.startswith("GREEK") else "?" for name in names)
+    return "".join(words), error.end
+
+
+codecs.register_error("askac.spell", _spell)
 
 
 def _fail(message: str, status: int) -> NoReturn:

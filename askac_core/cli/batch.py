@@ -9,12 +9,10 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from askac_core.cli.export_flags import ExportFlags
-from askac_core.cli.flags import chosen, parameter_flags
-from askac_core.cli.plugins import Plugins, load_plugins
+from askac_core.cli.flags import assignments, checked, chosen, parameter_flags, typed_methods
+from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
 from askac_core.cli.progress import progress_bar
-from askac_core.errors import InputError
 from askac_core.experiments.drawings.request import Options
-from askac_core.params import Params
 
 RunFlags: Any = parameter_flags()
 SweepFlags: Any = parameter_flags("agent", "seed")
@@ -25,14 +23,22 @@ WorldName = Annotated[
     str, Parameter(help="A built-in name, a map or Pinball .cfg file, or gym:ID.", metavar="WORLD")
 ]
 Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
-Jobs = Annotated[int | None, Parameter(help="How many processes to use. By default, one a core.")]
+Jobs = Annotated[
+    str | None, Parameter(help="How many processes to use. By default, one a core.", metavar="N")
+]
 Scheduler = Annotated[
     str | None, Parameter(help="Run on the Dask cluster with this scheduler.", metavar="ADDRESS")
 ]
 
 
 def run(
-    world: WorldName, /, *, out: Path, plugin: Plugins = (), params: RunFlags = _NO_RUN_FLAGS
+    world: WorldName,
+    /,
+    *,
+    out: Path,
+    plugin: Plugins = (),
+    own: PluginValues = (),
+    params: RunFlags = _NO_RUN_FLAGS,
 ) -> None:
     """Let one agent learn, and save the run.
 
@@ -41,7 +47,7 @@ def run(
     out
         The folder for episodes.csv, summary.json and the session.
     """
-    choices = _checked(params)
+    choices = checked(params, own)
     load_plugins(plugin)
     with progress_bar() as show:
         from askac_core.experiments.api import run
@@ -61,45 +67,52 @@ def run(
 
 
 def sweep(
-    world: WorldName,
-    /,
-    *,
+    *worlds: Annotated[str, Parameter(metavar="WORLD")],
     out: Path,
     agent: Repeated = (),
-    seeds: str = "10",
+    method: Repeated = (),
+    seeds: str | None = None,
     vary: Repeated = (),
     window: Repeated = (),
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugin: Plugins = (),
+    own: PluginValues = (),
     params: SweepFlags = _NO_SWEEP_FLAGS,
 ) -> None:
-    """Run agents × parameters × seeds on all cores. The same command again resumes it.
+    """Run worlds × agents × parameters × seeds on all cores. The same command again resumes it.
 
     Parameters
     ----------
+    worlds
+        One world or several; or a study's .toml file; or the folder of an earlier sweep.
     out
         The folder for runs.csv and the curves.
     agent
         Agents, such as aska,askac.
+    method
+        In place of agents, a name and its parameters, such as "Fine: agent=aska, rho=2". May be
+        repeated.
     seeds
-        How many seeds, counted from 0; or a list, such as 7,8,9.
+        How many seeds, counted from 0; or a list, such as 7,8,9. By default, 10.
     vary
         A parameter and its values, such as rho=0.05,0.5,1. May be repeated.
     window
         Episodes to keep an exact mean of, such as 9001-10000. May be repeated.
     """
-    choices, varied = _checked(params), _varied(vary)
+    choices, varied = checked(params, own), assignments("--vary", vary)
+    methods = typed_methods(method)
     with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
         load_plugins(plugin)
         from askac_core.experiments.api import sweep
 
         result = sweep(
-            world,
-            ",".join(agent) if agent else None,
+            worlds[0] if len(worlds) == 1 else worlds,
+            ",".join(agent) or None,
+            methods=methods or None,
             seeds=seeds,
-            vary=varied,
-            windows=window,
+            vary=varied or None,
+            windows=window or None,
             out=out,
             jobs=jobs,
             scheduler=scheduler,
@@ -131,9 +144,10 @@ def reproduce(
     """
     with progress_bar() as show:
         from askac_core.experiments.paper import reproduce
+        from askac_core.experiments.sweeps.pools import job_count
 
         report = reproduce(
-            out, quick=quick, only=only, jobs=jobs, scheduler=scheduler, progress=show
+            out, quick=quick, only=only, jobs=job_count(jobs), scheduler=scheduler, progress=show
         )
     print(f"Wrote {report}")
 
@@ -180,7 +194,7 @@ def _verdict(verdict: dict[str, Any]) -> str:
 
 
 @contextmanager
-def _workers_starting(jobs: int | None) -> Iterator[None]:
+def _workers_starting(jobs: int | str | None) -> Iterator[None]:
     """They load the learner while this process does."""
     from askac_core.experiments.sweeps import pools
 
@@ -189,23 +203,3 @@ def _workers_starting(jobs: int | None) -> Iterator[None]:
         yield
     finally:
         pools.dismiss()
-
-
-def _checked(flags: Any) -> dict[str, Any]:
-    """A bad value is refused here, before the slow imports."""
-    choices = chosen(flags)
-    Params.checked(choices)
-    return choices
-
-
-def _varied(assignments: tuple[str, ...]) -> dict[str, str]:
-    varied = {}
-    for assignment in assignments:
-        name, equals, values = assignment.partition("=")
-        name = name.strip().lower().replace("-", "_")
-        if not equals:
-            raise InputError(f"--vary must be like rho=0.05,0.5,1, not {assignment!r}.")
-        if name in varied:
-            raise InputError(f"--vary names {name} twice. Give all its values at once.")
-        varied[name] = values
-    return varied

@@ -1,19 +1,40 @@
 """A flag for every parameter. Values stay text, so that Python and the forms word errors alike."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import asdict, field, make_dataclass
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from askac_core.params import SETTINGS, Setting
+from askac_core.errors import InputError
+from askac_core.params import SETTINGS, Params, Setting
+
+_WORLD_OPTIONS = {
+    "start": ("STATE", "Where episodes begin, in place of the world's own start."),
+    "goal": ("STATE", "Where they succeed, in place of the world's own goal."),
+    "directed": ("BOOL", "Whether the edges of a graph lead one way only."),
+    "success": ("RULE", "What counts as success in an environment, such as terminated."),
+    "layout_seed": ("N", "Which of its layouts a MiniGrid environment keeps."),
+    "max_states": ("N", "The most states that an environment with keys may have."),
+}
+_NAME = r"[\w.-]+\s*="
 
 
 def parameter_flags(*leave_out: str) -> Any:
     """A type whose fields cyclopts shows as flags."""
     fields = [
-        (name, _flag(setting), field(default=None))
-        for name, setting in SETTINGS.items()
+        (name, _flag(SETTINGS[name]), field(default=None))
+        for name in Params.model_fields
         if name not in leave_out
+    ]
+    fields += [
+        (
+            name,
+            Annotated[str | None, Parameter(help=help, group="World", metavar=metavar)],
+            field(default=None),
+        )
+        for name, (metavar, help) in _WORLD_OPTIONS.items()
     ]
     flags = make_dataclass("Parameters", fields, frozen=True)
     flags.__module__ = __name__  # cyclopts would take a class from `types` for a built-in
@@ -22,6 +43,47 @@ def parameter_flags(*leave_out: str) -> Any:
 
 def chosen(flags: Any) -> dict[str, Any]:
     return {name: value for name, value in asdict(flags).items() if value is not None}
+
+
+def checked(flags: Any, own: Iterable[str]) -> dict[str, Any]:
+    """Refuse a bad value before the slow imports. A plug-in's own must wait for those."""
+    choices, assigned = chosen(flags), assignments("--set", own)
+    if twice := choices.keys() & assigned.keys():
+        raise InputError(f"{min(twice)} is given twice.")
+    choices |= assigned
+    Params.checked({name: at for name, at in choices.items() if name in Params.model_fields})
+    return choices
+
+
+def assignments(flag: str, texts: Iterable[str]) -> dict[str, str]:
+    """Values by parameter, from texts such as "entropy-threshold=0.2"."""
+    found = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        name = name if "." in name else name.lower().replace("-", "_")  # a plug-in's stay as typed
+        if not equals:
+            raise InputError(f"{flag} must be like rho=0.5, not {text!r}.")
+        if name in found:
+            raise InputError(f"{flag} names {name} twice. Give it once.")
+        found[name] = value
+    return found
+
+
+def typed_methods(texts: Iterable[str]) -> dict[str, dict[str, str]]:
+    """Choices by method, from texts such as "Fine: agent=aska, rho=2", or an agent's name."""
+    methods = {}
+    for text in texts:
+        if found := re.fullmatch(rf"(.*):\s*((?:{_NAME}.*)?)", text, re.DOTALL):
+            parts = re.split(rf"[,;\s]+(?={_NAME})", found[2])
+            name, choices = found[1].strip(), assignments("--method", filter(None, parts))
+        elif "=" in text:
+            raise InputError(f'--method must be like "Fine: agent=aska, rho=2", not {text!r}.')
+        else:
+            name, choices = text.strip(), {"agent": text.strip()}
+        if name in methods:
+            raise InputError(f"Two methods are called {name!r}.")
+        methods[name] = choices
+    return methods
 
 
 def _flag(setting: Setting) -> Any:

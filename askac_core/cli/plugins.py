@@ -8,8 +8,17 @@ from cyclopts import Parameter
 Plugins = Annotated[
     tuple[Path, ...],
     Parameter(
-        help="A Python file with your own detector, subgoal rule or criterion. May be repeated.",
+        help="A Python file with your own methods. May be repeated.",
         metavar="FILE",
+        show_default=False,
+    ),
+]
+PluginValues = Annotated[
+    tuple[str, ...],
+    Parameter(
+        name="--set",
+        help="A plug-in's own parameter, such as mine.k=8. May be repeated.",
+        metavar="NAME=VALUE",
         show_default=False,
     ),
 ]

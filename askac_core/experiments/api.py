@@ -12,8 +12,8 @@ from askac_core.experiments.files import require_unused
 from askac_core.experiments.results import RunResult, SweepResult
 from askac_core.experiments.runs import Progress, RunData, run_recipe
 from askac_core.experiments.sweeps.folder import SweepFolder
-from askac_core.experiments.sweeps.plans import Plan
-from askac_core.worlds.catalog import load_world
+from askac_core.experiments.sweeps.studies import plan_of
+from askac_core.worlds.catalog import world_and_rest
 
 
 def run(
@@ -31,6 +31,7 @@ def run(
     keywords are parameters, such as episodes, seed, rho and entropy_threshold. With `out`, the
     result is also saved in that folder.
     """
+    world, choices = world_and_rest(world, choices)
     recipe = Recipe.make(world, agent=agent, **choices)
     if out is not None:
         require_unused(out)
@@ -45,36 +46,40 @@ def sweep(
     /,
     agent: str | Iterable[str] | None = None,
     *,
-    seeds: int | str | Iterable[int] = 10,
+    methods: Mapping[str, Mapping[str, Any]] | None = None,
+    seeds: int | str | Iterable[int] | None = None,
     vary: Mapping[str, Any] | None = None,
-    windows: Iterable[tuple[int, int] | str] = (),
+    windows: Iterable[tuple[int, int] | str] | None = None,
     out: str | PathLike[str] | None = None,
-    jobs: int | None = None,
+    jobs: int | str | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
     **fixed: Any,
 ) -> SweepResult:
-    """Run every agent with every combination of the values in `vary`, once for each seed.
+    """Run each agent or method in each world, for every combination in `vary` and every seed.
 
-    Other keywords are parameters that all runs share. With `out`, each run is saved as it ends,
-    and the same call again does only what is missing. `jobs` is the number of processes, by
-    default one a core; `scheduler` is the address of a Dask cluster to use instead. `windows` are
-    pairs of episodes, past the 500th, between which `SweepResult.window` will be asked for a mean.
+    `world` is one world, a list or a dict of them, a study's .toml file, or the folder of an
+    earlier sweep. `methods` gives the parameters of each method by its name, in place of several
+    agents. Other keywords are parameters that all runs share. There are 10 seeds by default.
+
+    With `out`, each run is saved as it ends, and the same call again does only what is missing.
+    `jobs` is the number of processes, by default one a core; `scheduler` is the address of a Dask
+    cluster to use instead. `windows` are pairs of episodes, past the 500th, between which
+    `SweepResult.window` will be asked for a mean.
     """
-    from askac_core.experiments.sweeps import pools  # joblib, which one run does without
-    from askac_core.experiments.sweeps.running import carry_out
+    from askac_core.experiments.sweeps import pools, running  # joblib, which one run does without
 
     jobs = pools.job_count(jobs)
-    loaded = load_world(world)
-    plan = Plan.make(loaded, agent, seeds, vary or {}, windows, fixed, world_given_as=world)
-    with TemporaryDirectory(prefix="askac-sweep-") as scratch:
+    asked = {"agent": agent, "methods": methods, "seeds": seeds, "vary": vary, "windows": windows}
+    plan, worlds = plan_of(world, asked | fixed)
+    # Windows keeps a large log for as long as the result maps it.
+    with TemporaryDirectory(prefix="askac-sweep-", ignore_cleanup_errors=True) as scratch:
         folder = SweepFolder(Path(scratch if out is None else out).expanduser())
-        folder.prepare(plan)
-        carry_out(folder, loaded, jobs, scheduler, progress)
-        records = folder.records(plan)
-        result = SweepResult(plan, records.copy() if out is None else records)
-        del records  # a mapped file cannot be deleted on Windows
-    return result
+        swept = running.carry_out(
+            folder, plan, worlds, jobs=jobs, scheduler=scheduler, progress=progress
+        )
+    swept.folder = None if out is None else folder.path
+    return SweepResult.of(swept)
 
 
 def load(path: str | PathLike[str]) -> RunResult | SweepResult:

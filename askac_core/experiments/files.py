@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from askac_core.atomic import write_whole
+from askac_core.atomic import create_together, write_whole
 from askac_core.errors import InputError
 from askac_core.figures.tables import csv_bytes
 from askac_core.session.archive import RUN_FILE
@@ -31,18 +31,38 @@ def require_unused(out: str | PathLike[str]) -> Path:
     return folder
 
 
+def save_results(out: str | PathLike[str], contents: Mapping[str, bytes]) -> None:
+    """Write all of these files or none, in a folder that holds no results yet."""
+    folder = require_unused(out)
+    with writing_to(folder):
+        try:
+            create_together({folder / name: content for name, content in contents.items()})
+        except FileExistsError:
+            raise InputError(f"out: other results were saved in {folder} meanwhile.") from None
+
+
 @contextmanager
 def writing_to(folder: Path, flag: str = "out") -> Iterator[None]:
+    """Turn what the system says of a failed write into an `InputError`."""
     try:
         yield
     except FileExistsError:
         raise InputError(f"{flag}: {folder} must be a folder, but it is a file.") from None
     except OSError as error:
+        if isinstance(error, PermissionError) and error.filename2:
+            raise InputError(
+                f"{flag}: cannot replace {error.filename2}. If it is open in another program, "
+                "close it there and try again."
+            ) from None
         raise InputError(f"{flag}: cannot write to {folder}: {error.strerror}.") from None
 
 
+def json_bytes(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
 def write_json(path: Path, value: Any) -> None:
-    write_whole(path, orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    write_whole(path, json_bytes(value))
 
 
 def write_csv(path: Path, columns: Mapping[str, Any]) -> None:

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from askac_core.agents.recipe import Recipe
 from askac_core.experiments import statistics
 from askac_core.experiments.statistics import Estimate, Floats
-from askac_core.figures.outcome import last_tenth
+from askac_core.figures.outcome import coverage, last_tenth
+from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
 
 # What is measured in every episode, with the label of its axis.
@@ -36,19 +38,24 @@ METRICS = {
     "skills": "Skills",
     "complexes": "Complexes",
     "tree_height": "Tree height",
+    "area_under_curve": "Area under the reward curve",
+    "coverage": "Share of states seen",
+    "total_episodes": "Episodes",
 }
 
 _SHARES = {"success", "final_success", "converged"}
-_SIGNED = {"reward", "final_reward"}
+_SIGNED = {"reward", "final_reward", "area_under_curve"}
+_OF_SUCCESS = ("final_success", "converged", "convergence_episodes")
 _CONVERGENCE_WINDOW = 10
 _CONVERGENCE_MARGIN = 1.5
 
 
-def measure(episodes: NDArray[Any], end: Snapshot, optimal_steps: float | None) -> dict[str, Any]:
-    """Every one of METRICS, ready for JSON."""
+def measure(recipe: Recipe, history: History, end: Snapshot) -> dict[str, Any]:
+    """Every one of METRICS, ready for JSON. None is for what cannot be known in this world."""
+    world, episodes = recipe.world, history.episodes
     final = last_tenth(episodes)
-    converged_at = convergence(episodes, optimal_steps)
-    return {
+    converged_at = convergence(episodes, world.optimal_steps)
+    measured = {
         **{
             f"final_{column}": float(final[column].mean())
             for column in COLUMNS
@@ -60,7 +67,11 @@ def measure(episodes: NDArray[Any], end: Snapshot, optimal_steps: float | None) 
         "total_steps": int(episodes["steps"].sum()),
         "training_steps": int(episodes["training_steps"].sum()),
         **end.counts,
+        "area_under_curve": float(episodes["reward"].mean()),
+        "coverage": coverage(world, end),
+        "total_episodes": len(episodes),
     }
+    return measured if world.knows_success else measured | dict.fromkeys(_OF_SUCCESS)
 
 
 def convergence(episodes: NDArray[Any], optimal_steps: float | None) -> int | None:

@@ -11,7 +11,7 @@ from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import with_interval
-from askac_core.figures.words import number
+from askac_core.figures.words import word
 
 _SHOWN = ("final_steps", "final_decisions", "final_success", "convergence_episodes", "tree_height")
 _MOST_ROWS = 20
@@ -23,7 +23,7 @@ def html_of(result: RunData | SweepData) -> str:
 
 def _run_html(result: RunData) -> str:
     names = (*_SHOWN, "communities", "skills", "complexes")
-    columns = {METRICS[name]: [number(result.summary[name])] for name in names}
+    columns = {METRICS[name]: [word(result.summary[name])] for name in names}
     return _card(result, columns, ("graph", "curves"))
 
 
@@ -33,7 +33,7 @@ def _sweep_html(result: SweepData) -> str:
     for name, table in tables.items():
         parts = (table[part][: _MOST_ROWS + 1] for part in ("mean", "low", "high"))
         columns[METRICS[name]] = list(map(with_interval, *parts))
-    figures = ("curves", "robustness", "heatmap")[: len(result.axes)]
+    figures = ("curves", "robustness", "heatmap")[: 1 + len(result.varied)]
     return _card(result, columns, figures if result.done else ())
 
 

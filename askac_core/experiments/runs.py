@@ -1,5 +1,6 @@
 """One run: making it, and what it leaves."""
 
+import io
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -7,6 +8,7 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from askac_core import __version__
@@ -16,6 +18,7 @@ from askac_core.experiments import files
 from askac_core.experiments.metrics import COLUMNS, measure
 from askac_core.figures.outcome import Outcome, outcome
 from askac_core.figures.placement import placed
+from askac_core.figures.tables import csv_bytes
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.history import History
@@ -55,7 +58,11 @@ class RunData:
     @cached_property
     def episodes(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each episode."""
-        return {name: self.history.episodes[name].copy() for name in ("episode", *COLUMNS)}
+        rows = self.history.episodes
+        columns = {name: rows[name].copy() for name in ("episode", *COLUMNS)}
+        if not self.world.knows_success:
+            columns["success"] = np.full(len(rows), np.nan)
+        return columns
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -73,7 +80,7 @@ class RunData:
             "notes": list(self.world.notes),
             "states": self.world.states,
             "optimal_steps": self.world.optimal_steps,
-            **measure(self.history.episodes, self.snapshot, self.world.optimal_steps),
+            **measure(self.recipe, self.history, self.snapshot),
             "verdict": asdict(self.outcome) | {"next_steps": steps},
             "params": self.params.model_dump(),
         }
@@ -92,12 +99,14 @@ class RunData:
 
     def save(self, out: str | PathLike[str]) -> None:
         """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
-        folder = files.require_unused(out)
-        with files.writing_to(folder):
-            recording = Recording.of_run(self.recipe, self.history, self.snapshot)
-            archive.write(folder / archive.RUN_FILE, recording)
-            files.write_csv(folder / "episodes.csv", self.episodes)
-            files.write_json(folder / "summary.json", self.summary)
+        recording = Recording.of_run(self.recipe, self.history, self.snapshot)
+        archive.write(session := io.BytesIO(), recording)
+        contents = {
+            archive.RUN_FILE: session.getvalue(),
+            "episodes.csv": csv_bytes(self.episodes),
+            "summary.json": files.json_bytes(self.summary),
+        }
+        files.save_results(out, contents)
 
     def __repr__(self) -> str:
         episodes = len(self.history.episodes)

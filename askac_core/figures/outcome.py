@@ -46,7 +46,7 @@ def outcome(world: World, params: Params, history: History, snapshot: Snapshot) 
         return Outcome("unknown", "No episode has ended yet.", coverage=seen)
     final = last_tenth(episodes)
     span = "the last episode" if len(final) == 1 else f"the last {len(final):,} episodes"
-    if not getattr(world, "knows_success", True):
+    if not world.knows_success:
         reward = number(final["reward"].mean())
         text = f"Success is unknown in this world. The mean reward was {reward} in {span}."
         return Outcome("unknown", text + sight, coverage=seen)
@@ -72,8 +72,9 @@ def last_tenth(episodes: NDArray[Any]) -> NDArray[Any]:
 
 
 def coverage(world: World, snapshot: Snapshot) -> float | None:
-    """The share of the world's states that the agent has been in."""
-    return int((snapshot.nodes["visits"] > 0).sum()) / world.states if world.states else None
+    """The share that the agent has been in of the states that it could get to."""
+    states = world.reachable or world.states
+    return min(int((snapshot.nodes["visits"] > 0).sum()) / states, 1.0) if states else None
 
 
 def _grade(success: float, above_shortest: float | None) -> Grade:

@@ -11,7 +11,7 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS
 from askac_core.worlds.base import World
-from askac_core.worlds.catalog import BUILT_IN, load_world, read_world
+from askac_core.worlds.catalog import BUILT_IN, is_name, load_world, read_world
 from askac_core.worlds.text import lines_of
 
 _ALIASES = {"title": "name", "threshold": "entropy_threshold"} | {
@@ -38,24 +38,30 @@ def examples() -> dict[str, RecipeFile]:
 
 def read_recipe(content: str | bytes, folder: Path | None = None) -> RecipeFile:
     """Only with the `folder` that it came from may a recipe name a map by its path."""
-    values: dict[str, Any] = {}
-    for key, value in _settings(_parsed(content)):
-        # By their texts: nan differs from itself, and true equals 1.
-        if repr(values.setdefault(key, value)) != repr(value):
-            raise InputError(f"The recipe gives {key} twice: {values[key]!r} and {value!r}.")
+    values = values_in(parse_toml(content))
     name, description, against = (
         _text(key, values.pop(key, "")) for key in ("name", "description", "against")
     )
     world = _world(values.pop("world", None), values.pop("map", None), folder)
-    choices = {key: _tidied(key, value) for key, value in values.items()}
-    return RecipeFile(Recipe.make(world, **choices), name, description, against)
+    return RecipeFile(Recipe.make(world, **values), name, description, against)
 
 
-def _parsed(content: str | bytes) -> dict[str, Any]:
+def values_in(table: dict[str, Any]) -> dict[str, Any]:
+    """The values in a table of TOML, each under the proper name of its parameter."""
+    values: dict[str, Any] = {}
+    for key, value in _settings(table):
+        # By their texts: nan differs from itself, and true equals 1.
+        if repr(values.setdefault(key, value)) != repr(value):
+            raise InputError(f"The recipe gives {key} twice: {values[key]!r} and {value!r}.")
+    return {key: _tidied(key, value) for key, value in values.items()}
+
+
+def parse_toml(content: str | bytes) -> dict[str, Any]:
     lines = ["" if line.text.startswith("```") else line.text for line in lines_of(content)]
     text = "\n".join(lines)
     try:
-        return tomllib.loads(text if '"' in text else text.translate(_STRAIGHT_QUOTES))
+        text = text if '"' in text else text.translate(_STRAIGHT_QUOTES)
+        return tomllib.loads(text, parse_float=_number)
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"at line (\d+)", str(error))
         number = int(found[1]) if found else len(lines)
@@ -67,11 +73,19 @@ def _parsed(content: str | bytes) -> dict[str, Any]:
         raise InputError("The recipe nests too deeply.") from None
 
 
+def _number(text: str) -> float | str:
+    """1.000 stays text: it may mean a thousand, and so is refused where a count is wanted."""
+    return text if re.fullmatch(r"\d+\.000", text) else float(text)
+
+
 def _settings(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Headings such as [params] only group the lines under them."""
     for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _settings(value)
+        if isinstance(value, dict):  # which is also how TOML reads a plug-in's mine.k = 8
+            own = any(name.startswith(f"{key}.") for name in SETTINGS)
+            yield from _settings({f"{key}.{k}": v for k, v in value.items()} if own else value)
+        elif key in SETTINGS:
+            yield key, value
         else:
             key = re.sub(r"[-\s]+", "_", key.strip().lower())
             yield _ALIASES.get(key, key), value
@@ -95,16 +109,21 @@ def _world(name: Any, drawn: Any, folder: Path | None) -> World:
         return read_world(drawn, name if isinstance(name, str) else None)
     if not isinstance(name, str):
         raise InputError('The recipe needs a world, such as world = "four-rooms", or a map.')
+    return load_world(world_named(name, folder))
+
+
+def world_named(name: str, folder: Path | None) -> str | Path:
+    """What `load_world` takes for a world that a file in `folder` names."""
     if "\n" in name.strip():
-        return read_world(name)
+        return name
     name = name.strip()
-    if (tidied := name.rstrip(".").lower()) in BUILT_IN:
-        return load_world(tidied)
+    if is_name(tidied := name.rstrip(".").lower()):
+        return tidied
     if name.lower().startswith("gym:"):
-        return load_world(f"gym:{name[4:]}")
+        return f"gym:{name[4:]}"
     if folder:
         path = folder / Path(name).expanduser()
-        return load_world(path if path.suffix or path.is_file() else name)
+        return path if path.suffix or path.is_file() else name
     raise InputError(
         f"There is no built-in world {name[:80]!r}, and an uploaded recipe cannot name a file. "
         f'Put the map itself in the recipe, as map = """…""". Built in: {", ".join(BUILT_IN)}.'

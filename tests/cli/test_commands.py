@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import os
 import pty
@@ -13,7 +14,7 @@ import pytest
 
 import askac_core as askac
 from askac_core.cli import main
-from askac_core.params import SETTINGS
+from askac_core.params import Params
 
 ROOT = Path(askac.__file__).parents[1]
 
@@ -30,7 +31,23 @@ def test_every_parameter_is_a_flag(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     main(["run", "--help"])
     words = set(capsys.readouterr().out.split())
-    assert {f"--{name.replace('_', '-')}" for name in SETTINGS} <= words
+    assert {f"--{name.replace('_', '-')}" for name in Params.model_fields} <= words
+
+
+@pytest.mark.parametrize("command", ["", "run", "sweep", "export", "reproduce", "serve"])
+def test_help_is_readable_in_the_code_page_of_windows(command, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written := io.BytesIO(), "cp1252"))
+    main([*command.split(), "--help"])
+    sys.stdout.flush()
+    assert b"Usage" in written.getvalue()
+    assert b"?" not in written.getvalue()
+
+
+def test_a_run_that_failed_says_so_last(tmp_path, capsys):
+    main(["run", "two-rooms", "--episodes=3", "--max-steps=5", "--out", str(tmp_path)])
+    last = capsys.readouterr().out.splitlines()[-1]
+    assert last.startswith("It never succeeded in 3 episodes.")
+    assert last.endswith("Try --max-steps 10000.")
 
 
 def test_run_gives_the_numbers_of_python(tmp_path, capsys):
@@ -70,6 +87,12 @@ def test_sweep_writes_a_row_a_run(tmp_path):
         ("sweep two-rooms --out out --seeds 1000000", "at most 100,000 runs"),
         ("sweep two-rooms --out out --seeds -3", "seeds must be"),
         ("sweep two-rooms --out out --window 5", "A window must be"),
+        ("sweep two-rooms --out out --seeds 1,000", "one number or two"),
+        ("sweep two-rooms --out out --episodes 1.000", "without separators"),
+        ("sweep two-rooms --out out --jobs 1.000", "jobs must be"),
+        ("sweep two-rooms --out out --method rho=1", "--method must be like"),
+        ("sweep two-rooms --out out --set mine.k=1", "no parameter 'mine.k'"),
+        ("sweep --out out", "one world or more"),
         ("open .", "not a folder written by"),
         ("open missing", "no folder missing"),
         ("serve --port 70000", "65535"),

@@ -5,9 +5,11 @@ import os
 import signal
 import threading
 
+import gymnasium
 import networkx as nx
 import numpy as np
 import pytest
+from gymnasium.spaces import Discrete
 
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
@@ -55,6 +57,35 @@ def test_a_saved_run_loads_whole_without_its_map_file(tmp_path):
     rows = list(csv.DictReader((tmp_path / "moved/episodes.csv").read_text().splitlines()))
     for name, column in saved.episodes.items():
         np.testing.assert_array_equal([float(row[name]) for row in rows], column)
+
+
+def test_success_that_cannot_be_known_is_unknown_until_the_user_says_what_it_is(tmp_path):
+    class Corridor(gymnasium.Env):  # both of its ends pay alike
+        observation_space, action_space = Discrete(6), Discrete(2)
+
+        def reset(self, seed=None, options=None):
+            self.at = 1
+            return self.at, {}
+
+        def step(self, action):
+            self.at += 2 * action - 1
+            return self.at, -1, self.at in (0, 5), False, {}
+
+    run = askac.run(Corridor(), "q-learning", episodes=20, out=tmp_path / "run")
+    assert np.isnan(run.episodes["success"]).all()
+    assert [run.summary[name] for name in ("final_success", "converged")] == [None, None]
+    assert run.summary["verdict"]["grade"] == "unknown"
+    assert askac.load(tmp_path / "run").summary == run.summary
+    assert "–" in run._repr_html_()
+    swept = askac.sweep(Corridor(), "q-learning", episodes=20, seeds=2, jobs=1, out=tmp_path)
+    assert swept.estimate("final_success").n == 0
+    for file, column in (("run/episodes.csv", "success"), ("runs.csv", "final_success")):
+        rows = csv.DictReader((tmp_path / file).read_text().splitlines())
+        assert {row[column] for row in rows} == {""}
+
+    told = askac.sweep(Corridor(), "q-learning", success="state=5", seeds=1, jobs=1)
+    assert told.values("final_success").item() < 0.2  # it takes the nearer end
+    assert told.run().outcome.success == told.values("final_success").item()
 
 
 def test_earlier_results_are_never_overwritten(result, tmp_path):

@@ -154,7 +154,8 @@ def test_resuming_after_a_torn_write_redoes_only_what_is_missing(
     log = tmp_path / "runs.bin"
     record = log.stat().st_size // 12
     log.write_bytes(log.read_bytes()[: 9 * record] + bytes(record + 100))
-    assert askac.load(tmp_path).done == 9
+    with pytest.warns(match="has cost 1 run"):
+        assert askac.load(tmp_path).done == 9
     assert_same(askac.sweep("two-rooms", **GRID, jobs=1, out=tmp_path), swept)
     assert len(runs_made) == 3
 
@@ -186,13 +187,13 @@ def test_a_folder_takes_one_sweep_and_one_writer(folder, tmp_path):
 
 def test_its_command_makes_the_sweep_again(tmp_path):
     swept = askac.sweep(
-        "two-rooms", seeds=[7], vary={"rho": np.array([0.5, 2]), "intra_option": [True, False]},
-        episodes=20, normalised_entropy=True, windows=[(2, 9)], jobs=1,
+        "two-rooms", vary={"rho": np.array([0.5, 2]), "intra_option": [True, False]},
+        seeds=[7, 100], episodes=20, normalised_entropy=True, windows=[(2, 9)], jobs=1,
     )  # fmt: skip
     main([*shlex.split(swept.command)[1:], "--jobs=1", f"--out={tmp_path / 'again'}"])
     swept.save(tmp_path / "saved")
     for name in ("again", "saved"):
-        assert askac.load(tmp_path / name).plan == swept.plan
+        assert askac.load(tmp_path / name).plan.model_dump() == swept.plan.model_dump()
         assert_same(askac.load(tmp_path / name), swept)
 
 
@@ -214,6 +215,17 @@ def test_its_command_makes_the_sweep_again(tmp_path):
         ({"vary": {"rho": [1]}, "rho": 2}, "both fixed and varied"),
         ({"agent": ["askac", "nobody"]}, "agent must be one of"),
         ({"windows": [(100, 201)]}, "from 1 to 200"),
+        ({"windows": [(1.5, 3)]}, "A window must be"),
+        ({"seeds": "1,000"}, "one number or two"),
+        ({"seeds": "2,500"}, "one number or two"),
+        ({"seeds": "1.000"}, "seeds must be"),
+        ({"seeds": True}, "seeds must be"),
+        ({"episodes": "1.000"}, "without separators"),
+        ({"vary": {"max_steps": "500,10,000"}}, "one number or two"),
+        ({"vary": {"coupling_after": "1 000"}}, "one number or two"),
+        ({"vary": {"epsilon": "0,01"}}, "one number or two"),
+        ({"vary": {"rho": [True, 2]}}, "rho must be"),
+        ({"jobs": True}, "jobs must be"),
         ({"jobs": 0}, "jobs must be"),
     ],
 )
@@ -227,7 +239,7 @@ def test_a_folder_of_the_first_format_opens():
     stored = Path(__file__).parent / "sweep-format-1"
     loaded = askac.load(stored)
     rows = list(csv.DictReader((stored / "runs.csv").read_text().splitlines()))
-    for name in ("seed", "rho", *METRICS):
+    for name in ("seed", "rho", *loaded.metrics):
         assert loaded.runs[name].tolist() == [float(row[name]) for row in rows]
     np.testing.assert_allclose(loaded.window("steps", 1, 12) * 12, loaded.values("total_steps"))
 

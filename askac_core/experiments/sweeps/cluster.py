@@ -6,23 +6,20 @@ does the work on the client if only one worker has joined.
 
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from functools import partial
 from importlib.util import find_spec
 from itertools import islice
 
 from askac_core.errors import InputError
-from askac_core.experiments.sweeps.workers import Records, Run, Task
+from askac_core.experiments.sweeps.workers import Finished, Job
 
 _CONNECT_SECONDS = 5
 _MOST_UNDER_WAY = 2000
 
 
-def on_cluster(task: Task, runs: Iterator[Run], address: str) -> Records:
+def on_cluster(jobs: Iterator[Job], address: str) -> Finished:
     """The record of each run, as soon as it ends. Dask itself redoes those of a lost worker."""
     if not find_spec("distributed"):
         raise InputError("scheduler needs Dask: pip install 'askac-workbench[dask]'")
-    if not task.packed_world:
-        raise InputError("scheduler: this environment cannot be pickled, so it cannot be sent.")
     from distributed import Client, KilledWorker, as_completed
 
     try:
@@ -32,7 +29,7 @@ def on_cluster(task: Task, runs: Iterator[Run], address: str) -> Records:
     with client:
         if not client.run_on_scheduler(find_spec, "askac_core"):
             raise InputError("scheduler: install askac-workbench on the scheduler and its workers.")
-        futures = (client.submit(partial(task, run), pure=False) for run in runs)
+        futures = (client.submit(job, pure=False) for job in jobs)
         under_way = as_completed(loop=client.loop, with_results=True)
         try:
             under_way.update(islice(futures, _MOST_UNDER_WAY))

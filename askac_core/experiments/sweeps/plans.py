@@ -1,11 +1,15 @@
-"""What a sweep will run: agents × values of parameters × seeds, in one world."""
+"""What a sweep will run: worlds × agents or methods × values of parameters × seeds."""
 
+import json
 import math
-import shlex
-from collections.abc import Iterable, Mapping, Sized
-from functools import cached_property
-from itertools import islice, product
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache, cached_property
+from importlib.metadata import version
+from itertools import product
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,18 +18,31 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from askac_core import __version__
 from askac_core.agents import plugins
-from askac_core.agents.methods import METHODS
+from askac_core.agents.methods import METHODS, check_methods
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.experiments.lists import split_values
-from askac_core.params import SETTINGS, Params
+from askac_core.experiments import metrics
+from askac_core.experiments.lists import joined_values
+from askac_core.experiments.sweeps import arguments
+from askac_core.experiments.sweeps.arguments import MAX_RUNS, Choices
+from askac_core.experiments.sweeps.records import Layout, most_episodes
+from askac_core.params import Params
+from askac_core.session.checkpoints import learner_version
 from askac_core.worlds.base import World, WorldSource
+from askac_core.worlds.catalog import is_built_in, load_world
 
-FORMAT = 1
-MAX_RUNS = 100_000
-MAX_WINDOWS = 100
-# Up to each of these episodes, a curve is kept as sums over bins of this width.
-_BIN_WIDTHS = {500: 1, 2_000: 10, 10_000: 50, 100_000: 500, 1_000_000: 5_000}
+FORMAT = 2
+FOREIGN = ("gym", "object")  # kinds of world whose code is not ours
+
+Worlds = Mapping[str, World]  # by their names in a plan
+
+
+class PlannedWorld(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    source: WorldSource
+    words: list[str]  # how a command line names it, with its flags; none if it cannot
+    optimal_steps: float | None
 
 
 class Plan(BaseModel):
@@ -38,68 +55,118 @@ class Plan(BaseModel):
 
     format: int = FORMAT
     version: str = __version__
-    world: WorldSource
-    world_argument: str  # as it was given, for `command`
-    optimal_steps: float | None
-    axes: dict[str, list[Any]]  # "agent", then each varied parameter
+    code: str  # a digest of the code that began it
+    worlds: dict[str, PlannedWorld] = Field(min_length=1)
+    axes: dict[str, list[Any]]  # "world" in a list of them; "agent" or "method"; what is varied
+    methods: dict[str, Choices] = {}
     seeds: list[int] = Field(min_length=1)
-    fixed: dict[str, Any]  # the other parameters that were chosen
+    fixed: Choices  # what was chosen for all runs, unless a method chooses otherwise
     windows: list[tuple[int, int]]
-    bin_ends: list[int] = Field(min_length=1)  # the last episode of each bin
     params: dict[str, Any]  # every parameter but the seed, in the first condition
-    differences: list[dict[str, Any]]  # from those, in each condition
+    differences: list[dict[str, Any]]  # from those, in each condition; None for one that it lacks
     plugins: dict[str, str]  # a digest of each one that it uses
+    layout: Layout
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        if stored.get("format") != 1:
+            return stored
+        source, argument, shortest = (
+            stored[k] for k in ("world", "world_argument", "optimal_steps")
+        )
+        world = PlannedWorld(source=source, words=[argument], optimal_steps=shortest)
+        layout = Layout.of_format_1(stored["bin_ends"])
+        return stored | {
+            "format": 2,
+            "code": "",
+            "worlds": {source["name"]: world},
+            "layout": layout,
+        }
 
     @model_validator(mode="after")
     def _whole(self) -> "Plan":
-        if "agent" not in self.axes or not 0 < len(self.differences) == math.prod(self.shape):
+        if (
+            self.compared not in self.axes
+            or not 0 < len(self.differences) == math.prod(self.shape)
+            or self.axes.get("method", []) != list(self.methods)
+            or self.axes.get("world", [self.world_name(0)]) != list(self.worlds)
+        ):
             raise ValueError("the conditions do not match the axes")
         return self
 
     @classmethod
     def make(
         cls,
-        world: World,
+        worlds: World | Iterable[World] | Worlds,
         agent: Any,
         seeds: Any,
         vary: Mapping[str, Any],
         windows: Iterable[Any],
         fixed: Mapping[str, Any],
-        world_given_as: Any = None,
+        methods: Any = None,
+        given_as: Mapping[str, Any] | None = None,
     ) -> "Plan":
-        """Check every condition, so that a bad one is refused before anything runs."""
-        fixed = {name: value for name, value in fixed.items() if value is not None}
-        axes, seed_list = _axes(agent, vary, fixed), _seeds(seeds)
-        size = math.prod(map(len, axes.values())) * len(seed_list)
-        if size > MAX_RUNS:
-            raise _too_large(f"{size:,}")
-        if "seed" in fixed or "seed" in axes:
-            raise InputError("A sweep takes seeds, a number of them or a list, in place of seed.")
+        """Check every condition, so that a bad one is refused before anything runs.
 
-        resolved = [
-            Recipe.make(world, **fixed, **dict(zip(axes, values, strict=True))).params.model_dump()
-            for values in product(*axes.values())
-        ]
+        `given_as` has what each world was loaded from, and with which options.
+        """
+        named, methods = worlds_by_name(worlds), arguments.methods_of(methods)
+        if methods and agent is not None:
+            fixed, agent = {**fixed, **arguments.shared_agent(agent)}, None
+        fixed = {name: value for name, value in plugins.named(fixed).items() if value is not None}
+        axes = arguments.axes_of(agent, methods, vary, fixed)
+        if not isinstance(worlds, World):
+            axes = {"world": list(named), **axes}
+        fixed, seeds = arguments.choices_of(fixed), arguments.seeds_of(seeds)
+        if (size := math.prod(map(len, axes.values())) * len(seeds)) > MAX_RUNS:
+            raise arguments.too_large(f"{size:,}")
+
+        recipes = [_recipe(named, at, _chosen(at, fixed, methods)) for at in _conditions(axes)]
+        resolved = [recipe.params.model_dump(exclude={"seed"}) for recipe in recipes]
         first = resolved[0]
-        del first["seed"]
-        lengths = {params["episodes"] for params in resolved}
-        window_list = _windows(windows, max(lengths))
+        differences = [
+            {name: own.get(name) for name in first | own if own.get(name) != first.get(name)}
+            for own in resolved
+        ]
+        planned = {
+            name: _planned(world, *(given_as or {}).get(name, ())) for name, world in named.items()
+        }
+        params = [recipe.params for recipe in recipes]
+        windows = arguments.windows_of(windows, max(map(most_episodes, params)))
+        sources = [world.source.model_dump() for world in planned.values()]
+        identity = json.dumps([sources, first, differences, seeds[0]], sort_keys=True)
         return cls(
-            world=world.source,
-            world_argument=_argument(world_given_as, world.source),
-            optimal_steps=world.optimal_steps,
-            axes=_as_resolved(axes),
-            seeds=seed_list,
-            fixed={name: _checked(name, value) for name, value in fixed.items()},
-            windows=window_list,
-            bin_ends=_bin_ends(lengths, window_list),
+            code=code_digest(),
+            worlds=planned,
+            axes=axes,
+            methods=methods,
+            seeds=seeds,
+            fixed=fixed,
+            windows=windows,
             params=first,
-            differences=[
-                {name: params[name] for name in first if params[name] != first[name]}
-                for params in resolved
-            ],
-            plugins=plugins.fingerprints(_methods(resolved)),
+            differences=differences,
+            plugins=plugins.fingerprints(_plugin_names(resolved)),
+            layout=Layout.make(params, windows, zlib.crc32(identity.encode())),
         )
+
+    def again(self, seeds: Any) -> "Plan":
+        """The same conditions, to be run and measured by this release."""
+        seeds = arguments.seeds_of(seeds)
+        if (size := len(seeds) * len(self.differences)) > MAX_RUNS:
+            raise arguments.too_large(f"{size:,}")
+        params = [self.stored_params(run) for run in range(len(self.differences))]
+        layout = Layout.make(params, self.windows, zlib.crc32(self.model_dump_json().encode()))
+        return self.model_copy(update={"seeds": seeds, "version": __version__, "layout": layout})
+
+    @property
+    def compared(self) -> str:
+        """The axis along which differences are taken."""
+        return "method" if self.methods else "agent"
+
+    @property
+    def varied(self) -> list[str]:
+        return [name for name in self.axes if name not in ("world", self.compared)]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -110,175 +177,201 @@ class Plan(BaseModel):
         return len(self.differences) * len(self.seeds)
 
     @property
-    def methods(self) -> set[str]:
-        """The names of the detectors, subgoal rules and criteria that it uses."""
-        return _methods([self.params, *self.differences])
+    def world(self) -> WorldSource:
+        """The first of its worlds."""
+        return self.worlds[self.world_name(0)].source
 
-    @cached_property
-    def bin_starts(self) -> list[int]:
-        return [1, *(end + 1 for end in self.bin_ends[:-1])]
-
-    def run_numbers(self) -> NDArray[np.int64]:
-        """By agent, varied values and seed."""
-        return np.moveaxis(np.arange(self.size).reshape(len(self.seeds), *self.shape), 0, -1)
-
-    def params_of(self, run: int) -> dict[str, Any]:
-        seed, condition = divmod(run, len(self.differences))
-        return self.params | self.differences[condition] | {"seed": self.seeds[seed]}
-
-    def alike(self, runs: Iterable[int], world: World) -> dict[int, list[int]]:
-        """Groups of runs, by their first, that differ only in what their agent does not read."""
-        if METHODS.keys() & {*self.axes, *self.fixed}:  # another method may read any parameter
-            return {run: [run] for run in runs}
-        read = {
-            agent: {setting.name for setting in Recipe.make(world, agent=agent).settings}
-            for agent in self.axes["agent"]
-        }
-        groups: dict[Any, list[int]] = {}
-        for run in runs:
-            params = self.params_of(run)
-            matters = [params[name] for name in self.axes if name in read[params["agent"]]]
-            groups.setdefault((params["seed"], *matters), []).append(run)
-        return {group[0]: group for group in groups.values()}
-
-    def recipe_of(self, run: int) -> Recipe:
-        return Recipe.make(self.world, **self.params_of(run))
-
-    def check_repeatable(self) -> None:
-        """Refuse to make its runs with other code than began it: they might be other runs."""
-        self.recipe_of(0)
-        if self.version != __version__ or self.plugins != plugins.fingerprints(self.methods):
-            needs = ", ".join([f"version {self.version}", *self.plugins])
-            raise InputError(f"The runs of this sweep need the code that began it: {needs}.")
-
-    def continues(self, earlier: "Plan") -> bool:
-        """Whether this is the same sweep, or the same with more seeds."""
-        wording = {"seeds", "fixed", "world_argument"}
-        ours, theirs = (plan.model_dump(exclude=wording) for plan in (self, earlier))
-        return (
-            ours == theirs
-            and list(self.axes) == list(earlier.axes)
-            and self.seeds[: len(earlier.seeds)] == earlier.seeds
-        )
+    @property
+    def plugin_names(self) -> set[str]:
+        """Those of the detectors, subgoal rules and the like that it uses, our own included."""
+        return _plugin_names([self.params, *self.differences])
 
     @property
     def seeds_argument(self) -> str:
         """The comma at the end tells a list of one seed from a count."""
         counted = self.seeds == list(range(len(self.seeds)))
-        return str(len(self.seeds)) if counted else f"{_commas(self.seeds)},"
+        return str(len(self.seeds)) if counted else f"{joined_values(self.seeds)},"
 
     @property
-    def command(self) -> str:
-        """The command line that runs this sweep, but for --out."""
-        agents, *varied = self.axes.items()
-        words = ["askac", "sweep", self.world_argument, "--agent", _commas(agents[1]), "--seeds"]
-        words.append(self.seeds_argument)
-        for name, values in varied:
-            words += ["--vary", f"{name}={_commas(values)}"]
-        words += [f"--{name.replace('_', '-')}={value}" for name, value in self.fixed.items()]
-        for first, last in self.windows:
-            words += ["--window", f"{first}-{last}"]
-        return shlex.join(words)
+    def bin_ends(self) -> list[int]:
+        return self.layout.bin_ends
+
+    @cached_property
+    def bin_starts(self) -> list[int]:
+        return [1, *(end + 1 for end in self.bin_ends[:-1])]
+
+    @cached_property
+    def conditions(self) -> list[dict[str, Any]]:
+        return _conditions(self.axes)
+
+    @cached_property
+    def outdated(self) -> set[str]:
+        """The parameters that its runs took by default, and whose defaults have since changed."""
+        if self.code == code_digest():
+            return set()
+        worlds, names = self.loaded_worlds(), set()
+        for run in range(len(self.differences)):
+            with suppress(InputError):  # a plug-in may be missing
+                today = Recipe.make(worlds[self.world_name(run)], **self.chosen(run))
+                stored, now = self.stored_params(run).model_dump(), today.params.model_dump()
+                names |= {s.name for s in today.settings if stored.get(s.name) != now[s.name]}
+        return names - {"seed"}
+
+    def run_numbers(self) -> NDArray[np.int64]:
+        """By each axis, and then by seed."""
+        return np.moveaxis(np.arange(self.size).reshape(len(self.seeds), *self.shape), 0, -1)
+
+    def world_name(self, run: int) -> str:
+        conditions = len(self.differences)
+        return list(self.worlds)[run % conditions * len(self.worlds) // conditions]
+
+    def loaded_worlds(self, given: Worlds | None = None) -> dict[str, World]:
+        """Built from what was stored. An environment object cannot be, and has to be given."""
+        given = given or {}
+        return {
+            name: given[name]
+            if name in given
+            and (stored.source.kind == "object" or given[name].source == stored.source)
+            else load_world(stored.source)
+            for name, stored in self.worlds.items()
+        }
+
+    def chosen(self, run: int) -> Choices:
+        """What the user chose for a run, as opposed to what it took by default."""
+        return _chosen(self.conditions[run % len(self.conditions)], self.fixed, self.methods)
+
+    def params_of(self, run: int) -> dict[str, Any]:
+        """Every parameter of a run, as it was stored."""
+        seed, condition = divmod(run, len(self.differences))
+        params = self.params | self.differences[condition] | {"seed": self.seeds[seed]}
+        return {name: value for name, value in params.items() if value is not None}
+
+    def stored_params(self, run: int) -> Params:
+        return Params.stored(self.params_of(run))
+
+    def recipe_of(self, run: int, world: World | None = None) -> Recipe:
+        check_methods(params := self.stored_params(run))
+        return Recipe(world or load_world(self.worlds[self.world_name(run)].source), params)
+
+    def alike(self, runs: Iterable[int]) -> dict[int, list[int]]:
+        """Groups of runs, by their first, that differ only in what their agent does not read."""
+        kinds = [
+            (self.world_name(condition), frozenset(own.items()))
+            for condition, own in enumerate(self.differences)
+        ]
+        groups: dict[Any, list[int]] = {}
+        for run in runs:
+            seed, condition = divmod(run, len(kinds))
+            groups.setdefault((seed, kinds[condition]), []).append(run)
+        return {group[0]: group for group in groups.values()}
+
+    def check_repeatable(self) -> None:
+        """Refuse to make its runs without the plug-ins that began it."""
+        now = plugins.fingerprints(self.plugin_names)
+        if changed := [
+            name for name in self.plugins | now if self.plugins.get(name) != now.get(name)
+        ]:
+            raise InputError(
+                f"The runs of this sweep need the code that began it: {', '.join(changed)}. "
+                "Load that with --plugin, as it was then."
+            )
+
+    def continues(self, earlier: "Plan") -> bool:
+        """Whether this asks for the same sweep, or for the same with more seeds.
+
+        What neither of them chose may differ: that is a default, which a release may change.
+        """
+        ours, theirs = (
+            [(axis, plan.axes[axis]) for axis in (plan.compared, *plan.varied)]
+            for plan in (self, earlier)
+        )
+        return (
+            ours == theirs
+            and (self.windows, self.plugins) == (earlier.windows, earlier.plugins)
+            and self.seeds[: len(earlier.seeds)] == earlier.seeds
+            and self._has_worlds_of(earlier)
+            and all(self._chooses_as(earlier, run) for run in range(len(self.differences)))
+        )
+
+    def _has_worlds_of(self, earlier: "Plan") -> bool:
+        # Format 1 kept too little of an environment to compare. Its runs are made again instead.
+        vague = earlier.layout.checksum_start is None and earlier.world.kind in FOREIGN
+        ours, theirs = (
+            [
+                (name, world.source.model_dump(exclude={"options"} if vague else None))
+                for name, world in plan.worlds.items()
+            ]
+            for plan in (self, earlier)
+        )
+        return ours == theirs
+
+    def _chooses_as(self, earlier: "Plan", run: int) -> bool:
+        ours, theirs = self.chosen(run), earlier.chosen(run)
+        if ours == theirs:
+            return True
+        now, then = (plan.stored_params(run).model_dump() for plan in (self, earlier))
+        now, then = now | ours, then | theirs
+        return all(now.get(name) == then.get(name) for name in ours | theirs)
 
 
 def count_runs(agent: Any, seeds: Any, vary: Mapping[str, Any]) -> int:
-    return math.prod(map(len, _axes(agent, vary, {}).values())) * len(_seeds(seeds))
+    """In one world."""
+    axes = arguments.axes_of(agent, {}, vary, {})
+    return math.prod(map(len, axes.values())) * len(arguments.seeds_of(seeds))
 
 
-def _argument(spec: Any, source: WorldSource) -> str:
-    if isinstance(spec, str | PathLike) and "\n" not in str(spec):
-        return str(spec)
-    return f"gym:{source.text}" if source.kind == "gym" else source.name
+@cache
+def code_digest() -> str:
+    """Changes with the learner, with how runs are measured, and with the numerical libraries."""
+    libraries = " ".join(map(version, ("numpy", "scipy", "numba")))
+    others = zlib.crc32(Path(metrics.__file__).read_bytes() + libraries.encode())
+    return f"{learner_version()}{others:08x}"
 
 
-def _methods(conditions: list[dict[str, Any]]) -> set[str]:
-    return {params[kind] for params in conditions for kind in METHODS if kind in params}
+def worlds_by_name(worlds: World | Iterable[World] | Worlds) -> dict[str, World]:
+    if isinstance(worlds, Mapping):
+        named = dict(worlds)
+    else:
+        named = {}
+        for world in [worlds] if isinstance(worlds, World) else worlds:
+            if world.name in named:
+                raise InputError(
+                    f"Two of the worlds are called {world.name}. Rename one's file, or give the "
+                    'worlds by name, as in {"Dry": one, "Slippery": other}.'
+                )
+            named[world.name] = world
+    if not named or not all(isinstance(name, str) and name.strip() for name in named):
+        raise InputError("A sweep needs one world or more, each with a name.")
+    return named
 
 
-def _commas(values: Iterable[Any]) -> str:
-    return ",".join(map(str, values))
+def _conditions(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
-def _too_large(size: str) -> InputError:
-    return InputError(
-        f"A sweep has at most {MAX_RUNS:,} runs (agents × values × seeds), and this one would "
-        f"have {size}. Use fewer seeds or values, or split it."
-    )
+def _chosen(condition: Mapping[str, Any], fixed: Choices, methods: dict[str, Choices]) -> Choices:
+    varied = {name: at for name, at in condition.items() if name not in ("world", "method")}
+    return fixed | (methods[condition["method"]] if methods else {}) | varied
 
 
-def listed(name: str, values: Any) -> list[Any]:
-    """Values from any collection, from one value, or from text with commas or semicolons."""
-    if isinstance(values, str):
-        values = split_values(values)
-    elif not isinstance(values, Iterable):
-        values = [values]
-    if isinstance(values, Sized) and len(values) > MAX_RUNS:
-        raise _too_large(f"at least {len(values):,}")
-    found = [v.item() if isinstance(v, np.generic) else v for v in islice(values, MAX_RUNS + 1)]
-    if not found or None in found:
-        raise InputError(f"{name} needs one value or more, none of them empty.")
-    return found
+def _recipe(worlds: Worlds, condition: Mapping[str, Any], choices: Choices) -> Recipe:
+    try:
+        return Recipe.make(worlds[condition.get("world") or next(iter(worlds))], **choices)
+    except InputError as error:
+        where = " in ".join(condition[axis] for axis in ("method", "world") if axis in condition)
+        raise InputError(f"{where}: {error}" if where else str(error)) from None
 
 
-def _axes(agent: Any, vary: Mapping[str, Any], fixed: Mapping[str, Any]) -> dict[str, list[Any]]:
-    if not isinstance(vary, Mapping):
-        raise InputError('vary must give values by parameter, such as {"rho": [0.1, 1]}.')
-    if twice := vary.keys() & {*fixed, *(() if agent is None else ("agent",))}:
-        raise InputError(f"{min(twice)} is both fixed and varied. Give it once.")
-    given = {"agent": SETTINGS["agent"].default if agent is None else agent, **vary}
-    return {name: listed(name, values) for name, values in given.items()}
+def _planned(world: World, spec: Any = None, options: Any = ()) -> PlannedWorld:
+    source, words = world.source, []
+    if source.kind == "gym":
+        words = [f"gym:{source.text}"]
+    elif isinstance(spec, str | PathLike) and "\n" not in str(spec) and source.kind != "object":
+        words = [str(spec), *(f"--{name.replace('_', '-')}={options[name]}" for name in options)]
+    elif is_built_in(source):
+        words = [source.name]
+    return PlannedWorld(source=source, words=words, optimal_steps=world.optimal_steps)
 
 
-def _as_resolved(axes: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    """The axes with numbers in place of text, and names in place of functions."""
-    found = {name: list(dict.fromkeys(_checked(name, at) for at in axes[name])) for name in axes}
-    for name in axes:
-        if len(found[name]) < len(axes[name]):
-            raise InputError(f"{name} has the same value twice: {_commas(axes[name])}.")
-    return found
-
-
-def _checked(name: str, value: Any) -> Any:
-    return getattr(Params.checked(plugins.named({name: value})), name)
-
-
-def _seeds(seeds: Any) -> list[int]:
-    """A number counts seeds from 0. A collection, or text with a comma, lists them."""
-    counts = "," not in seeds if isinstance(seeds, str) else not isinstance(seeds, Iterable)
-    if counts:
-        if not str(seeds).strip().isdecimal() or int(seeds) < 1:
-            raise InputError(
-                f"seeds must be a whole number at least 1, or a list of seeds, not {seeds!r}."
-            )
-        if int(seeds) > MAX_RUNS:
-            raise _too_large(f"at least {int(seeds):,}")
-        return list(range(int(seeds)))
-    found = [Params.checked({"seed": seed}).seed for seed in listed("seeds", seeds)]
-    if len(set(found)) < len(found):
-        raise InputError("seeds has the same seed twice, which would narrow every interval.")
-    return found
-
-
-def _windows(windows: Iterable[Any], episodes: int) -> list[tuple[int, int]]:
-    found = set()
-    for window in windows:
-        try:
-            first, last = map(int, window.split("-") if isinstance(window, str) else window)
-        except (TypeError, ValueError):
-            first = last = 0
-        if not 1 <= first <= last <= episodes:
-            raise InputError(
-                f"A window must be a first and a last episode from 1 to {episodes:,}, "
-                f"not {window!r}."
-            )
-        found.add((first, last))
-    if len(found) > MAX_WINDOWS:
-        raise InputError(f"A sweep has at most {MAX_WINDOWS} windows, not {len(found):,}.")
-    return sorted(found)
-
-
-def _bin_ends(lengths: set[int], windows: list[tuple[int, int]]) -> list[int]:
-    ends = {end for first, last in windows for end in (first - 1, last)} | lengths
-    for limit, width in _BIN_WIDTHS.items():
-        ends.update(range(width, min(limit, max(lengths)) + 1, width))
-    return sorted(ends - {0})
+def _plugin_names(conditions: list[dict[str, Any]]) -> set[str]:
+    return {params[kind] for params in conditions for kind in METHODS if params.get(kind)}

@@ -53,9 +53,12 @@ _waiting: dict[tuple[int, int], Pool] = {}  # by size and niceness
 
 
 def job_count(jobs: Any) -> int:
-    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+    """How many processes to use: one a core, unless a number is given. It may be text."""
+    if jobs is None:
+        return cpu_count()
+    if not (str(jobs).isdecimal() and 1 <= int(jobs) <= MAX_JOBS):
         raise InputError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}.")
-    return jobs or cpu_count()
+    return int(jobs)
 
 
 def start_early(size: int, niceness: int = 0) -> None:

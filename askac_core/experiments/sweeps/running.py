@@ -1,11 +1,10 @@
 """Making the runs that a sweep lacks. Python, the command line and the page all come here."""
 
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import takewhile
-from typing import BinaryIO
-
-import numpy as np
 
 from askac_core.agents import plugins
 from askac_core.errors import InputError
@@ -14,8 +13,10 @@ from askac_core.experiments.runs import Progress
 from askac_core.experiments.sweeps import workers
 from askac_core.experiments.sweeps.cluster import on_cluster
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.experiments.sweeps.folder import SweepFolder, copies_of
-from askac_core.worlds.base import World
+from askac_core.experiments.sweeps.folder import TABLE_FILE, SweepFolder
+from askac_core.experiments.sweeps.plans import FOREIGN, Plan, Worlds, code_digest
+from askac_core.experiments.sweeps.records import Records
+from askac_core.session.checkpoints import learner_version
 
 BACKGROUND_NICENESS = 5
 _FRUITLESS_ATTEMPTS = 3
@@ -23,64 +24,109 @@ _FRUITLESS_ATTEMPTS = 3
 
 def carry_out(
     folder: SweepFolder,
-    world: World,
+    plan: Plan | None = None,
+    worlds: Worlds | None = None,
+    *,
     jobs: int,
     scheduler: str | None = None,
     progress: Progress | None = None,
     background: bool = False,
-) -> None:
-    """Do the runs that a prepared folder lacks, until all are done or the sweep is cancelled.
+) -> SweepData:
+    """Make the runs that a folder lacks, until all are done or the sweep is cancelled.
 
-    This process is one of the jobs, unless it has other work and the sweep is in the `background`.
+    Without a plan, the folder must be prepared. This process is one of the jobs, unless it has
+    other work and the sweep is in the `background`.
     """
-    plan = folder.plan()
-    task = workers.Task(
-        workers.packed(world),
-        plugins.bundle(plan.methods),
-        np.array(plan.bin_ends),
-        None if scheduler else folder,
-    )
     report = progress or (lambda done, total: None)
+    with folder.claimed(plan) as plan:
+        plan.check_repeatable()
+        worlds = plan.loaded_worlds(worlds)
+        maker = _RunMaker(folder, plan, worlds, jobs, scheduler, background)
+        before = SweepData(plan, folder.records(plan))
+        done, alike = before.done, plan.alike(before.pending)
+        report(done, plan.size)
+        maker.make(_samples(before, worlds), before.check_record)
+        folder.write_plan(plan)
 
-    def so_far() -> SweepData:
-        return SweepData(plan, folder.records(plan))
-
-    def records_of(pending: list[int]) -> workers.Records:
-        wanted = takewhile(lambda _: not folder.cancelled, pending)
-        runs = ((run, plan.params_of(run)) for run in wanted)
-        if scheduler:
-            return on_cluster(task, runs, scheduler)
-        if background:
-            return workers.on_cores(task, runs, len(pending), jobs, BACKGROUND_NICENESS, None)
-        if jobs > 1 and task.packed_world:
-            return workers.on_cores(task, runs, len(pending), jobs - 1, 0, world)
-        return (task.perform(run, world) for run in runs)
-
-    def attempt(pending: list[int], log: BinaryIO) -> None:
-        done, alike = plan.size - len(pending), plan.alike(pending, world)
-        with closing(records_of(list(alike))) as records:
-            for record in filter(None, records):
-                copies = copies_of(record, alike)
-                with files.writing_to(folder.path):
-                    log.writelines(copies)
-                    log.flush()
-                done += len(copies)
-                report(done, plan.size)
-
-    with folder.appending(plan) as log:
-        try:
-            report(so_far().done, plan.size)
-            fruitless = 0
-            while (pending := so_far().pending) and not folder.cancelled:
-                try:
-                    attempt(pending, log)
-                except BrokenExecutor as error:  # a worker died; the next attempt has new ones
-                    fruitless = fruitless + 1 if so_far().pending == pending else 0
-                    if fruitless == _FRUITLESS_ATTEMPTS:
-                        raise InputError(
-                            "The sweep's workers keep dying, perhaps for lack of memory. Finished "
-                            f"runs are kept; resume with fewer jobs. {error}"
-                        ) from error
-        finally:
+        def keep(record: Records) -> None:
+            nonlocal done
+            numbers = alike[record["run"].item()]
             with files.writing_to(folder.path):
-                files.write_csv(folder.path / "runs.csv", so_far().runs)
+                log.write(plan.layout.sealed(record, numbers))
+                log.flush()
+            done += len(numbers)
+            report(done, plan.size)
+
+        try:
+            with folder.appending(plan) as log:
+                maker.make(alike, keep)
+        finally:
+            after = SweepData(plan, folder.records(plan), worlds)
+            with files.writing_to(folder.path):
+                files.write_csv(folder.path / TABLE_FILE, after.runs)
+    return after
+
+
+def _samples(sweep: SweepData, worlds: Worlds) -> list[int]:
+    """Finished runs to make again, where other code might give other numbers.
+
+    Conditions that differ only in numbers share one.
+    """
+    plan = sweep.plan
+    samples: dict[object, int] = {}
+    for run in sorted(set(range(plan.size)).difference(sweep.pending)):
+        world = worlds[name := plan.world_name(run)]
+        ours_alone = not plan.plugins and world.source.kind not in FOREIGN
+        if world.repeats and not (ours_alone and plan.code == code_digest()):
+            own = plan.differences[run % len(plan.differences)].items()
+            samples.setdefault(
+                (name, *(pair for pair in own if isinstance(pair[1], str | bool))), run
+            )
+    return list(samples.values())
+
+
+@dataclass
+class _RunMaker:
+    folder: SweepFolder
+    plan: Plan
+    worlds: Worlds
+    jobs: int
+    scheduler: str | None
+    background: bool
+
+    def make(self, runs: Iterable[int], take: Callable[[Records], None]) -> None:
+        """Hand the record of each run to `take` as it ends. Workers that die are replaced."""
+        missing, fruitless = dict.fromkeys(runs), 0
+        while missing and not self.folder.cancelled:
+            count = len(missing)
+            try:
+                with closing(self._start(list(missing))) as finished:
+                    for record in finished:
+                        if record is not None:
+                            del missing[record["run"].item()]
+                            take(record)
+            except BrokenExecutor as error:
+                fruitless = fruitless + 1 if len(missing) == count else 0
+                if fruitless == _FRUITLESS_ATTEMPTS:
+                    raise InputError(
+                        "The sweep's workers keep dying, perhaps for lack of memory. Finished "
+                        f"runs are kept; resume with fewer jobs. {error}"
+                    ) from error
+
+    def _start(self, runs: list[int]) -> workers.Finished:
+        plan, folder = self.plan, None if self.scheduler else self.folder
+        packed = {name: workers.packed(world) for name, world in self.worlds.items()}
+        shared = plugins.bundle(plan.plugin_names), plan.layout, folder, learner_version()
+        jobs = (
+            workers.Job(run, plan.params_of(run), name, packed[name], *shared)
+            for run in takewhile(lambda _: not self.folder.cancelled, runs)
+            for name in [plan.world_name(run)]
+        )
+        if self.scheduler:
+            if not all(packed.values()):
+                raise InputError("scheduler: an environment that cannot be pickled cannot be sent.")
+            return on_cluster(jobs, self.scheduler)
+        if self.background:
+            return workers.on_cores(jobs, len(runs), self.jobs, BACKGROUND_NICENESS, None)
+        helpers = self.jobs - 1 if all(packed.values()) else 0
+        return workers.on_cores(jobs, len(runs), helpers, 0, self.worlds)

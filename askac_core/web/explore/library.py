@@ -17,7 +17,6 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.folder import SweepFolder
 from askac_core.experiments.sweeps.plans import Plan
 from askac_core.experiments.sweeps.running import BACKGROUND_NICENESS, carry_out
-from askac_core.worlds.catalog import load_world
 
 _STOP_SECONDS = 10
 _MOST_STARTED_EARLY = 8
@@ -32,8 +31,7 @@ class _Job(Thread):
 
     def run(self) -> None:
         try:
-            world = load_world(self.folder.plan().world)
-            carry_out(self.folder, world, pools.job_count(None), background=True)
+            carry_out(self.folder, jobs=pools.job_count(None), background=True)
         except InputError as error:
             self.failure = str(error)
         except Exception:

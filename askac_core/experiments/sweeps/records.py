@@ -1,0 +1,157 @@
+"""What a sweep keeps of each run: one record of fixed size, with a checksum."""
+
+import zlib
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from askac_core.experiments.metrics import COLUMNS, METRICS, measure
+from askac_core.experiments.runs import RunData
+from askac_core.params import Params
+
+Records = NDArray[Any]
+
+# Up to each of these episodes, a curve is kept as sums over bins of this width.
+_BIN_WIDTHS = {500: 1, 2_000: 10, 10_000: 50, 100_000: 500, 1_000_000: 5_000}
+_SEALED = 2**32  # added to a checksum, so that zeros are never a sound record
+_FORMAT_1_METRICS = (
+    "final_steps final_decisions final_skills final_reward final_success convergence_episodes "
+    "converged total_steps training_steps communities subgoals skills complexes tree_height"
+)
+_FORMAT_1_COLUMNS = "steps decisions skills reward success training_steps"
+
+
+class Layout(BaseModel):
+    """It is stored with the sweep, so a later release may measure more without a new format."""
+
+    model_config = ConfigDict(frozen=True)
+
+    bin_ends: list[int] = Field(min_length=1)  # the last episode of each bin
+    # For each group of a record, how many numbers each of its fields holds; None for just one.
+    groups: dict[str, dict[str, int | None]]
+    checksum_start: int | None  # ties the records to their plan. Format 1 has no checksums
+
+    @classmethod
+    def make(cls, conditions: list[Params], windows: list[tuple[int, int]], start: int) -> "Layout":
+        lengths = set(map(most_episodes, conditions))
+        ends = {end for first, last in windows for end in (first - 1, last)} | lengths
+        for limit, width in _BIN_WIDTHS.items():
+            ends.update(range(width, min(limit, max(lengths)) + 1, width))
+        bin_ends = sorted(ends - {0})
+        groups: dict[str, Any] = {
+            "metrics": dict.fromkeys(METRICS),
+            "sums": dict.fromkeys(COLUMNS, len(bin_ends)),
+            "digests": {"graph": None},
+        }
+        return cls(bin_ends=bin_ends, groups=groups, checksum_start=start)
+
+    @classmethod
+    def of_format_1(cls, bin_ends: list[int]) -> "Layout":
+        groups: dict[str, Any] = {
+            "metrics": dict.fromkeys(_FORMAT_1_METRICS.split()),
+            "sums": dict.fromkeys(_FORMAT_1_COLUMNS.split(), len(bin_ends)),
+        }
+        return cls(bin_ends=bin_ends, groups=groups, checksum_start=None)
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        groups = [
+            (
+                group,
+                [(name, "<f8", () if size is None else (size,)) for name, size in sizes.items()],
+            )
+            for group, sizes in self.groups.items()
+        ]
+        return np.dtype([("run", "<i8"), *groups, ("seal", "<i8")])
+
+    def record_of(self, number: int, run: RunData) -> Records:
+        """One row, not yet sealed. What the run lacks, or cannot know, is NaN."""
+        measured = {
+            "metrics": measure(run.recipe, run.history, run.snapshot),
+            "sums": self._sums(run),
+            "digests": {"graph": _graph_digest(run)},
+        }
+        record = np.full(self.dtype.itemsize // 8, np.nan).view(self.dtype)
+        record["run"] = number
+        for group, sizes in self.groups.items():
+            for name in sizes.keys() & measured.get(group, {}).keys():
+                values = np.asarray(measured[group][name], float).ravel()
+                record[group][name].reshape(-1)[: len(values)] = values
+        return record
+
+    def sealed(self, record: Records, numbers: list[int]) -> bytes:
+        """The record as it is stored, once for each of these runs."""
+        copies = np.repeat(record, len(numbers))
+        copies["run"] = numbers
+        copies["seal"] = self._seals(copies)
+        return copies.tobytes()
+
+    def sound(self, records: Records) -> NDArray[np.bool_]:
+        """Which records are as they were written, as far as can be told."""
+        sealed = records["seal"] == self._seals(records)
+        return sealed & self._consistent(records) if self.checksum_start is None else sealed
+
+    def difference(self, stored: Records, made: Records) -> str:
+        """The name of the first thing in which two records of a run differ, if any."""
+        for group, sizes in self.groups.items():
+            for name in sizes:
+                values = stored[group][name], made[group][name]
+                if not np.allclose(*values, rtol=1e-12, atol=0, equal_nan=True):
+                    return name
+        return ""
+
+    def _sums(self, run: RunData) -> dict[str, NDArray[np.float64]]:
+        ends = np.array(self.bin_ends)
+        starts = np.append(0, ends[ends < len(run.history.episodes)])
+        return {name: np.add.reduceat(run.episodes[name], starts, dtype=float) for name in COLUMNS}
+
+    def _seals(self, records: Records) -> NDArray[np.int64]:
+        if (start := self.checksum_start) is None:
+            return np.ones(len(records), np.int64)
+        rows = records.view(np.uint8).reshape(-1, self.dtype.itemsize)[:, :-8]
+        return np.array([zlib.crc32(row, start) for row in rows], np.int64) + _SEALED
+
+    def _consistent(self, records: Records) -> NDArray[np.bool_]:
+        """Without a checksum, a record's totals and means must at least fit its curves."""
+        metrics, sums, ends = records["metrics"], records["sums"], np.array(self.bin_ends)
+        reached, widths = ~np.isnan(sums["steps"]), np.diff(ends, prepend=0)
+        episodes = (reached * widths).sum(axis=1)
+        tenth = np.maximum(episodes // 10, 1)
+        in_tenth = ends > (episodes - tenth)[:, None]
+        with np.errstate(all="ignore"):  # damaged bytes may be any number
+            fits = [
+                np.nansum(sums["steps"], axis=1) == metrics["total_steps"],
+                np.nansum(sums["training_steps"], axis=1) == metrics["training_steps"],
+                (metrics["convergence_episodes"] >= 1) & (metrics["final_decisions"] > 0),
+                (metrics["converged"] == 1) | (metrics["convergence_episodes"] == episodes),
+                (metrics["tree_height"] > 0) == (metrics["skills"] + metrics["complexes"] > 0),
+                ~((sums["decisions"] < widths) | (sums["success"] > widths)).any(axis=1),
+                ~((sums["steps"] < sums["decisions"]) | (sums["decisions"] < sums["skills"])).any(
+                    1
+                ),
+            ]
+            for name in ("steps", "decisions", "skills", "reward", "success"):
+                final = np.nansum(sums[name] * in_tenth, axis=1) / tenth
+                binned_otherwise = ~np.isin(episodes - tenth, ends)
+                fits.append(binned_otherwise | np.isclose(final, metrics[f"final_{name}"]))
+        return np.all(fits, axis=0)
+
+
+def most_episodes(params: Params) -> int:
+    return params.episodes
+
+
+def _graph_digest(run: RunData) -> int:
+    """Of what the curves do not show. Its columns are named, so that a new one changes nothing."""
+    digest = 0
+    for rows, names in (
+        (run.history.edges, ("u", "v", "step")),
+        (run.snapshot.nodes, ("state", "community", "subgoal", "visits")),
+        (run.snapshot.options, ("first", "second", "subgoal", "alive", "born_step")),
+    ):
+        for name in names:
+            digest = zlib.crc32(rows[name].astype("<i8").tobytes(), digest)
+    return digest
