@@ -1,4 +1,5 @@
 import csv
+import re
 import shlex
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import stats
 
 import askac_core as askac
 from askac_core.cli import main
+from askac_core.experiments.sweeps.write_up import bibtex, methods_paragraph
 
 MAP = "#########\n#S..#...#\n#.......#\n#...#..G#\n#########\n"
 METHODS = {"Flat": {"agent": "q-learning"}, "ρ: fine": {"rho": 2, "episodes": 20}, "Plain": {}}
@@ -61,6 +63,29 @@ def test_curves_by_steps_reach_equally_far(study):
 def test_the_command_of_a_study_makes_it_again(study, tmp_path):
     main([*shlex.split(study.command)[1:], "--jobs=1", f"--out={tmp_path}"])
     np.testing.assert_equal(askac.load(tmp_path).runs, study.runs)
+
+
+def test_the_methods_paragraph_gives_the_true_settings_and_their_sources():
+    methods = {"Flat": {"agent": "q-learning", "rho": 7, "alpha": 0.25}, "BC": "bc"}
+    swept = askac.sweep(
+        {"Small": MAP, "Cab": "taxi"}, methods=methods, vary={"epsilon": [0.1, 0.3]}, episodes=2,
+        seeds=[4, 5, 6], jobs=1,
+    )  # fmt: skip
+    text = methods_paragraph(swept)
+    scales = [
+        swept.recipe(world=w, method="BC", epsilon=0.1).params.reward_scale for w in swept.worlds
+    ]
+    for part in (
+        "Flat (Q-learning, after Watkins and Dayan, 1992) and BC (after Şimşek and Barto, 2008)",
+        "in Small (19 states) and Cab (500 states)",
+        "We varied ε over 0.1 and 0.3. All runs had episodes = 2;",
+        f"reward scale = {scales[0]:,g} in Small, {scales[1]:,g} in Cab",
+        "Flat also had α = 0.25",
+        "3 seeds (4 to 6).",
+    ):
+        assert part in text
+    assert "ρ = 7" not in text  # Q-learning does not read it
+    assert re.findall(r"@\w+{(\w+),", bibtex(swept)) == ["watkins1992q", "simsek2008skill"]
 
 
 STUDY = """\
