@@ -1,6 +1,6 @@
 // Feeds Explore's table. dash-ag-grid's own bridge mixes up requests that overlap.
 
-const ROWS = "/explore/rows";
+const ROWS = "explore/rows";
 
 window.dash_clientside ??= {};
 window.dash_clientside.explore = {

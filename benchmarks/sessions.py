@@ -16,8 +16,9 @@ from tempfile import TemporaryDirectory
 
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
-from askac_core.session.pace import SPEEDS
-from askac_core.session.workbench import Workbench
+from askac_core.service.commands import Command, Play, Seek, SetSpeed, Step
+from askac_core.service.pace import SPEEDS
+from askac_core.service.workbench import Workbench
 from askac_core.worlds.generate import rooms
 from benchmarks.harness import Row, duration
 
@@ -38,11 +39,11 @@ def _plain_run(recipe: Recipe) -> float:
 
 def _watched_run(workbench: Workbench, recipe: Recipe) -> tuple[str, float]:
     session = workbench.create(recipe)
-    workbench.set_speed(session, len(SPEEDS) - 1)
+    workbench.send(session, SetSpeed(len(SPEEDS) - 1))
     workbench.settled(session)
 
     def watch() -> None:
-        workbench.play(session)
+        workbench.send(session, Play())
         view = workbench.view(session)
         while view.busy:
             view = workbench.wait(session, view.version, 1)
@@ -50,14 +51,13 @@ def _watched_run(workbench: Workbench, recipe: Recipe) -> tuple[str, float]:
     return session, _seconds(watch)
 
 
-def _command(workbench: Workbench, session: str, name: str, *arguments: object) -> float:
-    send = getattr(workbench, name)
-    return _seconds(lambda: (send(session, *arguments), workbench.settled(session)))
+def _command(workbench: Workbench, session: str, command: Command) -> float:
+    return _seconds(lambda: (workbench.send(session, command), workbench.settled(session)))
 
 
 def _seeks(workbench: Workbench, session: str, count: int) -> list[float]:
     steps = random.Random(0).sample(range(workbench.view(session).end), count)
-    return [_command(workbench, session, "seek", step) for step in steps]
+    return [_command(workbench, session, Seek(step)) for step in steps]
 
 
 def _size(workbench: Workbench, session: str, work: str, target: float | None) -> Row:
@@ -85,7 +85,7 @@ def measure() -> Iterator[Row]:
         seeks = _seeks(workbench, session, 100)
         detail = f"median {duration(median(seeks))}"
         yield _milliseconds(f"{work}: slowest of 100 seeks", max(seeks), 50, detail)
-        steps = [_command(workbench, session, "step") for _ in range(100)]
+        steps = [_command(workbench, session, Step()) for _ in range(100)]
         yield _milliseconds(f"{work}: a step", median(steps), None)
         yield _size(workbench, session, work, 20)
 
@@ -110,6 +110,6 @@ def measure() -> Iterator[Row]:
         yield overhead
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 7)), None)
         for name, count in (("a step", 1), ("a step back", -1)):
-            steps = [_command(workbench, session, "step", "action", count) for _ in range(9)]
+            steps = [_command(workbench, session, Step(count=count)) for _ in range(9)]
             yield _milliseconds(f"{work}: {name}", median(steps), None)
         yield _size(workbench, session, work, None)

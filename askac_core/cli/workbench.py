@@ -21,8 +21,11 @@ class Server:
     sessions: Path | None = None
     "The folder that keeps sessions and sweeps."
 
-    token: bool = False
-    "Ask for a secret, to keep other users of this machine out."
+    token: Annotated[bool, Parameter(negative="--no-token")] = True
+    "Ask browsers for a secret. Without it, any user of this machine can read and delete sessions."
+
+    public_url: str | None = None
+    "Behind a proxy, the address at which browsers reach it. {port} stands for the port."
 
     plugin: Plugins = ()
 
@@ -30,7 +33,7 @@ class Server:
 def serve(*, server: Server = Server()) -> None:
     """Serve the workbench and open it in a browser."""
     load_plugins(server.plugin)
-    _serve(server, "/")
+    _serve(server, "")
 
 
 def open_folder(folder: Path, /, *, server: Server = Server()) -> None:
@@ -42,13 +45,13 @@ def open_folder(folder: Path, /, *, server: Server = Server()) -> None:
         What `askac run` or `askac sweep` wrote, here or on another machine; or a session's
         .askac file, or a recipe's .toml.
     """
-    from askac_core.web.arrivals import take_in
+    from askac_core.web.open_paths import open_path
 
     load_plugins(server.plugin)
-    _serve(server, take_in(folder, server.sessions))
+    _serve(server, open_path(folder, server.sessions))
 
 
-def _serve(server: Server, path: str) -> None:
+def _serve(server: Server, page: str) -> None:
     from askac_core.web.server import serve
 
     serve(
@@ -56,5 +59,6 @@ def _serve(server: Server, path: str) -> None:
         browser=not server.no_browser,
         sessions=server.sessions,
         token=server.token,
-        path=path,
+        public_url=server.public_url,
+        page=page,
     )

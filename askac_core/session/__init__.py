@@ -1,1 +1,1 @@
-"""Runs that can be paused, rewound, changed and kept: in Python, on disk and behind the server."""
+"""A run that can be rewound, changed and forked, with its record, its file and its store."""

@@ -10,7 +10,7 @@ from askac_core.figures.captions import state_name
 from askac_core.record.events import Coupled, Event
 from askac_core.record.history import History
 from askac_core.record.snapshot import option_name
-from askac_core.worlds.base import World
+from askac_core.worlds.base import DiscreteWorld, World
 
 Kind = Literal["coupling", "communities", "state", "episode"]
 
@@ -55,10 +55,12 @@ class Breakpoint:
     def is_hit(self, stretch: History, learner: Learner, watched: int | None) -> bool:
         """By the stretch just run, in which the learner watched for an arrival at one state."""
         match self.kind:
+            case "state" if self.state == watched:
+                return learner.arrived
             case "state":
-                return (
-                    learner.arrived if self.state == watched else self.state == learner.agent.state
-                )
+                # After the action that ends an episode, the agent is back at a start.
+                ended = len(stretch.episodes) > 0 and isinstance(learner.world, DiscreteWorld)
+                return self.state in (learner.agent.state, learner.route[-1, 0] if ended else None)
             case "episode":
                 return len(stretch.episodes) > 0 and learner.moment.episode == self.episode
         return any(map(self.accepts, stretch.events))

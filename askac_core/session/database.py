@@ -28,6 +28,7 @@ from askac_core.session.recording import (
     recipe_parts,
 )
 
+_LOCK_SECONDS = 20  # for which another process may hold the database
 _LOOSE_CHUNKS = 64  # this many small stretches of history are merged into one row
 _MOST_EPISODES_MERGED = 10_000  # stretches that hold more are not worth writing twice
 
@@ -61,6 +62,30 @@ class _InlineDisk(diskcache.Disk):
         """No row of ours names a file."""
 
 
+class _Cache(diskcache.Cache):
+    """diskcache would expand `$NAME` in its folder's path, so it is never given that path."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = str(folder)
+        super().__init__(
+            folder.absolute().anchor,
+            _LOCK_SECONDS,
+            _InlineDisk,
+            eviction_policy="none",
+            cull_limit=0,
+            sqlite_mmap_size=0,  # a mapped file that is cut short kills the process
+            sqlite_journal_mode="truncate",  # WAL needs shared memory, which network homes lack
+        )
+
+    @property
+    def _directory(self) -> str:
+        return self._folder
+
+    @_directory.setter
+    def _directory(self, _: str) -> None:
+        pass
+
+
 class _Head(BaseModel):
     """The row that says which other rows count."""
 
@@ -77,7 +102,7 @@ class _Head(BaseModel):
     checked: bool = False  # that version is known to make this record
 
 
-class Draft(NamedTuple):
+class Commit(NamedTuple):
     """What is to be stored of a player. It stays as it is while the player goes on."""
 
     recording: Recording  # for its recipe and its identity
@@ -86,7 +111,7 @@ class Draft(NamedTuple):
     head: dict[str, Any]
 
     @classmethod
-    def of(cls, player: Player, plugins: str = "") -> "Draft":
+    def of(cls, player: Player, plugins: str = "") -> "Commit":
         recording = player.recording
         head = {
             "end": recording.end,
@@ -107,17 +132,24 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, sqlite3.OperationalError) as error:
-        # diskcache rolls back after SQLite has done so itself, which hides the first error.
-        first = error.__context__ if "rollback" in str(error) else error
+    except (OSError, sqlite3.OperationalError, diskcache.Timeout) as error:
+        # diskcache hides the first error behind a timeout, or behind a rollback that fails.
+        hidden = isinstance(error, diskcache.Timeout) or "rollback" in str(error)
+        first = error.__context__ if hidden else error
         cause = getattr(first, "strerror", None) or str(first)
         full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "full" in cause
         if "no such" in cause:
             raise _damaged(path, cause) from error
+        trouble, remedy = f"The disk is full or cannot be used ({cause})", "Free some space"
+        if full:
+            trouble = "The disk is full"
+        elif isinstance(error, PermissionError) or "readonly" in cause or "Read-only" in cause:
+            trouble, remedy = f"The store cannot be written to ({cause})", "Make it writable"
+        elif "locked" in cause:
+            trouble, remedy = "Another program holds this session", "Close that program"
         raise StoreError(
-            ("The disk is full" if full else f"The disk is full or cannot be used ({cause})")
-            + f", so nothing more can be saved in {path.parent}. What was saved is safe. "
-            "Free some space, then go on."
+            f"{trouble}, so nothing more can be saved in {path.parent}. What was saved is safe. "
+            f"{remedy}, then go on."
         ) from error
     except (sqlite3.Error, zstandard.ZstdError, ValueError, TypeError, LookupError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
@@ -141,13 +173,7 @@ class Database:
             raise _damaged(path, f"{DBNAME} is missing")
         self._path = path
         with explained(path):
-            self._cache = diskcache.Cache(
-                path,
-                disk=_InlineDisk,
-                eviction_policy="none",
-                cull_limit=0,
-                sqlite_mmap_size=0,  # a mapped file that is cut short kills the process
-            )
+            self._cache = _Cache(path)
         self._head = _Head()
         self._recording: Recording | None = None
         self._merged = self._written = Lengths()
@@ -158,7 +184,7 @@ class Database:
 
     def load(self, plugins: str = "", *, whole: bool = True) -> Player:
         """Unless `whole`, leave out the checkpoints and all snapshots but the present one."""
-        with explained(self._path), self._cache.transact(retry=True):
+        with explained(self._path), self._cache.transact():
             head = self._head = self._read_head()
             rows = range(head.merged + head.loose)
             chunks = [history_from(unpack(self._cache[f"history/{row}"])) for row in rows]
@@ -188,14 +214,14 @@ class Database:
             raise StoreError("This session was stored by a newer release. Upgrade to open it.")
         return _Head.model_validate(head)
 
-    def commit(self, draft: Draft) -> None:
+    def commit(self, commit: Commit) -> None:
         """After an error, this object no longer knows what is stored: open another."""
-        recording, blobs = draft.recording, draft.blobs
-        head = self._head.model_copy(update=draft.head | {"format": FORMAT})
-        same_history = recording is self._recording and Lengths.of(draft.history) == self._written
+        recording, blobs = commit.recording, commit.blobs
+        head = self._head.model_copy(update=commit.head | {"format": FORMAT})
+        same_history = recording is self._recording and Lengths.of(commit.history) == self._written
         if same_history and head == self._head and blobs == self._blobs:
             return
-        with explained(self._path), self._cache.transact(retry=True):
+        with explained(self._path), self._cache.transact():
             if not self._head.revision:
                 self._cache["recipe"] = pack(recipe_parts(recording.recipe))
             elif self._read_head().revision != self._head.revision:
@@ -204,7 +230,7 @@ class Database:
                     "The next command goes on from where that one left it."
                 )
             if not same_history:
-                self._write_history(head, draft.history, recording is not self._recording)
+                self._write_history(head, commit.history, recording is not self._recording)
             for key in self._blobs.keys() - blobs.keys():
                 self._cache.delete(key)
             for key, blob in blobs.items():

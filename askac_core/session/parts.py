@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import MISSING, asdict, fields
 from functools import cache
 from itertools import chain
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 import orjson
@@ -30,7 +30,7 @@ _SNAPSHOT_ARRAYS = {
     if field.default_factory is not MISSING and isinstance(field.default_factory(), np.ndarray)
 }
 _SNAPSHOT_VALUES: dict[str, TypeAdapter[Any]] = {
-    field.name: TypeAdapter(field.type)
+    field.name: TypeAdapter(get_type_hints(Snapshot)[field.name])
     for field in fields(Snapshot)
     if field.name not in _SNAPSHOT_TABLES | _SNAPSHOT_ARRAYS
 }

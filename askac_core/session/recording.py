@@ -1,5 +1,6 @@
 """All that is kept of a session. It can be read and drawn without a learner."""
 
+import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
@@ -15,7 +16,14 @@ from askac_core.params import Params
 from askac_core.record.events import Intervention, ParamsChanged
 from askac_core.record.history import History
 from askac_core.record.snapshot import Moment, Snapshot
-from askac_core.session.parts import Parts, pack_meanwhile, snapshot_from, snapshot_parts, unpack
+from askac_core.session.parts import (
+    Parts,
+    as_json,
+    pack_meanwhile,
+    snapshot_from,
+    snapshot_parts,
+    unpack,
+)
 from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.catalog import load_world
 
@@ -27,6 +35,7 @@ class Bookmark:
     step: int
     episode: int
     name: str
+    key: str = ""  # names its moment in whichever session holds that: see `Recording.keys_at`
 
 
 class Lengths(NamedTuple):
@@ -101,6 +110,10 @@ class Recording:
         self._recipes: dict[int, Recipe] = {}  # the last few that were asked for
         self._worlds: dict[int, World] = {}  # the last one that was built, by its place among them
         self._episodes, self._edges = self.history.episodes, self.history.edges  # with spare rows
+        self.bookmarks = tuple(  # format 1 stored no keys
+            mark if mark.key else replace(mark, key=self.keys_at(mark.step)[-1])
+            for mark in self.bookmarks
+        )
 
     @classmethod
     def of_run(cls, recipe: Recipe, history: History, last: Snapshot) -> "Recording":
@@ -138,6 +151,25 @@ class Recording:
             world = self._worlds.get(edit[0]) or load_world(WorldSource(**edit[1]))
             self._worlds = {edit[0]: world}
         return Recipe(world, Params.stored(values))
+
+    def keys_at(self, step: int) -> list[str]:
+        """Digests of all that led to a step: before the changes made there, and after each."""
+        past = self.history.between(-1, step)
+        digest = hashlib.sha256(f"{self.recipe.params.agent} {self.recipe.params.seed}".encode())
+        for column in (past.episodes["step"], past.edges["step"], past.edges["u"]):
+            digest.update(column.tobytes())
+        keys = [digest.hexdigest()]
+        for change in _interventions(past.events):
+            content = change.changes if isinstance(change, ParamsChanged) else change.source
+            if content.keys() != {"episodes"}:
+                digest.update(as_json([change.step, content]))
+                keys = [*keys, digest.hexdigest()] if change.step == step else [digest.hexdigest()]
+        return [f"{step}-{key[:10]}" for key in keys]
+
+    def keys_like(self, key: str) -> list[str]:
+        """This recording's keys at the step that a key names; none if it has not got so far."""
+        step = key.partition("-")[0]
+        return self.keys_at(int(step)) if step.isdecimal() and int(step) <= self.end else []
 
     def episode_at(self, step: int) -> int:
         return bisect_right(self.history.episodes["step"], step) + 1

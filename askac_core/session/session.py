@@ -10,12 +10,14 @@ import orjson
 from askac_core.agents.learner import Learner, Until
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError, one_of, whole_number
+from askac_core.params import Params
 from askac_core.record.events import Coupled, Event
 from askac_core.record.history import History
 from askac_core.record.reports import OptionReport, StateReport
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.session import archive
 from askac_core.session.breakpoints import Breakpoint, stopping_at
+from askac_core.session.outline import is_outline, nearest_drawable, outline
 from askac_core.session.parts import as_json
 from askac_core.session.player import Player, ReplayError
 from askac_core.session.recording import Bookmark, Recording
@@ -83,10 +85,19 @@ class Session:
 
     @property
     def snapshot(self) -> Snapshot:
-        """The present state. Where one is stored, nothing is replayed."""
-        if self.position in self.recording.snapshots and not self.player.at(self.position):
-            return self.recording.snapshots[self.position]
-        return self.learner.snapshot()
+        """The present state. Where one is stored, nothing is replayed.
+
+        If the run cannot be made again, it is an outline from the record, without any values.
+        """
+        recording, step = self.recording, self.position
+        if step in recording.snapshots and not self.player.at(step):
+            return recording.snapshots[step]
+        try:
+            return self.learner.snapshot()
+        except ReplayError:
+            if step > max(recording.snapshots, default=-1):
+                raise
+            return outline(recording, step)
 
     @property
     def moment(self) -> Moment:
@@ -156,7 +167,7 @@ class Session:
         try:
             self.player.reach(step)
         except ReplayError:
-            if step not in self.recording.snapshots:
+            if nearest_drawable(self.recording, step) != step:
                 raise
         self.recording.position = step
 
@@ -211,9 +222,9 @@ class Session:
     def change(self, **changes: Any) -> None:
         """Go on from here with other parameters. More `episodes` are added to the recorded end."""
         recording, after = self.recording, self.recipe.params.changed(changes)
-        planned, ended = recording.planned_episodes, recording.episode_at(self.position) - 1
-        if "episodes" in changes and after.episodes < ended:
-            raise InputError(f"episodes must be at least {ended:,}: so many have ended by now.")
+        planned = recording.planned_episodes
+        if "episodes" in changes:
+            check_episodes(after, self.history.between(-1, self.position))
         before = self.recipe.params.model_copy(update={"episodes": planned})
         changes = {
             name: getattr(after, name)
@@ -256,9 +267,11 @@ class Session:
         if len(others) >= MAX_BOOKMARKS:
             raise InputError(f"A session can have up to {MAX_BOOKMARKS} bookmarks.")
         now = snapshot.moment
-        name = checked_name(name.strip() or f"Episode {now.episode:,}, step {now.episode_step:,}")
-        mark = Bookmark(now.step, now.episode, name)
-        recording.snapshots.add(snapshot)
+        named = (mark.name for mark in self.bookmarks if mark.step == self.position)
+        name = name.strip() or next(named, f"Episode {now.episode:,}, step {now.episode_step:,}")
+        mark = Bookmark(now.step, now.episode, checked_name(name), recording.keys_at(now.step)[-1])
+        if not is_outline(snapshot):
+            recording.snapshots.add(snapshot)
         recording.bookmarks = tuple(sorted([*others, mark]))
         return mark
 
@@ -290,8 +303,8 @@ class Session:
         if isinstance(to, str | PathLike):
             to = Path(to).expanduser() if overwrite else _unused(to)
         recording = self.recording.until(self.recording.end)
-        if self.position not in recording.snapshots:
-            recording.snapshots.add(self.snapshot)
+        if self.position not in recording.snapshots and not is_outline(snapshot := self.snapshot):
+            recording.snapshots.add(snapshot)
         archive.write(to, recording)
 
     def __repr__(self) -> str:
@@ -315,6 +328,11 @@ def _unused(to: str | PathLike[str]) -> Path:
     if path.exists():
         raise InputError(f"{path} exists already. Choose another name, or delete it first.")
     return path
+
+
+def check_episodes(params: Params, past: History) -> None:
+    if params.episodes < (ended := len(past.episodes)):
+        raise InputError(f"episodes must be at least {ended:,}: so many have ended by now.")
 
 
 def checked_name(name: str) -> str:

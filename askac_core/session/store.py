@@ -1,5 +1,6 @@
 """The folder of sessions. Each has a database of its own, so that none can harm another."""
 
+import os
 import re
 import secrets
 import shutil
@@ -11,12 +12,15 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+from pydantic import TypeAdapter
 
 from askac_core.agents.catalog import LABELS
 from askac_core.agents.recipe import Recipe
-from askac_core.atomic import write_whole
+from askac_core.atomic import patiently, write_whole
 from askac_core.errors import InputError
-from askac_core.session.database import Database, Draft, explained
+from askac_core.session.breakpoints import Breakpoint
+from askac_core.session.checkpoints import learner_version
+from askac_core.session.database import Commit, Database, StoreError, explained
 from askac_core.session.parts import as_json
 from askac_core.session.player import Player
 from askac_core.session.recording import Recording
@@ -41,14 +45,28 @@ class Summary:
     updated: float = 0.0  # seconds since 1970
     size: int = 0  # bytes on disk
     problem: str = ""
+    speed: int | None = None
+    breakpoints: tuple[Breakpoint, ...] = ()
+    learner: str = ""  # the version whose defaults `choices` is measured against
+
+
+_SUMMARIES = TypeAdapter(Summary)
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._summary_lock = threading.Lock()
+        self._summary_lock = threading.RLock()  # Windows replaces no file that is being read
         with explained(folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def token(self) -> str:
+        """The secret that a browser must show. It is made once, so it outlives restarts."""
+        path = self.folder / "token"
+        with explained(path), os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
+            if not (token := file.read().strip()):
+                file.write(token := secrets.token_urlsafe(24))
+        return token
 
     def path(self, session: str) -> Path:
         if not (isinstance(session, str) and _ID.fullmatch(session) and self._holds(session)):
@@ -71,9 +89,9 @@ class Store:
             with explained(draft):
                 draft.mkdir(mode=0o700)
                 with closing(Database(draft, new=True)) as database:
-                    database.commit(Draft.of(player, plugins))
+                    database.commit(Commit.of(player, plugins))
                 _write_summary(draft, {"name": name[:MAX_NAME_LENGTH], **facts_of(recording)})
-                draft.rename(self.folder / session)
+                patiently(draft.rename, self.folder / session)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         return session
@@ -85,10 +103,20 @@ class Store:
         return player
 
     def delete(self, session: str) -> None:
-        path = self.path(session)
-        with suppress(OSError):  # on a full disk even this may fail
-            path = path.rename(self.folder / f".{session}")
-        shutil.rmtree(path, ignore_errors=True)
+        """The session goes whole, or stays whole and an error says why."""
+        path, hidden = self.path(session), self.folder / f".{session}"
+        try:
+            with self._summary_lock:
+                patiently(path.rename, hidden)
+        except PermissionError as error:
+            raise StoreError(
+                f"The session cannot be deleted ({error.strerror}). Another program may have its "
+                f"files open, in {path}."
+            ) from None
+        except OSError:  # a full disk may have no room even for the new name
+            with explained(path):
+                shutil.rmtree(path)
+        shutil.rmtree(hidden, ignore_errors=True)  # `clear_leftovers` tries again
 
     def clear_leftovers(self) -> None:
         """Remove what a crash left half made or half deleted."""
@@ -99,17 +127,29 @@ class Store:
                     shutil.rmtree(path)
 
     def summaries(self) -> list[Summary]:
-        """The most recently used first. No database is opened."""
+        """The most recently used first. A database is opened only once after an upgrade."""
         summaries = []
         for path in self.folder.iterdir():
             with suppress(InputError, OSError):  # not a session, or deleted this moment
-                summaries.append(replace(self.summary(path.name), size=_size(path)))
+                summaries.append(replace(self._current_summary(path.name), size=_size(path)))
         return sorted(summaries, key=lambda summary: -summary.updated)
+
+    def _current_summary(self, session: str) -> Summary:
+        """What another release called the default parameters may be choices in this one."""
+        summary = self.summary(session)
+        if summary.learner == learner_version() or summary.problem:
+            return summary
+        with suppress(InputError):
+            facts = facts_of(self.load(session, whole=False).recording)
+            self.note(session, **facts | {"updated": summary.updated})
+        return self.summary(session)
 
     def summary(self, session: str) -> Summary:
         path = self.path(session)
         try:
-            return Summary(session, **orjson.loads((path / _SUMMARY).read_bytes()))
+            with self._summary_lock:
+                stored = orjson.loads((path / _SUMMARY).read_bytes())
+            return _SUMMARIES.validate_python(stored | {"id": session})
         except (OSError, ValueError, TypeError):
             return Summary(session, f"Session {session}")
 
@@ -134,6 +174,7 @@ def facts_of(recording: Recording) -> dict[str, Any]:
         "episodes": recipe.params.episodes,
         "updated": time.time(),
         "problem": "",
+        "learner": learner_version(),
     }
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from flask import Blueprint, current_app
 
-from askac_core.session.workbench import Workbench
+from askac_core.service.workbench import Workbench
 
 # Plain HTTP routes, such as downloads. A page's modules add theirs when they are imported.
 routes = Blueprint("workbench", __name__)

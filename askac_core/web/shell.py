@@ -4,14 +4,19 @@ import dash
 from dash import Input, Output, callback, dcc, html
 
 from askac_core.web.components import icon_button
+from askac_core.web.urls import page_url
 
+# Every address is relative to the base, which holds the path prefix of a proxy.
 # The theme is set before anything is drawn, so that a dark page does not flash white.
 INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>
 {%metas%}
 <title>{%title%}</title>
-<link rel="icon" href="/assets/icon.svg">
+<base href="{%prefix%}">
+<link rel="icon" href="assets/icon.svg">
+<script>if (!location.href.startsWith(document.baseURI))
+  location.replace(`.${location.pathname}${location.search}`);</script>
 <script>document.documentElement.dataset.theme = localStorage.theme
   ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");</script>
 {%css%}
@@ -23,16 +28,16 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 _PAGES = {
-    "Live": "/",
-    "Explore": "/explore",
-    "Compare": "/compare",
-    "Sessions": "/sessions",
-    "Worlds": "/worlds",
+    "Live": "",
+    "Explore": "explore",
+    "Compare": "compare",
+    "Sessions": "sessions",
+    "Worlds": "worlds",
 }
 
 
 def shell() -> html.Div:
-    brand = html.Span([html.Img(src="/assets/icon.svg", alt=""), "ASKAC"], className="brand")
+    brand = html.Span([html.Img(src="assets/icon.svg", alt=""), "ASKAC"], className="brand")
     bar = [brand, html.Nav(id="nav"), icon_button("theme", "Switch light and dark", id="theme")]
     return html.Div(
         [
@@ -46,7 +51,8 @@ def shell() -> html.Div:
 
 @callback(Output("nav", "children"), Input("url", "pathname"))
 def _links(current: str) -> list[dcc.Link]:
+    shown = current.rpartition("/")[2]
     return [
-        dcc.Link(name, href=path, className="current" if path == current else "")
-        for name, path in _PAGES.items()
+        dcc.Link(name, href=page_url(page), className="current" if page == shown else "")
+        for name, page in _PAGES.items()
     ]

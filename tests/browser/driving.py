@@ -38,8 +38,10 @@ class Server:
 
 
 @contextmanager
-def served(folder, *flags, command=("serve",), cwd=ROOT):
+def served(folder, *flags, command=("serve",), cwd=ROOT, token=False):
     arguments = [*command, "--no-browser", "--sessions", folder, *flags]
+    if not token and "--token" not in flags:
+        arguments.append("--no-token")
     if "--port" not in flags:
         arguments += ["--port", 0]
     process = subprocess.Popen(

@@ -3,11 +3,11 @@ import shlex
 import zipfile
 
 import pytest
+from askac_core.web.arrivals import take_in
 from playwright.sync_api import expect
 
 import askac_core as askac
 from askac_core.cli import main
-from askac_core.web.arrivals import take_in
 from askac_core.worlds.catalog import read_world
 
 NAME = "$x_1$ <b> 50% Çavuş"

@@ -5,6 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import askac_core as askac
+from askac_core.session.store import Store
 
 STORED = Path(__file__).parents[1] / "session" / "format-1.askac"
 
@@ -94,9 +95,9 @@ def test_a_trace_of_chosen_episodes(page, tmp_path):
     assert list(map(json.loads, lines)) == list(session.trace(7, 8))
 
 
-def test_a_pair_of_examples_shares_a_timeline_and_stays_where_it_was(page, server):
+def test_a_pair_of_examples_shares_a_timeline_and_opens_in_live(page, server, live):
     open_list(page)
-    press(page, "Beside “High threshold”")
+    page.get_by_role("button", name="Beside “High threshold”").dblclick()
     columns = page.locator("#compare .column")
     expect(columns).to_have_count(2)
     for column, threshold in zip(columns.all(), (0.2, 1.5), strict=True):
@@ -114,5 +115,57 @@ def test_a_pair_of_examples_shares_a_timeline_and_stays_where_it_was(page, serve
     expect(page).to_have_url(re.compile("episode=49"))
     sessions = re.findall(r"[0-9a-f]{10}", page.url.replace("%2C", ",").partition("sessions=")[2])
     assert len(sessions) == 2
-    for session in sessions:
-        assert askac.open_session(server.folder / "store" / session).recording.end == 0
+    names = [one.name for one in Store(server.folder / "store").summaries()]
+    assert sum(name.startswith("High threshold") for name in names) == 1
+    columns.last.locator(".graph").click()
+    expect(live.clock).to_have_text("Episode 49 · step 0")
+    expect(page).to_have_url(re.compile(sessions[1]))
+    assert len(askac.open_session(server.folder / "store" / sessions[0]).history.episodes) == 200
+
+
+def stored(folder, name, **choices):
+    session = askac.Session("two-rooms", **{"episodes": 60, "coupling_after": 3} | choices)
+    session.run()
+    session.seek(0)
+    return Store(folder / "store").create(session.player, name)
+
+
+def test_three_columns_fit_share_a_scale_and_outlive_a_deletion(page, server):
+    thresholds = (0.1, 1.5, 3)
+    ids = [
+        stored(server.folder, f"T {at} " * 9, rho=0.3, entropy_threshold=at) for at in thresholds
+    ]
+    page.goto(f"/compare?sessions={','.join(ids)}")
+    columns = page.locator("#compare .column")
+    expect(columns.locator("[data-part=status]")).to_contain_text(["Finished"] * 3)
+    page.wait_for_function(
+        """() => new Set([...document.querySelectorAll("[data-part=tree]")].map(
+            (tree) => [...tree.querySelectorAll(".rule")].map((rule) => rule.outerHTML).join()
+        )).size === 1"""
+    )
+    for column in columns.all():
+        assert column.evaluate("(column) => column.scrollWidth <= column.clientWidth")
+
+    listing = page.context.new_page()
+    open_list(listing)
+    press(listing, "Delete " + ("T 1.5 " * 9).strip())
+    press(listing, "Delete")
+    page.bring_to_front()
+    expect(columns.nth(1)).to_contain_text("may have been deleted")
+    page.get_by_role("slider", name="Episode").fill("20")
+    for column in (columns.first, columns.last):
+        expect(column.locator("[data-part=clock]")).to_contain_text("Episode 20")
+        expect(column).not_to_contain_text("deleted")
+
+
+def test_a_double_click_duplicates_once_and_a_lost_download_says_so(page, server, problems):
+    store, session = Store(server.folder / "store"), stored(server.folder, "Twice", episodes=2)
+    open_list(page)
+    page.get_by_role("button", name="Duplicate Twice", exact=True).dblclick()
+    expect(page.get_by_role("link", name="Twice (copy)", exact=True)).to_be_visible()
+    store.delete(session)
+    page.get_by_role("link", name="Download Twice", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("may have been deleted")
+    expect(page.get_by_role("row").filter(has_text="Twice")).to_have_count(1)
+    assert all("404" in problem for problem in problems)
+    problems.clear()

@@ -116,7 +116,7 @@ def test_a_replay_that_differs_is_never_shown_as_the_stored_run():
     history = replace(recording.history, events=events)
     opened = askac.Session(replace(recording, history=history))
     with pytest.raises(ReplayError, match="differs from the stored run"):
-        opened.seek(5)
+        opened.seek(recording.start_of(20) + 1)
     first_end = recording.start_of(2)
     opened.seek(first_end)
     session.seek(first_end)

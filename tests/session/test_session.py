@@ -3,6 +3,7 @@
 import io
 import json
 import random
+from itertools import islice
 
 import gymnasium
 import numpy as np
@@ -271,15 +272,20 @@ def test_an_environment_that_does_not_repeat_says_so_and_goes_on():
     session = askac.Session(Unseeded(), episodes=500)
     session.seek(episode=200)
     here = session.position
-    unstored = next(
-        step for step in range(here - 1, 0, -1) if step not in session.recording.snapshots
-    )
+    unstored = session.recording.start_of(190)
     with pytest.raises(ReplayError, match="does not repeat"):
         session.seek(unstored)
     assert session.position == here
     assert session.seek(episode=2).episode == 2  # a stored snapshot
     session.seek(episode=501)
     assert session.finished
+
+
+def test_a_route_is_the_last_observations_in_order():
+    session = askac.Session("pinball-easy")
+    seen = [line["observation"][:2] for line in islice(session.trace(), 61)]
+    session.seek(60)
+    assert np.allclose(session.snapshot.route, seen)
 
 
 def test_an_exception_in_a_plugin_leaves_the_session_just_before_it():

@@ -8,9 +8,9 @@ import pytest
 from flask import Flask
 
 from askac_core.agents.recipe import Recipe
+from askac_core.service.workbench import Workbench
 from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.session import Session
-from askac_core.session.workbench import Workbench
 from askac_core.web.live import frames
 from askac_core.web.live.breakpoints import breakpoint_text, parse_breakpoint
 from askac_core.worlds.catalog import read_world

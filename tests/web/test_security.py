@@ -1,12 +1,15 @@
 import pytest
 from flask import Flask
 
+from askac_core.errors import InputError
+from askac_core.web.proxies import DIRECT, PublicAddress
 from askac_core.web.security import protect
 
 
-def client(token=None):
+def client(token=None, public=DIRECT):
     server = Flask(__name__)
-    protect(server, token)
+    server.wsgi_app = public.unprefixed(server.wsgi_app)
+    protect(server, token, public)
     server.add_url_rule("/", "page", lambda: "inside", methods=["GET", "POST"])
     return server.test_client()
 
@@ -53,6 +56,28 @@ def test_without_the_token_nothing_is_served(query):
 def test_the_token_becomes_a_cookie_at_the_near_end_of_a_tunnel():
     browser, tunnel = client("secret"), "http://localhost:9999"
     response = browser.get("/?session=a&token=secret", base_url=tunnel)
-    assert response.location == f"{tunnel}/?session=a"
+    assert response.location == "/?session=a"
     assert "HttpOnly" in response.headers["Set-Cookie"]
     assert browser.post("/", base_url=tunnel).text == "inside"
+
+
+@pytest.mark.parametrize("host", ["hub.example", "localhost:8050"])
+@pytest.mark.parametrize("path", ["/", "/user/a%40b/proxy/8050/"])
+def test_a_proxy_may_keep_or_change_the_host_and_the_prefix(host, path):
+    public = PublicAddress.parse(" HTTPS://Hub.example:443/user/a@b/proxy/{{port}} ", 8050)
+    browser, sent = client("secret", public), {"base_url": f"http://{host}"}
+    signed_in = browser.get(f"{path}?token=secret", **sent)
+    assert signed_in.location == "/user/a@b/proxy/8050/"
+    cookie, *flags = signed_in.headers["Set-Cookie"].split("; ")
+    assert "Path=/user/a@b/proxy/8050/" in flags
+    browser = browser.application.test_client(use_cookies=False)
+    for origin, status in (("https://hub.example", 200), ("https://other.example", 403)):
+        headers = {"Cookie": cookie, "Origin": origin}
+        assert browser.post(path, headers=headers, **sent).status_code == status
+    assert browser.get(path, **sent).status_code == 401
+
+
+@pytest.mark.parametrize("url", ["hub.example/x", "/proxy/8050/", 'https://"><b>/', "ftp://a/"])
+def test_a_public_address_must_be_whole(url):
+    with pytest.raises(InputError, match="whole address"):
+        PublicAddress.parse(url, 8050)

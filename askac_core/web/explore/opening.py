@@ -3,6 +3,7 @@
 from askac_core.errors import InputError
 from askac_core.experiments.sweeps.plans import Plan
 from askac_core.figures.captions import described
+from askac_core.service.commands import Seek
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library
 from askac_core.web.urls import session_url
@@ -42,5 +43,5 @@ def run_url(plan: Plan, run: int) -> str:
     recipe = plan.recipe_of(run)
     where = {name: getattr(recipe.params, name) for name in (*plan.axes, "seed")}
     session = workbench().create(recipe, f"{plan.world.name}: {described(where)}")
-    workbench().seek(session, episode=recipe.params.episodes + 1)
+    workbench().send(session, Seek(episode=recipe.params.episodes + 1))
     return session_url(session)

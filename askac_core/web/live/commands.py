@@ -1,4 +1,4 @@
-"""What the page's controls ask of a session. Each method of `Commands` is one command."""
+"""Turns what the page's controls send into commands. Each method of `Commands` is one control."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,14 +10,28 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.figures.backdrop import state_at
 from askac_core.params import Params
-from askac_core.session.pace import SPEEDS
-from askac_core.session.view import View as SessionView
-from askac_core.session.workbench import Workbench
+from askac_core.service.commands import (
+    AddBookmark,
+    Change,
+    Command,
+    EditWorld,
+    Pause,
+    Play,
+    RemoveBookmark,
+    Seek,
+    SetBreakpoints,
+    SetSpeed,
+    Step,
+)
+from askac_core.service.pace import SPEEDS
+from askac_core.service.view import SessionView
+from askac_core.service.workbench import Workbench
 from askac_core.web.live.breakpoints import parse_breakpoint
 from askac_core.web.live.presets import departures
 from askac_core.web.live.sight import Sight
+from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.timeline import Timeline
-from askac_core.web.live.view import Command, View
+from askac_core.web.live.view import Action, View
 from askac_core.web.urls import compare_url
 from askac_core.worlds.catalog import BUILT_IN, load_world
 from askac_core.worlds.edit import move_goal, toggle_wall
@@ -44,7 +58,7 @@ class Commands:
     # For the page: changes to its view, a session to go to, and what went wrong.
     _reply: dict[str, Any] = field(default_factory=dict)
 
-    def __call__(self, commands: list[Command]) -> dict[str, Any]:
+    def __call__(self, commands: list[Action]) -> dict[str, Any]:
         for command in commands:
             self._view = command.view or self._view
             try:
@@ -64,44 +78,44 @@ class Commands:
         return self._workbench.view(self._id)
 
     def play(self) -> None:
-        self._workbench.play(self._id)
+        self._send(Play())
 
     def pause(self) -> None:
-        self._workbench.pause(self._id)
+        self._send(Pause())
 
     def toggle(self) -> None:
         (self.pause if self._session.playing else self.play)()
 
     def extend(self, episodes: int) -> None:
-        self._workbench.change(self._id, {"episodes": self._session.episodes + episodes})
+        self._send(Change({"episodes": self._session.episodes + episodes}))
         self.play()
 
     def next_step(self, index: NonNegativeInt) -> None:
         """Take a step that the verdict offers. Another agent runs beside this one, in Compare."""
         session = self._session
-        verdict = Sight(self._workbench, session, self._view).outcome
+        verdict = Sight(WorkerSource(self._workbench, session), self._view).outcome
         if not verdict or index >= len(verdict.next_steps):
             raise InputError("That step is no longer on offer.")
         changes = verdict.next_steps[index].changes
         if "agent" in changes:
             other = self._workbench.create(_recipe_with(session, changes))
-            self._workbench.seek(other, episode=session.episodes + 1)
+            self._workbench.send(other, Seek(episode=session.episodes + 1))
             self._reply["open"] = compare_url([session.id, other])
         else:
-            self._workbench.change(self._id, changes)
+            self._send(Change(dict(changes)))
             self.play()
 
     def speed(self, index: int) -> None:
-        self._workbench.set_speed(self._id, index)
+        self._send(SetSpeed(index))
 
     def faster(self, by: int) -> None:
         self.speed(min(max(self._session.speed + by, 0), len(SPEEDS) - 1))
 
     def step(self, count: int) -> None:
-        self._workbench.step(self._id, self._view.unit, count)
+        self._send(Step(self._view.unit, count))
 
     def seek(self, step: int) -> None:
-        self._workbench.seek(self._id, step=step)
+        self._send(Seek(step=step))
 
     def end(self) -> None:
         self.seek(self._session.end)
@@ -123,24 +137,24 @@ class Commands:
 
     def breakpoint(self, text: str) -> None:
         points = [*self._session.breakpoints, parse_breakpoint(text)]
-        self._workbench.set_breakpoints(self._id, points)
+        self._send(SetBreakpoints(tuple(points)))
 
     def remove_breakpoint(self, text: str) -> None:
         point = parse_breakpoint(text)
         others = [other for other in self._session.breakpoints if other != point]
-        self._workbench.set_breakpoints(self._id, others)
+        self._send(SetBreakpoints(tuple(others)))
 
     def break_at_episode(self, episode: str) -> None:
         self.breakpoint(f"episode:{episode}")
 
     def bookmark(self, name: str = "") -> None:
-        self._workbench.bookmark(self._id, name)
+        self._send(AddBookmark(name))
 
     def remove_bookmark(self, step: int) -> None:
-        self._workbench.remove_bookmark(self._id, step)
+        self._send(RemoveBookmark(step))
 
     def apply(self) -> None:
-        self._workbench.change(self._id, self._previews())
+        self._send(Change(self._previews()))
         self._look(**_NO_PREVIEW)
 
     def cancel(self) -> None:
@@ -175,7 +189,10 @@ class Commands:
             tool = move_goal if self._view.tool == "goal" else toggle_wall
             edited = tool(world, row * world.width + column)
             self.pause()
-            self._workbench.edit_world(self._id, edited)
+            self._send(EditWorld(edited.source))
+
+    def _send(self, command: Command) -> None:
+        self._workbench.send(self._id, command)
 
     def _previews(self) -> dict[str, Any]:
         return Params.checked(self._view.previews).model_dump(exclude_unset=True)

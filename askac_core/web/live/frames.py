@@ -15,6 +15,7 @@ from askac_core.web.live.packing import pack
 from askac_core.web.live.panels import clock_parts, panel_parts
 from askac_core.web.live.pictures import picture_part
 from askac_core.web.live.sight import Sight
+from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.tree import branch_parts, tree_part
 from askac_core.web.live.view import Request
 
@@ -45,7 +46,7 @@ def frame(session_id: str) -> Response:
     view = asked.view.model_copy(update=reply.get("look"))
     if arrival := on_arrival(view, session):
         reply["look"], view = reply.get("look", {}) | arrival, view.model_copy(update=arrival)
-    sight = Sight(workbench(), session, view)
+    sight = Sight(WorkerSource(workbench(), session), view)
     # A step is shown on the map first, and the panels follow in a frame of their own.
     stepped = {command.name for command in asked.commands} == {"step"}
     slow_parts = not stepped and (asked.slow_parts or not session.playing)

@@ -7,7 +7,7 @@ from askac_core.figures import evidence
 from askac_core.figures.captions import parameters_phrase
 from askac_core.figures.communities import rows_of
 from askac_core.record.events import Coupled, Evidence
-from askac_core.session.view import View as SessionView
+from askac_core.service.view import SessionView
 from askac_core.web.live import lit
 from askac_core.web.live.lit import Lit
 from askac_core.web.live.markup import render

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Input, Output, clientside_callback, dcc, html
 
 from askac_core.errors import InputError
+from askac_core.service.commands import Seek
 from askac_core.web.components import (
     aria,
     button,
@@ -23,6 +24,7 @@ from askac_core.web.live.help import help_dialog
 from askac_core.web.live.panels import clock_text
 from askac_core.web.live.watch import map_view, part
 from askac_core.web.plots import plot
+from askac_core.web.urls import page_url
 
 _UNITS = {
     "action": "action",
@@ -33,15 +35,17 @@ _UNITS = {
 }
 
 
-def layout(session: str = "", step: str = "", episode: str = "", **_: str) -> Any:
+def layout(session: str = "", step: str = "", episode: str = "", mark: str = "", **_: str) -> Any:
     try:
+        if mark:
+            session = workbench().holder_of(str(session), str(mark))
         view = workbench().view(str(session) or workbench().latest())
         if step:
-            workbench().seek(view.id, step=_whole("step", step))
+            workbench().send(view.id, Seek(_whole("step", step)))
         elif episode:
-            workbench().seek(view.id, episode=_whole("episode", episode))
+            workbench().send(view.id, Seek(episode=_whole("episode", episode)))
     except InputError as error:
-        others = dcc.Link("See all sessions", href="/sessions")
+        others = dcc.Link("See all sessions", href=page_url("sessions"))
         return html.Div([message(str(error)), others], className="empty stack")
     return html.Div(
         [
@@ -73,14 +77,14 @@ def _whole(name: str, text: str) -> int:
 
 
 clientside_callback(
-    "async (id) => (await import('/assets/modules/live/page.mjs')).mount(id)",
+    "async (id) => (await import('./assets/modules/live/page.mjs')).mount(id)",
     Output("live-session", "data"),
     Input("live-opened", "data"),
 )
 
 
 clientside_callback(
-    "async (click) => ({ click, ...(await import('/assets/modules/live/page.mjs')).onShow() })",
+    "async (click) => ({ click, ...(await import('./assets/modules/live/page.mjs')).onShow() })",
     Output(SUBJECT, "data", allow_duplicate=True),
     Input("live-export", "n_clicks"),
     prevent_initial_call=True,

@@ -21,6 +21,7 @@ from askac_core.worlds.pinball import PinballWorld
 _MOST_NODES = 2000
 _MOST_CELLS_ACROSS = 150  # on a wider grid, nodes are too small to see until one zooms in
 _MOST_LABELLED, _LONGEST_LABEL = 600, 20  # nodes; characters
+_TRAIL = 24  # actions
 _PLAIN, _SUBGOAL, _GOAL = range(3)
 _USUAL_WIDTH, _WIDTHS = 2, 4
 _UNDER_NODES = {"light": 0.42, "dark": 0.6}  # a dark floor swallows more of a colour
@@ -142,5 +143,6 @@ def _agent(sight: Sight) -> dict[str, Any]:
         else None,
         "actors": actors(world, snapshot) if snapshot.observation else [],
         "marks": edit_marks(sight.session.first_recipe.world, world),
-        "trail": [observation[:2] for observation in sight.session.trail],
+        "trail": snapshot.route[-min(_TRAIL, snapshot.moment.episode_step) - 1 :].tolist()
+        * continuous,
     }

@@ -7,8 +7,8 @@ from askac_core.agents.catalog import agents_for
 from askac_core.figures.captions import assignment, caption, parameters_phrase
 from askac_core.figures.communities import partition_summary
 from askac_core.figures.words import shown
-from askac_core.session.pace import SPEEDS
-from askac_core.session.view import View as SessionView
+from askac_core.service.pace import SPEEDS
+from askac_core.service.view import SessionView
 from askac_core.web.live.breakpoints import breakpoint_text
 from askac_core.web.live.markup import render
 from askac_core.web.live.presets import departures

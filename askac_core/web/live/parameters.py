@@ -7,7 +7,8 @@ from dash import Input, Output, State, callback, clientside_callback, ctx, dcc, 
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.figures.words import shown
-from askac_core.session.view import View
+from askac_core.service.commands import Change
+from askac_core.service.view import SessionView
 from askac_core.web.components import button, closes, dialog, message, once
 from askac_core.web.context import workbench
 from askac_core.web.forms import form_state, form_values, parameter_form, with_plugins
@@ -33,7 +34,7 @@ def parameters_dialog() -> Any:
 
 
 clientside_callback(
-    "({session}) => { import('/assets/modules/live/page.mjs').then((m) => m.show(session)); }",
+    "({session}) => { import('./assets/modules/live/page.mjs').then((m) => m.show(session)); }",
     Input("live-form-done", "data"),
     prevent_initial_call=True,
 )
@@ -57,7 +58,7 @@ def _fill(_: int, session_id: str) -> tuple[Any, None]:
     return form, None
 
 
-def _values(session: View) -> dict[str, Any]:
+def _values(session: SessionView) -> dict[str, Any]:
     return session.recipe.params.model_dump() | {"episodes": session.episodes}
 
 
@@ -92,7 +93,7 @@ def _submit(clicks: list[int], session_id: str, fields: dict[str, Any]) -> Any:
         elif ctx.triggered_id == "live-form-fork":
             session_id = workbench().fork(session_id, changes)
         elif changes:
-            workbench().change(session_id, changes)
+            workbench().send(session_id, Change(changes))
     except InputError as error:
         return message(str(error))
     set_props("live-form-done", {"data": {"session": session_id, "clicks": clicks}})

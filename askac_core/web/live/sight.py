@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,26 +25,30 @@ from askac_core.record.events import Coupled
 from askac_core.record.history import History
 from askac_core.record.reports import OptionReport, StateReport
 from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot
-from askac_core.session.view import View as SessionView
-from askac_core.session.workbench import Workbench
+from askac_core.service.commands import (
+    DescribeOption,
+    DescribeState,
+    PreviewCommunities,
+    PreviewCouplings,
+    Question,
+    Value,
+)
+from askac_core.session.outline import is_outline
 from askac_core.web.live.breakpoints import parse_breakpoint
-from askac_core.web.live.questions import Questions
+from askac_core.web.live.sources import FrameSource, NoAnswerYetError
 from askac_core.web.live.view import View
 from askac_core.worlds.base import DiscreteWorld
-
-Answer = TypeVar("Answer")
-_QUESTIONS = Questions()
 
 
 @dataclass
 class Sight:
-    workbench: Workbench
-    session: SessionView
+    source: FrameSource
     view: View
     no_answer: str = ""  # why the learner gave none
     unanswered: bool = False  # so far
 
     def __post_init__(self) -> None:
+        self.session = self.source.session
         recipe = self.session.recipe
         self.world, self.params, self.kind = recipe.world, recipe.params, recipe.kind
         self.playing = self.session.playing
@@ -101,6 +105,8 @@ class Sight:
 
     @property
     def layers(self) -> list[str]:
+        if is_outline(self.snapshot):
+            return []
         return ["entropy"] * self.couples + ["value", "visits"]
 
     @cached_property
@@ -128,11 +134,11 @@ class Sight:
         return next(iter(self.points([state]).tolist()), None)
 
     def state_report(self, state: int) -> StateReport | None:
-        return self._ask(self.workbench.describe_state, state)
+        return self._ask(DescribeState(int(state)))
 
     def option_report(self, option: int) -> OptionReport | None:
         start = None if self.playing else self.snapshot.state
-        return self._ask(self.workbench.describe_option, option, start)
+        return self._ask(DescribeOption(option, start))
 
     @cached_property
     def previewed_params(self) -> Params:
@@ -150,7 +156,7 @@ class Sight:
     @cached_property
     def previewed(self) -> Snapshot:
         """The snapshot with the communities that a previewed ρ gives, and their borders."""
-        answer = self._preview("rho", self.workbench.preview_communities)
+        answer = self._preview("rho", PreviewCommunities)
         if answer is None:
             return self.snapshot
         states, labels, modularity = answer
@@ -162,22 +168,21 @@ class Sight:
     @cached_property
     def would_couple(self) -> Any:
         """The states that would couple under a previewed threshold; None without a preview."""
-        return self._preview("entropy_threshold", self.workbench.preview_couplings)
+        return self._preview("entropy_threshold", PreviewCouplings)
 
-    def _preview(self, name: str, question: Callable[..., Answer]) -> Answer | None:
+    def _preview(self, name: str, question: Callable[[float], Question[Value]]) -> Value | None:
         if name not in self.view.previews or self.preview_problem:
             return None
-        return self._ask(question, getattr(self.previewed_params, name))
+        return self._ask(question(getattr(self.previewed_params, name)))
 
-    def _ask(self, question: Callable[..., Answer], *arguments: Any) -> Answer | None:
+    def _ask(self, question: Question[Value]) -> Value | None:
         if not self.session.snapshot or self.session.status == "compiling":
             return None
-        asked = _QUESTIONS.ask(self.session, question, *arguments)
-        if asked is None:
+        try:
+            return self.source.ask(question)
+        except NoAnswerYetError:
             self.unanswered, self.no_answer = True, "Asking the learner…"
             return None
-        try:
-            return asked.result()
         except InputError as error:
             self.no_answer = str(error)
             return None

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from askac_core.record.history import History
-from askac_core.session.view import View
+from askac_core.service.view import SessionView
 
 _UNFINISHED_HALF = 2000  # steps after which an episode of unknown length is drawn as half done
 _SNAP = 0.003  # of the whole width
@@ -25,7 +25,7 @@ class Timeline:
         self._ended[-1] -= _UNFINISHED_HALF / (unfinished + _UNFINISHED_HALF)
 
     @classmethod
-    def of(cls, session: View) -> "Timeline":
+    def of(cls, session: SessionView) -> "Timeline":
         return cls(session.history, session.end, session.episodes)
 
     def place(self, steps: ArrayLike) -> NDArray[np.float64]:

@@ -31,7 +31,7 @@ class View(BaseModel):
         return {name: text for name, text in typed.items() if text}
 
 
-class Command(BaseModel):
+class Action(BaseModel):
     name: str
     value: Any = None
     view: View | None = None  # as it was when the command was given, which may be a while ago
@@ -39,7 +39,7 @@ class Command(BaseModel):
 
 class Request(BaseModel):
     view: View = View()
-    commands: list[Command] = []
+    commands: list[Action] = []
     have: dict[str, int] = {}  # the key of each part that is painted
     version: str | None = None  # of the last frame; nothing is sent until there is a newer one
     slow_parts: bool = True  # a paused session sends them anyway

@@ -1,5 +1,6 @@
 """Two or three sessions on one timeline. What moves are their shadows, never they themselves."""
 
+from contextlib import suppress
 from typing import Any
 
 from dash import Input, Output, State, callback, clientside_callback, dcc, html, no_update
@@ -9,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from askac_core.errors import InputError
 from askac_core.figures.palette import stroke
+from askac_core.service.commands import Seek
 from askac_core.session.store import Summary
 from askac_core.web.components import aria, button, data, icon_button, message, opens
 from askac_core.web.context import routes, workbench
@@ -101,7 +103,7 @@ def _column(place: int, summary: Summary, shadow: str) -> html.Section:
     name, about = summary.name, words.about(summary)
     title = [
         html.I(style={"background": stroke(place).colour}),
-        html.H2(dcc.Link(name, href=session_url(summary.id), title=name)),
+        html.H2(html.A(name, href=session_url(summary.id), title=f"Open {name} at this moment")),
         html.Small(about, className="grow", title=about),
         part("status"),
     ]
@@ -139,7 +141,7 @@ def _transport() -> html.Fieldset:
 
 
 clientside_callback(
-    "async (shown) => (await import('/assets/modules/sessions/compare.mjs')).mount(shown) ?? true",
+    "async (shown) => (await import('./assets/modules/sessions/compare.mjs')).mount(shown) ?? true",
     Output("compare-mounted", "data"),
     Input("compare-shown", "data"),
 )
@@ -166,23 +168,35 @@ def _choose(sessions: list[str], before: list[str]) -> Any:
 class _Move(BaseModel):
     shadows: list[str] = Field(min_length=1, max_length=MOST)
     episode: int = Field(ge=1)
-    seek: bool  # or only ask how far they have got
-    curves: bool
+    curves: str | None  # the versions of those on show, or None if none are wanted now
 
 
 @routes.post("/compare/move")
 def move() -> ResponseReturnValue:
+    """Hold the shadows at an episode. One that is refused, as when deleted, stops no other."""
     try:
         asked = _Move.model_validate_json(request.get_data())
-        if not all(map(workbench().is_shadow, asked.shadows)):
-            raise InputError("Only shadows of sessions can be moved from here.")
-        for shadow in asked.shadows if asked.seek else ():
-            workbench().seek(shadow, episode=asked.episode)
-        views = [workbench().carried_out(shadow, _PATIENCE) for shadow in asked.shadows]
-    except (InputError, ValidationError) as error:
-        return {"busy": False, "messages": [str(error)] * MOST}
+    except ValidationError as error:
+        return str(error), 400, {"Content-Type": "text/plain"}
+    messages, views, busy = {}, {}, False
+    for shadow in asked.shadows:
+        try:
+            workbench().hold(shadow, Seek(episode=asked.episode))
+        except InputError as error:
+            messages[shadow] = str(error)
+    for shadow in asked.shadows:
+        with suppress(InputError):
+            if shadow not in messages:
+                views[shadow] = view = workbench().carried_out(shadow, _PATIENCE)
+                messages[shadow], busy = view.message, busy or not workbench().is_idle(shadow)
+    versions = " ".join(str(view.version) for view in views.values())
+    stale = views and asked.curves not in (None, versions)
     return {
-        "busy": not all(map(workbench().is_idle, asked.shadows)),
-        "messages": [view.message for view in views],
-        "curves": side_by_side_curves(views, asked.episode) if asked.curves else None,
+        "busy": busy,
+        "columns": [
+            {"message": messages.get(shadow, ""), "gone": shadow not in views}
+            for shadow in asked.shadows
+        ],
+        "versions": versions,
+        "curves": side_by_side_curves(list(views.values()), asked.episode) if stale else None,
     }

@@ -9,14 +9,14 @@ import numpy as np
 from askac_core.experiments.metrics import COLUMNS, CURVES
 from askac_core.figures.curves import smoothed, smoothing_window, suits_log_axis, thinned
 from askac_core.figures.palette import stroke
-from askac_core.session.view import View
+from askac_core.service.view import SessionView
 from askac_core.web.plots import GUIDE, TEMPLATE
 
 _MOST_POINTS = 300
 _GAP = 0.045
 
 
-def side_by_side_curves(views: Sequence[View], episode: int) -> dict[str, Any]:
+def side_by_side_curves(views: Sequence[SessionView], episode: int) -> dict[str, Any]:
     """All that is known of each, smoothed alike, with a line at the episode on show."""
     planned = max(view.episodes for view in views)
     window = smoothing_window(max(len(view.history.episodes) for view in views))

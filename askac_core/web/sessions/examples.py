@@ -5,9 +5,10 @@ from typing import Any
 from dash import ALL, Input, Output, callback, ctx, html, no_update
 
 from askac_core.errors import InputError
+from askac_core.service.commands import Seek
 from askac_core.session.recipes import RecipeFile, examples
 from askac_core.session.store import choices_of
-from askac_core.web.components import aria, button, message
+from askac_core.web.components import aria, button, message, once
 from askac_core.web.context import workbench
 from askac_core.web.sessions.words import setup
 from askac_core.web.urls import compare_url, session_url
@@ -24,11 +25,13 @@ def example_cards(*, pairs_only: bool = False) -> list[Any]:
 
 
 def _card(stem: str, example: RecipeFile, other: RecipeFile | None) -> html.Div:
-    recipe, named = example.recipe, aria(label=f"Open {example.name}")
+    recipe, named = example.recipe, aria(label=f"Open {example.name}") | once()
     buttons = [button("Open", id={"example": stem, "beside": ""}, **named)]
     if other:
         buttons.append(
-            button(f"Beside “{other.name}”", id={"example": stem, "beside": example.against})
+            button(
+                f"Beside “{other.name}”", id={"example": stem, "beside": example.against}, **once()
+            )
         )
     return html.Div(
         [
@@ -58,4 +61,7 @@ def _open_example(clicks: list[int | None]) -> tuple[Any, Any]:
         return no_update, message(str(error))
     if len(sessions) == 1:
         return session_url(sessions[0]), None
-    return compare_url(sessions, chosen[0].recipe.params.episodes + 1), None
+    end = chosen[0].recipe.params.episodes + 1
+    for session in sessions:  # Compare shows them as finished, so they are
+        workbench().send(session, Seek(episode=end))
+    return compare_url(sessions, end), None

@@ -17,13 +17,14 @@ from askac_core.web.components import (
     field,
     icon_button,
     message,
+    once,
     opens,
     panel,
 )
 from askac_core.web.context import workbench
 from askac_core.web.sessions import transfers, words
 from askac_core.web.sessions.examples import example_cards
-from askac_core.web.urls import compare_url, session_url
+from askac_core.web.urls import compare_url, page_url, session_url
 
 _FIRST_ROWS = 40
 
@@ -74,13 +75,13 @@ def _dialogs() -> list[Any]:
         ask(
             "delete",
             "Delete the session?",
-            button("Delete", "danger", id="sessions-delete-ok"),
+            button("Delete", "danger", id="sessions-delete-ok", **once()),
             html.P(["“", html.B(id="sessions-doomed"), "” will be gone for good."]),
         ),
         ask(
             "trace",
             "Download a trace",
-            button("Download", "primary", id="sessions-trace-ok"),
+            button("Download", "primary", id="sessions-trace-ok", **once()),
             html.P("A line of JSON for each action, with its skills, reward and Q values."),
             html.Div(episodes, className="row"),
         ),
@@ -99,9 +100,10 @@ def _row(summary: Summary) -> html.Tr:
             href=transfers.file_url(summary.id),
             className="button quiet icon icon-download",
             title="Download as one file",
+            **data(download=""),
             **aria(label=f"Download {name}"),
         ),
-        icon_button("copy", f"Duplicate {name}", **does("duplicate")),
+        icon_button("copy", f"Duplicate {name}", **does("duplicate"), **once()),
         icon_button("edit", f"Rename {name}", **does("rename"), **opens("sessions-rename")),
     ]
     delete = icon_button("trash", f"Delete {name}", **does("delete"), **opens("sessions-delete"))
@@ -124,13 +126,13 @@ def _row(summary: Summary) -> html.Tr:
 
 
 clientside_callback(
-    "async () => (await import('/assets/modules/sessions/listing.mjs')).mount() ?? true",
+    "async () => (await import('./assets/modules/sessions/listing.mjs')).mount() ?? true",
     Output("sessions-mounted", "data"),
     Input("sessions", "id"),
 )
 
 clientside_callback(
-    "async (done) => (await import('/assets/modules/sessions/listing.mjs')).finish(done)",
+    "async (done) => (await import('./assets/modules/sessions/listing.mjs')).finish(done)",
     Output("sessions-changed", "data", allow_duplicate=True),
     Input("sessions-done", "data"),
     prevent_initial_call=True,
@@ -153,7 +155,7 @@ def _table(find: str | None, show_all: int | None, _: Any) -> tuple[Any, bool]:
     if not found:
         start: Any = [
             "No sessions yet. Open an example, or ",
-            dcc.Link("go to Live", href="/"),
+            dcc.Link("go to Live", href=page_url()),
             ".",
         ]
         return html.P("No session matches." if find else start, className="empty"), True
@@ -181,12 +183,14 @@ def _notice(pressed: dict[str, Any], uploaded: dict[str, Any]) -> tuple[Any, Any
             return message(f"Reading {uploaded['file']}…", "info"), no_update
         link = dcc.Link("Open it", href=uploaded["url"])
         return message([f"{uploaded['file']} was added. ", link], "success"), uploaded
+    if "problem" in pressed:
+        return message(pressed["problem"]), pressed
     if pressed["verb"] != "duplicate":
         return None, no_update
     try:
         return None, workbench().duplicate(pressed["session"])
     except InputError as error:
-        return message(str(error)), no_update
+        return message(str(error)), pressed
 
 
 def _on_confirming(verb: str, *triggers: Input) -> Any:

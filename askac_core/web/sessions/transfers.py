@@ -13,19 +13,19 @@ from askac_core.session import archive
 from askac_core.session.opening import read_upload
 from askac_core.session.recording import Recording
 from askac_core.web.context import folder, routes, workbench
-from askac_core.web.urls import session_url
+from askac_core.web.urls import page_url, session_url
 
 MAX_TRACE_STEPS = 500_000
 
 
 def file_url(session: str) -> str:
-    return f"/sessions/{session}/file"
+    return page_url(f"sessions/{session}/file")
 
 
 def trace_url(session: str, first: object, last: object) -> str:
     """Raises an `InputError` unless these episodes can be traced."""
     low, high = _traceable(workbench().copy(session).recording, first, last)
-    return f"/sessions/{session}/trace/{low}-{high}"
+    return page_url(f"sessions/{session}/trace/{low}-{high}")
 
 
 def _traceable(recording: Recording, first: object, last: object) -> tuple[int, int]:
@@ -69,7 +69,8 @@ def trace(session: str, first: int, last: int) -> ResponseReturnValue:
 
 
 def _attachment(file: IO[bytes], session: str, ending: str) -> Response:
-    name = next(summary.name for summary in workbench().sessions() if summary.id == session)
+    names = (summary.name for summary in workbench().sessions() if summary.id == session)
+    name = next(names, "")  # it may have been deleted this moment
     file.seek(0)
     return send_file(file, "application/octet-stream", True, file_stem(name, "session") + ending)
 

@@ -94,7 +94,7 @@ export class Link {
     });
     const sent = { ...this.view };
     this.#changed = false;
-    const response = await fetch(`/live/${this.session}/frame`, { method: "POST", body });
+    const response = await fetch(`live/${this.session}/frame`, { method: "POST", body });
     if (!response.ok) throw new Error(await response.text(), { cause: response.status });
     const frame = response.status === 204 ? null : unpack(await response.arrayBuffer());
     if (frame?.refusal) throw new Error(frame.refusal, { cause: response.status });

@@ -36,7 +36,7 @@ class LivePage extends Watch {
   turnTo(session) {
     if (session === this.link.session) return;
     super.turnTo(session);
-    if (location.search !== `?session=${session}`) history.pushState(null, "", `/?session=${session}`);
+    if (location.search !== `?session=${session}`) history.pushState(null, "", `./?session=${session}`);
     dash_clientside.set_props("live-session", { data: session });
   }
 
@@ -108,7 +108,7 @@ export function mount(session) {
   const root = byId("live");
   if (!root) return session;
   // A reload must come back to this session, and not jump to a bookmark's moment again.
-  history.replaceState(history.state, "", `/?session=${session}`);
+  history.replaceState(history.state, "", `./?session=${session}`);
   page = new LivePage(root, session, { wholePage: true });
   page.link.view.unit = byId("live-unit").value;
   listenToControls(root, page.link, page.signal);
@@ -116,7 +116,7 @@ export function mount(session) {
   byId("live-fit").addEventListener("click", () => page.map?.fit(), { signal: page.signal });
   addEventListener("popstate", () => {
     const earlier = new URLSearchParams(location.search).get("session");
-    if (earlier && location.pathname === "/") page.turnTo(earlier);
+    if (earlier && location.pathname === new URL(document.baseURI).pathname) page.turnTo(earlier);
   }, { signal: page.signal });
   root.querySelector(".transport").disabled = false;
   dispatchEvent(new Event("listening"));

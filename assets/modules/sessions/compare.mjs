@@ -4,25 +4,43 @@ import { Watch } from "../live/watch.mjs";
 
 const PLAY_SECONDS = 20; // from the first episode to the last
 const CURVES_MS = 400;
-const RETRY_MS = 1000;
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const IDLE_MS = 1000; // between looks for a deleted session, or a server that has started again
+
+class Column extends Watch {
+  paint(frame) {
+    const putOff = super.paint(frame);
+    this.onPaint();
+    return putOff;
+  }
+
+  pick() {
+    this.root.querySelector("h2 a").click();
+  }
+}
 
 class Timeline {
-  #sent = null; // the episode that the shadows were last sent to
-  #moving = false;
+  #wake = () => {};
   #playing = null; // when it began, and from which episode
   #curvesAt = 0;
+  #curves = ""; // the versions that they were drawn from
 
   constructor(root, { shadows, episode, last }) {
     const columns = [...root.querySelectorAll(".column")];
-    const watches = shadows.map((shadow, place) => new Watch(columns[place], shadow));
+    const watches = shadows.map((shadow, place) => new Column(columns[place], shadow));
     const slider = Object.assign(document.createElement("input"), { type: "range", min: 1, max: last, ariaLabel: "Episode" });
     Object.assign(this, { root, shadows, last, columns, watches, slider });
     root.querySelector("#compare-timeline").replaceChildren(slider);
     slider.oninput = () => this.stopAt(slider.valueAsNumber);
     this.look({ layer: "none" });
-    for (const watch of watches) watch.run();
+    for (const watch of watches) Object.assign(watch, { onPaint: () => this.#levelTrees() }).run();
     this.goTo(episode);
+    this.#follow();
+  }
+
+  // A level is as tall in one column as in the next.
+  #levelTrees() {
+    const top = Math.max(...this.watches.map(({ parts }) => parts.transport?.tree_height ?? 0));
+    if (top !== this.watches[0].link.view.tree_top) this.look({ tree_top: top });
   }
 
   look(changes) {
@@ -39,7 +57,10 @@ class Timeline {
     const total = (this.last - 1).toLocaleString("en");
     this.root.querySelector("#clock").textContent =
       this.episode === this.last ? `Episode ${total}, ended` : `Episode ${this.episode.toLocaleString("en")} of ${total}`;
-    if (!this.#moving) this.#follow();
+    this.columns.forEach((column, place) => {
+      column.querySelector("h2 a").href = `./?session=${this.shadows[place].split("~")[0]}&episode=${this.episode}`;
+    });
+    this.#wake();
   }
 
   async play() {
@@ -67,34 +88,36 @@ class Timeline {
 
   // One request at a time, always for the latest episode.
   async #follow() {
-    this.#moving = true;
-    for (let busy = true; this.root.isConnected && (busy || this.#sent !== this.episode); ) {
-      try {
-        busy = await this.#exchange(this.episode);
-      } catch {
-        await sleep(RETRY_MS);
-      }
+    while (this.root.isConnected) {
+      const { episode } = this;
+      const busy = await this.#exchange(episode).catch(() => false);
+      if (busy || episode !== this.episode || !this.root.isConnected) continue;
+      if (!this.#playing) this.#showInAddress();
+      await new Promise((resolve) => setTimeout((this.#wake = resolve), IDLE_MS));
     }
-    this.#moving = false;
-    if (!this.root.isConnected || this.#playing) return;
+  }
+
+  #showInAddress() {
     const address = new URL(location);
     address.searchParams.set("sessions", this.shadows.map((shadow) => shadow.split("~")[0]));
     address.searchParams.set("episode", this.episode);
-    history.replaceState(history.state, "", address);
+    if (address.href !== location.href) history.replaceState(history.state, "", address);
   }
 
   async #exchange(episode) {
     const curves = !this.#playing || performance.now() - this.#curvesAt > CURVES_MS;
     if (curves) this.#curvesAt = performance.now();
-    const body = JSON.stringify({ shadows: this.shadows, episode, seek: episode !== this.#sent, curves });
-    const answer = await (await fetch("/compare/move", { method: "POST", body })).json();
-    this.#sent = episode;
+    const body = JSON.stringify({ shadows: this.shadows, episode, curves: curves ? this.#curves : null });
+    const answer = await (await fetch("compare/move", { method: "POST", body })).json();
     if (!this.root.isConnected) return false;
-    this.look({});
-    if (answer.curves) dash_clientside.set_props("compare-curves", { figure: answer.curves });
-    this.columns.forEach((column, place) => {
-      const text = answer.messages[place];
-      Object.assign(column.querySelector(".notices .message"), { textContent: text, hidden: !text });
+    if (answer.versions !== this.#curves) this.look({});
+    if (answer.curves) {
+      dash_clientside.set_props("compare-curves", { figure: answer.curves });
+      this.#curves = answer.versions;
+    }
+    answer.columns.forEach(({ message, gone }, place) => {
+      this.columns[place].classList.toggle("gone", gone);
+      Object.assign(this.columns[place].querySelector(".notices .message"), { textContent: message, hidden: !message });
     });
     return answer.busy;
   }
@@ -109,6 +132,7 @@ export function mount(shown) {
   root.onclick = ({ target }) => {
     const button = target.closest("button");
     const { move, look, value } = button?.dataset ?? {};
+    if (!button && !target.closest("a, .map")) target.closest(".column")?.querySelector("h2 a").click();
     if (move) timeline.moves[move]();
     if (!look) return;
     for (const other of button.parentElement.children) other.ariaPressed = other === button;
@@ -122,4 +146,5 @@ export function mount(shown) {
   };
   addEventListener("keydown", onKey, { signal: timeline.watches[0].signal });
   root.querySelector(":scope > fieldset").disabled = false;
+  dispatchEvent(new Event("listening"));
 }

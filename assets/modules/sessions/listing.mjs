@@ -1,5 +1,7 @@
 // The Sessions page's input: which row's button was pressed, and files that are picked or dropped.
 
+import { save } from "../download.mjs";
+
 const set = (name, props) => dash_clientside.set_props(`sessions-${name}`, props);
 
 function press({ verb, session, name, ended }) {
@@ -12,6 +14,8 @@ function press({ verb, session, name, ended }) {
   if (verb === "rename") requestAnimationFrame(() => document.getElementById("sessions-name").select());
 }
 
+const download = (url) => save(url).catch(({ message }) => set("pressed", { data: { problem: message, at: Date.now() } }));
+
 async function upload(files) {
   const limit = Number(document.getElementById("sessions-upload").dataset.limit);
   for (const [place, file] of files.entries()) {
@@ -19,7 +23,7 @@ async function upload(files) {
     const tell = (outcome) => set("uploaded", { data: { file: file.name, waiting, at: Date.now(), ...outcome } });
     if (file.size > limit) return tell({ problem: `It is too large: the limit is ${limit / 1e6} MB.` });
     tell({});
-    const outcome = await fetch(`/sessions/upload?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file })
+    const outcome = await fetch(`sessions/upload?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file })
       .then((response) => response.json())
       .catch(() => ({ problem: "The server did not take it. Its terminal may show why." }));
     tell(outcome);
@@ -32,8 +36,10 @@ export function mount() {
   if (!root) return;
   const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true, accept: ".askac,.toml" });
   picker.onchange = () => upload([...picker.files]).then(() => (picker.value = ""));
-  root.onclick = ({ target }) => {
-    const button = target.closest("button");
+  root.onclick = (event) => {
+    const [button, link] = [event.target.closest("button"), event.target.closest("a[data-download]")];
+    if (link) event.preventDefault();
+    if (link && event.detail < 2) download(link.href);
     if (button?.id === "sessions-upload") picker.click();
     if (button?.dataset.verb) press(button.dataset);
   };
@@ -47,6 +53,6 @@ export function mount() {
 
 export function finish(done) {
   document.getElementById(done.dialog).close();
-  if (done.download) Object.assign(document.createElement("a"), { href: done.download, download: "" }).click();
+  if (done.download) download(done.download);
   return done;
 }

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from askac_core.experiments import files
 from askac_core.experiments.folders import load
+from askac_core.service.workbench import Workbench
 from askac_core.session import archive
 from askac_core.session.opening import open_session
-from askac_core.session.workbench import Workbench
 from askac_core.web import places
 from askac_core.web.explore.library import Library
 from askac_core.web.urls import session_url, sweep_url
 
 
-def take_in(path: Path, workbench_folder: Path | None) -> str:
+def open_path(path: Path, workbench_folder: Path | None) -> str:
     """Returns the address that shows it. A run is copied, so that the original stays as it is."""
     path, folder = path.expanduser(), workbench_folder or places.SESSIONS
     if path.name in files.RESULT_FILES:

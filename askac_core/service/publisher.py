@@ -3,22 +3,19 @@
 import time
 from dataclasses import replace
 
-from askac_core.record.snapshot import Snapshot
-from askac_core.session.messages import Progress
+from askac_core.record.snapshot import Moment, Snapshot
+from askac_core.service.commands import Playback
+from askac_core.service.messages import Progress
 from askac_core.session.recording import Lengths, Recording
-from askac_core.session.session import Session
-from askac_core.session.trail import Trail
-from askac_core.worlds.base import ContinuousWorld
 
 _SMALL_GRAPH = 1_500  # nodes; it is sent whole each time
 _SECONDS_A_NODE = 2e-5  # a larger one is sent no oftener than this allows
 
 
 class Publisher:
-    def __init__(self, session: Session) -> None:
-        self.trail = Trail(isinstance(session.recipe.world, ContinuousWorld))
+    def __init__(self, playback: Playback) -> None:
         self.lagging = False  # the graph that the server holds is older than the agent's moment
-        self._session = session
+        self._playback, self._session = playback, playback.session
         self._recording: Recording | None = None
         self._sent = Lengths()
         self._drawn: Snapshot | None = None
@@ -32,26 +29,40 @@ class Publisher:
         light = self._agent_alone() if may_lag and not rewritten else None
         snapshot = light or self._whole()
         self.lagging = light is not None
-        now = snapshot.moment if snapshot else recording.moment_at(recording.position)
         return Progress(
             recording.position,
             recording.end,
             recording.bookmarks,
             added,
             rewritten,
-            snapshot,
+            snapshot and self._on_arrival(snapshot),
             self.lagging,
-            self.trail.behind(now.step, now.episode_step, snapshot.observation) if snapshot else [],
         )
 
     def graph_is_due(self) -> bool:
         drawn = self._drawn
         return not drawn or time.monotonic() - self._drawn_at > len(drawn.nodes) * _SECONDS_A_NODE
 
+    def _on_arrival(self, snapshot: Snapshot) -> Snapshot:
+        """At a breakpoint on a state that ends episodes, the agent is shown before its reset."""
+        hit, now = self._playback.hit, snapshot.moment
+        if not hit or hit.kind != "state" or hit.state is None or hit.state == snapshot.state:
+            return snapshot
+        ended = self._session.history.episodes[now.episode - 2]
+        moment = Moment(now.step, *ended[["episode", "steps", "decisions", "reward"]].tolist())
+        seen = snapshot.route[-1, : len(snapshot.observation)].tolist()
+        return replace(snapshot, moment=moment, state=hit.state, observation=seen)
+
     def _whole(self) -> Snapshot | None:
-        """None where it would take a replay."""
-        session = self._session
-        if session.player.at(session.position) or session.position in session.recording.snapshots:
+        """The present snapshot, or None where it would take a replay."""
+        session, step = self._session, self._session.position
+        stored = step in session.recording.snapshots
+        if (
+            stored
+            or session.player.at(step)
+            or self._playback.from_record
+            or session.player.refusal
+        ):
             self._drawn, self._drawn_at = session.snapshot, time.monotonic()
             return self._drawn
         return None
@@ -67,6 +78,7 @@ class Publisher:
             state=learner.agent.state,
             observation=learner.observation,
             stack=stack if max(stack, default=-1) < len(drawn.options) else [],
+            route=learner.route,
             nodes=drawn.nodes[:0],
             edges=drawn.edges[:0],
             options=drawn.options[:0],

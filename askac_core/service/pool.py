@@ -9,7 +9,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from askac_core.session import messages
+from askac_core.service import messages
 
 
 class Worker:
@@ -18,7 +18,7 @@ class Worker:
     def __init__(self, hear: Callable[["Worker", Any], None]) -> None:
         # Not through multiprocessing, which would import the user's main script once more.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "askac_core.session.worker"],
+            [sys.executable, "-P", "-m", "askac_core.service.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={

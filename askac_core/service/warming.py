@@ -7,7 +7,7 @@ from contextlib import suppress
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.session.head_start import head_start
+from askac_core.service.precompile import precompile
 
 _SMALL_WORLDS = {"grid": "two-rooms", "taxi": "two-rooms", "pinball": "pinball-easy"}
 _STEPS = 5_000
@@ -25,7 +25,7 @@ def warm(agent: str, world_kind: str) -> None:
     key = agent, world = agent, _SMALL_WORLDS.get(world_kind)
     with _locks[key], suppress(InputError):
         if world and key not in _warm:
-            with head_start():
+            with precompile():
                 learner = Recipe.make(world, agent=agent, coupling_after=1).learner()
             learner.advance(Until(step=_STEPS))
             learner.snapshot()

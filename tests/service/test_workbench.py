@@ -1,6 +1,7 @@
 """The store and the workers, through the object that the server holds."""
 
 import io
+import os
 import resource
 import sqlite3
 import stat
@@ -8,15 +9,30 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
+from askac_core.service.commands import (
+    AddBookmark,
+    Change,
+    DescribeOption,
+    DescribeState,
+    EditWorld,
+    Pause,
+    Play,
+    PreviewCommunities,
+    PreviewCouplings,
+    Seek,
+    SetBreakpoints,
+    SetSpeed,
+    Step,
+)
+from askac_core.service.dispatcher import MOST_WORKERS
+from askac_core.service.pace import DEFAULT_SPEED, FRAME_SECONDS, SPEEDS, play_frame
 from askac_core.session import archive, database
-from askac_core.session.dispatcher import MOST_WORKERS
-from askac_core.session.pace import DEFAULT_SPEED, FRAME_SECONDS, SPEEDS, play_frame
 from askac_core.session.store import Store
-from askac_core.session.trail import Trail
 from askac_core.worlds.edit import toggle_wall
 from askac_core.worlds.generate import rooms
 
@@ -25,8 +41,8 @@ FLAT_OUT = len(SPEEDS) - 1
 
 
 def finish(workbench, session):
-    workbench.set_speed(session, FLAT_OUT)
-    workbench.play(session)
+    workbench.send(session, SetSpeed(FLAT_OUT))
+    workbench.send(session, Play())
     return workbench.settled(session)
 
 
@@ -53,8 +69,8 @@ def store(workbench):
 
 
 def test_a_played_session_gives_the_numbers_of_askac_run(workbench, session):
-    workbench.set_speed(session, DEFAULT_SPEED + 1)
-    workbench.play(session)
+    workbench.send(session, SetSpeed(DEFAULT_SPEED + 1))
+    workbench.send(session, Play())
     until(workbench, session, lambda view: view.moment.step > 200)
     view, result = finish(workbench, session), askac.run("two-rooms", **QUICK)
     assert (view.status, view.playing) == ("finished", False)
@@ -66,22 +82,22 @@ def test_a_played_session_gives_the_numbers_of_askac_run(workbench, session):
 def test_commands_and_questions_agree_with_a_session_in_python(workbench, session):
     twin = askac.Session("two-rooms", **QUICK)
     for by, count in [("action", 1), ("coupling", 2), ("decision", -2), ("episode", -1)]:
-        workbench.step(session, by, count)
+        workbench.send(session, Step(by, count))
         twin.step(by, count)
         assert workbench.settled(session).snapshot == twin.snapshot
     state, agent = twin.snapshot.state, twin.learner.agent
-    assert workbench.describe_state(session, state) == twin.describe_state(state)
-    assert workbench.describe_option(session, 0) == twin.describe_option(0)
+    assert workbench.ask(session, DescribeState(state)) == twin.describe_state(state)
+    assert workbench.ask(session, DescribeOption(0)) == twin.describe_option(0)
     assert np.array_equal(
-        workbench.preview_communities(session, 3)[1], agent.preview_communities(3)[0]
+        workbench.ask(session, PreviewCommunities(3))[1], agent.preview_communities(3)[0]
     )
-    assert np.array_equal(workbench.preview_couplings(session, 9), agent.preview_couplings(9))
+    assert np.array_equal(workbench.ask(session, PreviewCouplings(9)), agent.preview_couplings(9))
     with pytest.raises(askac.InputError, match="rho must be"):
-        workbench.preview_communities(session, -1)
+        workbench.ask(session, PreviewCommunities(-1))
 
 
 def test_play_stops_at_a_breakpoint_and_says_so(workbench, session):
-    workbench.set_breakpoints(session, [askac.Breakpoint("coupling")])
+    workbench.send(session, SetBreakpoints([askac.Breakpoint("coupling")]))
     view = finish(workbench, session)
     assert (view.status, view.message) == ("paused", "Paused at a coupling.")
     assert (view.past.events[-1].kind, view.past.events[-1].step) == ("coupling", view.moment.step)
@@ -90,9 +106,9 @@ def test_play_stops_at_a_breakpoint_and_says_so(workbench, session):
 def test_a_change_in_the_past_keeps_the_future_as_a_session(workbench, session):
     workbench.rename(session, "Mine")
     whole = finish(workbench, session)
-    workbench.seek(session, episode=5)
-    workbench.change(session, {"rho": "3"})
-    workbench.seek(session, 10)
+    workbench.send(session, Seek(episode=5))
+    workbench.send(session, Change({"rho": "3"}))
+    workbench.send(session, Seek(10))
     view = workbench.settled(session)
     assert (len(view.history.episodes), view.recipe.params.rho) == (4, 1)
     [kept] = [one for one in workbench.sessions() if one.name == "Mine (before ρ = 3)"]
@@ -101,18 +117,18 @@ def test_a_change_in_the_past_keeps_the_future_as_a_session(workbench, session):
 
 
 def test_a_world_edit_is_stored_with_the_session(workbench, session):
-    workbench.seek(session, 300)
+    workbench.send(session, Seek(300))
     world = workbench.settled(session).recipe.world
     edited = toggle_wall(world, int(world.goals[0]) - 1)
-    workbench.edit_world(session, edited)
+    workbench.send(session, EditWorld(edited.source))
     assert workbench.settled(session).recipe.world.source == edited.source
     assert workbench.copy(session).recipe.world.source == edited.source
 
 
 def test_forks_duplicates_and_shadows_leave_the_original_alone(workbench, session):
     whole = finish(workbench, session)
-    workbench.seek(session, 500)
-    workbench.bookmark(session, "here")
+    workbench.send(session, Seek(500))
+    workbench.send(session, AddBookmark("here"))
     workbench.settled(session)
     fork, other = workbench.fork(session), workbench.fork(session, {"rho": 3})
     assert finish(workbench, fork).history == whole.history
@@ -126,7 +142,7 @@ def test_forks_duplicates_and_shadows_leave_the_original_alone(workbench, sessio
 
 def test_restart_keeps_a_run_and_replaces_only_an_empty_session(workbench, session):
     second = workbench.restart(session, Recipe.make("two-rooms", seed=1))
-    workbench.step(second)
+    workbench.send(second, Step())
     workbench.settled(second)
     third = workbench.restart(second, Recipe.make("two-rooms", seed=2))
     assert {one.id for one in workbench.sessions()} & {session, second, third} == {second, third}
@@ -142,24 +158,27 @@ def test_export_import_and_delete(workbench, session):
             workbench.view(gone)
     imported = workbench.create(archive.read(file))
     assert workbench.settled(imported).snapshot == whole.snapshot
-    workbench.step(imported, "episode", -1)
+    workbench.send(imported, Step("episode", -1))
     assert workbench.settled(imported).moment.episode == 60
 
 
-def test_a_run_that_no_longer_replays_shows_its_stored_snapshots(workbench):
-    recording = archive.read(Path(__file__).with_name("format-1.askac"))
+def test_a_run_that_no_longer_replays_shows_its_record(workbench):
+    recording = archive.read(Path(__file__).parents[1] / "session" / "format-1.askac")
     recording.recipe = Recipe(
         recording.recipe.world, recording.recipe.params.changed({"epsilon": 1})
     )
     session = workbench.create(recording)
     view = workbench.settled(session)
     assert "differs from the stored run" in view.message
-    workbench.step(session, count=-1)
+    workbench.send(session, Step(count=-1))
     back = workbench.settled(session)
-    earlier = max(step for step in recording.snapshots if step < view.moment.step)
-    assert (back.snapshot, back.history) == (recording.snapshots[earlier], recording.history)
-    workbench.play(session)
+    drawn = [*recording.snapshots, *(event.step for event in recording.history.events)]
+    earlier = max(step for step in drawn if step < view.moment.step)
+    assert (back.snapshot.moment.step, back.history) == (earlier, recording.history)
+    workbench.send(session, Play())
     assert workbench.settled(session).moment.step == earlier
+    workbench.send(session, Step("coupling"))
+    assert workbench.settled(session).snapshot == view.snapshot
 
 
 def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(workbench):
@@ -172,7 +191,7 @@ def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(workbench):
     assert (view.status, view.playing) == ("failed", False)
     assert view.message == "ZeroDivisionError: no communities today"
     assert "in fussy" in view.traceback
-    workbench.step(session, count=-1)
+    workbench.send(session, Step(count=-1))
     after = workbench.settled(session)
     assert (after.status, after.traceback, after.moment.step) == (
         "paused",
@@ -185,12 +204,12 @@ def test_twenty_sessions_share_few_workers_and_a_running_one_blocks_none(workben
     endless = workbench.create(
         Recipe.make("six-rooms", episodes=1_000_000, epsilon=1, epsilon_decay=1)
     )
-    workbench.set_speed(endless, FLAT_OUT)
-    workbench.play(endless)
+    workbench.send(endless, SetSpeed(FLAT_OUT))
+    workbench.send(endless, Play())
     sessions = [workbench.create(Recipe.make("two-rooms", seed=seed)) for seed in range(20)]
     for step in (1, 2):
         for session in sessions:
-            workbench.step(session)
+            workbench.send(session, Step())
             assert workbench.settled(session).moment.step == step
     assert workbench.view(endless).status == "playing"
     assert len(workbench.worker_pids) <= MOST_WORKERS
@@ -201,19 +220,19 @@ def test_pause_ends_a_long_seek(workbench):
     session = workbench.create(
         Recipe.make("six-rooms", episodes=1_000_000, epsilon=1, epsilon_decay=1)
     )
-    workbench.seek(session, episode=1_000_000)
+    workbench.send(session, Seek(episode=1_000_000))
     until(workbench, session, lambda view: view.moment.step > 0)
-    workbench.pause(session)
+    workbench.send(session, Pause())
     assert workbench.settled(session).status == "paused"
 
 
 def test_a_step_on_a_large_map_sends_the_agent_first_and_the_graph_after(workbench):
     recipe = Recipe.make(rooms(8, 8), agent="q-learning")
     session, twin = workbench.create(recipe), askac.Session(recipe)
-    workbench.seek(session, 300_000)
+    workbench.send(session, Seek(300_000))
     before = workbench.settled(session)
     with workbench._lock:  # so that the graph cannot come before the look
-        workbench.step(session)
+        workbench.send(session, Step())
         first = workbench.carried_out(session, 60)
     twin.seek(300_001)
     assert first.snapshot.nodes is before.snapshot.nodes
@@ -223,10 +242,10 @@ def test_a_step_on_a_large_map_sends_the_agent_first_and_the_graph_after(workben
 
 
 def test_the_story_shows_the_graph_grow_and_each_coupling_within_half_a_minute():
-    session, trail = askac.Session("four-rooms"), Trail(wanted=False)
+    session = askac.Session("four-rooms")
     clock, sizes, shown = 0.0, {}, set()
     while not session.finished:
-        clock += play_frame(session, SPEEDS[DEFAULT_SPEED], FRAME_SECONDS, (), trail).hold
+        clock += play_frame(session, SPEEDS[DEFAULT_SPEED], FRAME_SECONDS, ()).hold
         sizes[clock] = len(session.history.edges)
         shown.add(session.position)
     assert 12 < clock < 28
@@ -235,19 +254,107 @@ def test_the_story_shows_the_graph_grow_and_each_coupling_within_half_a_minute()
     assert session.history == askac.run("four-rooms").history
 
 
-def test_a_trail_is_the_last_observations_in_order():
-    session, trail = askac.Session("pinball-easy"), Trail(wanted=True)
-    for _ in range(30):
-        play_frame(session, SPEEDS[3], FRAME_SECONDS, (), trail)
-        seen = trail.behind(session.position, session.position, session.snapshot.observation)
-    end = session.position
-    lines = [line for line, _ in zip(session.trace(), range(end + 1), strict=False)]
-    assert len(seen) > 20
-    assert seen == [line["observation"] for line in lines[-len(seen) :]]
-    session.seek(60)
-    assert trail.retrace(session)
-    seen = trail.behind(60, 60, session.snapshot.observation)
-    assert seen == [line["observation"] for line in lines[36:61]]
+@pytest.mark.parametrize("others", [(), (askac.Breakpoint("state", state=0),)])
+def test_a_breakpoint_on_the_goal_shows_the_agent_there(workbench, session, others):
+    goal = int(workbench.view(session).recipe.world.goals[0])
+    workbench.send(session, SetBreakpoints((*others, askac.Breakpoint("state", state=goal))))
+    view = finish(workbench, session)
+    [steps] = view.history.episodes["steps"]
+    assert (view.snapshot.state, view.moment.episode, view.moment.episode_step) == (goal, 1, steps)
+    workbench.send(session, Step())
+    assert workbench.settled(session).moment.episode == 2
+
+
+@pytest.mark.parametrize("forked", [False, True])
+def test_a_change_to_a_finished_run_goes_on_with_the_new_value(workbench, session, forked):
+    before = finish(workbench, session)
+    if forked:
+        session = workbench.fork(session, {"rho": 3})
+    else:
+        workbench.send(session, Change({"rho": 3}))
+    after = finish(workbench, session)
+    assert (after.recipe.params.rho, len(after.history.episodes)) == (3, 120)
+    assert np.array_equal(after.history.episodes[:60], before.history.episodes)
+
+
+def test_a_refused_fork_makes_no_session(workbench, session):
+    finish(workbench, session)
+    before = len(workbench.sessions())
+    for changes in ({"episodes": 50, "alpha": 0.5}, {"seed": 1}, {"rho": -1}):
+        with pytest.raises(askac.InputError):
+            workbench.fork(session, changes)
+    assert len(workbench.sessions()) == before
+
+
+def test_a_bookmark_keeps_its_name_and_its_link_follows_its_moment(workbench):
+    session = workbench.create(Recipe.make("two-rooms", seed=77, **QUICK))
+    for command in (Seek(900), AddBookmark("Mine"), AddBookmark()):
+        workbench.send(session, command)
+    marked = workbench.settled(session)
+    [mark] = marked.bookmarks
+    assert (mark.name, workbench.holder_of(session, mark.key)) == ("Mine", session)
+    workbench.send(session, Change({"alpha": 0.3}))  # at that very step, which cuts nothing off
+    workbench.settled(session)
+    assert workbench.holder_of(session, mark.key) == session
+    for command in (Seek(800), Change({"rho": 3}), Seek(1000)):
+        workbench.send(session, command)
+    workbench.settled(session)
+    holder = workbench.holder_of(session, mark.key)
+    assert holder != session
+    assert workbench.copy(holder).bookmarks == (mark,)
+    workbench.delete(holder)
+    with pytest.raises(askac.InputError, match="No session holds"):
+        workbench.holder_of(session, mark.key)
+
+
+def test_a_store_may_have_a_dollar_in_its_path_and_needs_no_shared_memory(tmp_path, monkeypatch):
+    monkeypatch.setenv("ELSEWHERE", "expanded")
+    store = Store(tmp_path / "$ELSEWHERE")
+    stored = store.create(askac.Session("two-rooms").player)
+    assert store.load(stored).recording.recipe.world.name == "two-rooms"
+    assert [path.name for path in tmp_path.iterdir()] == ["$ELSEWHERE"]
+    with closing(sqlite3.connect(store.path(stored) / "cache.db")) as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchone() != ("wal",)
+
+
+@pytest.mark.timeout(60)
+def test_a_store_that_turns_read_only_says_so(tmp_path):
+    store = Store(tmp_path / "store")
+    with closing(
+        database.Database(store.path(store.create(askac.Session("two-rooms").player)))
+    ) as db:
+        session = askac.Session(db.load())
+        session.step()
+        db._cache._sql("PRAGMA query_only = 1")
+        with pytest.raises(askac.InputError, match="cannot be written to"):
+            db.commit(database.Commit.of(session.player))
+
+
+def test_deleting_where_open_files_cannot_be_moved(workbench, session, store, monkeypatch):
+    """As on Windows."""
+    rename, folder = Path.rename, store.path(session)
+
+    def refusing_open_files(path, target):
+        holders = [psutil.Process(pid) for pid in (os.getpid(), *workbench.worker_pids)]
+        if any(Path(file.path).parent == path for one in holders for file in one.open_files()):
+            raise PermissionError(13, "It is being used by another process")
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", refusing_open_files)
+    workbench.send(session, Step())
+    workbench.settled(session)
+    with (folder / "cache.db").open(), pytest.raises(askac.InputError, match="cannot be deleted"):
+        workbench.delete(session)
+    assert workbench.settled(session).moment.step == 1
+    workbench.delete(session)
+    assert not list(store.folder.glob(f"*{session}"))
+
+
+def test_the_list_measures_a_stored_session_against_the_present_defaults(tmp_path):
+    store = Store(tmp_path / "store")
+    session = store.create(askac.Session("two-rooms", rho=0.3).player)
+    store.note(session, choices={}, learner="a release whose default was 0.3", updated=5)
+    assert [(one.choices, one.updated) for one in store.summaries()] == [({"rho": 0.3}, 5)]
 
 
 @pytest.mark.parametrize("most_merged", [10_000, 0])
@@ -261,22 +368,22 @@ def test_many_small_commits_read_back_as_one_history(tmp_path, monkeypatch, most
             session = askac.Session(opened.load())
             for _ in range(100):
                 session.step(count=13)
-                opened.commit(database.Draft.of(session.player))
+                opened.commit(database.Commit.of(session.player))
         assert askac.open_session(store.path(stored)).history == session.history
     assert session.position == 3900
     assert len(session.history.episodes) > 1
 
 
 def test_two_workbenches_on_one_folder_do_not_overwrite_each_other(workbench, session, store):
-    workbench.step(session)
+    workbench.send(session, Step())
     workbench.settled(session)
     with closing(database.Database(store.path(session))) as other:
         elsewhere = askac.Session(other.load())
         elsewhere.seek(900)
-        other.commit(database.Draft.of(elsewhere.player))
-    workbench.step(session)
+        other.commit(database.Commit.of(elsewhere.player))
+    workbench.send(session, Step())
     assert "Another workbench" in workbench.settled(session).message
-    workbench.step(session)
+    workbench.send(session, Step())
     assert workbench.settled(session).moment.step == 901
 
 
@@ -301,7 +408,7 @@ def test_a_damaged_session_says_so_and_harms_no_other(workbench, session, store,
     with pytest.raises(askac.InputError, match="damaged"):
         workbench.view(damaged)
     assert "damaged" in summary_of(workbench, damaged).problem
-    workbench.step(session)
+    workbench.send(session, Step())
     assert workbench.settled(session).moment.step == 1
     workbench.delete(damaged)
 
@@ -321,7 +428,7 @@ def test_a_damaged_checkpoint_costs_only_time(workbench, store):
     not hasattr(resource, "prlimit"), reason="needs Linux, to limit a worker's files"
 )
 def test_a_full_disk_stops_play_with_a_message_and_loses_nothing(workbench, session):
-    workbench.seek(session, 200)
+    workbench.send(session, Seek(200))
     workbench.settled(session)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     workers = workbench.worker_pids

@@ -1,6 +1,6 @@
 import pytest
 
-from askac_core.session.workbench import Workbench
+from askac_core.service.workbench import Workbench
 
 
 @pytest.fixture(scope="session")

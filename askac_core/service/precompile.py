@@ -12,7 +12,7 @@ from askac_core.graphs.dynamo import DynaMo
 
 
 @contextmanager
-def head_start() -> Iterator[None]:
+def precompile() -> Iterator[None]:
     """Whatever the other process has not cached by the end is compiled here, when it is needed."""
     if folder_of("graphs").exists():
         yield

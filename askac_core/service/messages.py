@@ -2,14 +2,16 @@
 
 import pickle
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
+from askac_core.service.commands import Command, Question
+from askac_core.service.view import Status
+from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.recording import Bookmark
-from askac_core.session.view import Status
 
 
 @dataclass(frozen=True)
@@ -22,22 +24,26 @@ class Attach:
     saves: bool
     plugins: bytes
     plugins_version: str
+    speed: int
+    breakpoints: tuple[Breakpoint, ...]
+
+
+class Release:
+    """Let go of the session. It is answered once the database is closed."""
+
+    overtakes, edits = True, False
 
 
 @dataclass(frozen=True)
-class Command:
-    """A call of the `Runner` method of this name. Numbers rise with each command."""
-
+class Request:
     ticket: int
-    number: int
-    name: str
-    arguments: tuple[Any, ...] = ()
+    number: int  # rises with each request
+    wish: Command | Question[Any] | Release
 
 
 @dataclass(frozen=True)
 class Answer:
-    ticket: int
-    number: int
+    number: int  # of the request
     value: Any = None
     error: str = ""
 
@@ -53,7 +59,6 @@ class Progress:
     rewritten: bool  # `added` is the whole history
     snapshot: Snapshot | None
     same_graph: bool = False  # the snapshot's tables are left empty: the last ones still stand
-    trail: list[list[float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ def main() -> None:
 
 
 def _serve(commands: IO[bytes], updates: IO[bytes]) -> None:
-    from askac_core.session import messages
-    from askac_core.session.runner import Runner
-    from askac_core.session.warming import warm
+    from askac_core.service import messages
+    from askac_core.service.runner import Runner
+    from askac_core.service.warming import warm
 
     lock = threading.Lock()
 
@@ -47,7 +47,7 @@ def _serve(commands: IO[bytes], updates: IO[bytes]) -> None:
             threading.Thread(target=runners[message.ticket].serve, daemon=True).start()
         else:
             runners[message.ticket].post(message)
-            if message.name == "release":
+            if isinstance(message.wish, messages.Release):
                 del runners[message.ticket]
 
 

@@ -1,6 +1,6 @@
 """A server without pages, for test_crashes.py to kill. It prints every view that it could show.
 
-Each line of its input is a list of calls of the workbench, in JSON.
+Each line of its input is a list of commands, in JSON.
 """
 
 import hashlib
@@ -9,8 +9,9 @@ import os
 import sys
 from threading import Thread
 
+from askac_core.service import commands
+from askac_core.service.workbench import Workbench
 from askac_core.session.parts import pack, snapshot_parts
-from askac_core.session.workbench import Workbench
 
 
 def show(view, **more):
@@ -33,6 +34,6 @@ if __name__ == "__main__":
     Thread(target=watch, daemon=True).start()
     for line in sys.stdin:
         for name, *arguments in json.loads(line):
-            getattr(workbench, name)(session, *arguments)
+            workbench.send(session, getattr(commands, name)(*arguments))
         view = workbench.carried_out(session, 300)
         show(view, status=view.status)

@@ -13,7 +13,6 @@ from askac_core.agents.learner import Until
 from askac_core.record.events import Coupled, Event
 from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.session import Session
-from askac_core.session.trail import Trail
 
 FRAME_SECONDS = 1 / 40
 
@@ -64,16 +63,14 @@ class Frame(NamedTuple):
 
 
 def play_frame(
-    session: Session,
-    speed: Speed,
-    seconds: float,
-    breakpoints: Sequence[Breakpoint],
-    trail: Trail,
+    session: Session, speed: Speed, seconds: float, breakpoints: Sequence[Breakpoint]
 ) -> Frame:
     """Play what belongs in so many seconds."""
+    if speed.flat_out:
+        return Frame(session.run(*breakpoints), 0.0)
     if speed.actions_a_second:
         steps = max(1, round(seconds * speed.actions_a_second) * (speed.actions_a_second > 40))
-        hit = trail.advance(session, Until(step=session.position + steps), breakpoints)
+        hit = session.advance(Until(step=session.position + steps), breakpoints)
         return Frame(hit, max(FRAME_SECONDS, 1 / speed.actions_a_second))
 
     seconds *= speed.story
@@ -92,7 +89,7 @@ def play_frame(
     )
     for _ in range(edges if counted else 1):
         start = session.position
-        hit = trail.advance(session, until, breakpoints)
+        hit = session.advance(until, breakpoints)
         if any(map(_is_coupling, session.history.between(start, session.position).events)):
             return Frame(hit, max(FRAME_SECONDS, hold))
         if hit or session.position in (start, last_step):

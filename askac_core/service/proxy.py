@@ -3,48 +3,51 @@
 import math
 import time
 from collections.abc import Iterator
-from concurrent.futures import Future
 from dataclasses import replace
 from itertools import count
 from threading import Condition, RLock
 from typing import Any
 
-from askac_core.session.messages import Command, Progress, Update
-from askac_core.session.pace import SPEEDS
-from askac_core.session.pool import Worker
+from askac_core.service.commands import Seek
+from askac_core.service.messages import Progress, Update
+from askac_core.service.pace import DEFAULT_SPEED, SPEEDS
+from askac_core.service.pool import Worker
+from askac_core.service.view import SessionView, recorded_fields
 from askac_core.session.recording import Recording
-from askac_core.session.view import View
+from askac_core.session.store import Summary
 
 # Rising across restarts too, and small enough for a JavaScript number.
 numbers: Iterator[int] = count(time.time_ns() // 1000)
 _NOTE_SECONDS = 2
 
 
-class Mirror:
+class SessionProxy:
     """Guarded by the lock that it is given."""
 
-    def __init__(self, session: str, stored_as: str, recording: Recording, lock: RLock) -> None:
-        self.stored_as = stored_as  # differs from the id in a shadow
+    def __init__(self, session: str, summary: Summary, recording: Recording, lock: RLock) -> None:
+        self.stored_as = summary.id  # differs from the id in a shadow
         self.recording = recording
         self.changed = Condition(lock)
         self.worker: Worker | None = None
         self.ticket = 0
-        self.pending: list[Command] = []
-        self.questions: dict[int, Future[Any]] = {}
+        self.pending: list[int] = []  # the numbers of commands that are not yet carried out
+        self.questions: set[int] = set()  # and of questions that are not yet answered
+        self.sought: Seek | None = None  # where a shadow was last sent
         self.used = time.monotonic()
         self.closed = False
-        self.toiling = False  # it has its worker's processor to itself, or would like to
+        self.cpu_bound = False  # it has its worker's processor to itself, or would like to
         self.crashes: list[int] = []  # the position at each death of its worker
         self._noted: tuple[object, float] = None, -math.inf
         snapshot = recording.snapshots.get(recording.position)
-        self.view = View(
+        self.view = SessionView(
             id=session,
             name=recording.name,
             version=next(numbers),
-            first_recipe=recording.recipe,
             snapshot=snapshot,
             moment=snapshot.moment if snapshot else recording.moment_at(recording.position),
-            **self._recorded(),
+            speed=DEFAULT_SPEED if summary.speed is None else min(summary.speed, len(SPEEDS) - 1),
+            breakpoints=summary.breakpoints if summary.id == session else (),
+            **recorded_fields(recording),
         )
 
     @property
@@ -70,14 +73,14 @@ class Mirror:
         self.changed.notify_all()
 
     def follow(self, update: Update) -> None:
-        self.pending = [command for command in self.pending if command.number > update.number]
+        self.pending = [number for number in self.pending if number > update.number]
         fields: dict[str, Any] = {"message": update.message, "traceback": update.traceback}
         if not self.pending and update.status not in ("compiling", "working"):
             fields["playing"] = update.status == "playing"
         if update.progress:
             fields |= self._progressed(update.progress)
         flat_out = update.status == "playing" and SPEEDS[self.view.speed].flat_out
-        self.toiling = flat_out or update.status in ("compiling", "working")
+        self.cpu_bound = flat_out or update.status in ("compiling", "working")
         self.show(status=update.status, **fields)
 
     def _progressed(self, progress: Progress) -> dict[str, Any]:
@@ -94,17 +97,7 @@ class Mirror:
                 snapshot, nodes=drawn.nodes, edges=drawn.edges, options=drawn.options
             )
         if snapshot:
-            fields |= {"snapshot": snapshot, "moment": snapshot.moment, "trail": progress.trail}
+            fields |= {"snapshot": snapshot, "moment": snapshot.moment}
         elif progress.position != view.moment.step:
             fields |= {"snapshot": None, "moment": recording.moment_at(progress.position)}
-        return fields | self._recorded()
-
-    def _recorded(self) -> dict[str, Any]:
-        recording = self.recording
-        return {
-            "recipe": recording.recipe_at(recording.position),
-            "history": recording.history,
-            "end": recording.end,
-            "episodes": recording.planned_episodes,
-            "bookmarks": recording.bookmarks,
-        }
+        return fields | recorded_fields(recording)

@@ -14,7 +14,7 @@ import pytest
 
 import askac_core as askac
 from askac_core.agents.learner import Until
-from askac_core.session.pace import SPEEDS
+from askac_core.service.pace import SPEEDS
 from askac_core.session.store import Store
 
 KILLS = int(os.environ.get("ASKAC_KILLS", "4"))
@@ -83,11 +83,11 @@ def test_a_session_reopens_at_or_after_what_it_showed(tmp_path):
         for kill in range(KILLS):
             of_server, paused = kill % 2, kill % 8 in (2, 3)
             if paused:
-                last = host.call(["seek", chance.randrange(host.call()["step"] + 1)])
+                last = host.call(["Seek", chance.randrange(host.call()["step"] + 1)])
             else:
                 speed = len(SPEEDS) - 1 if kill % 8 < 2 else chance.randrange(2, len(SPEEDS) - 1)
                 host.call(
-                    ["change", {"rho": chance.uniform(0.3, 2)}], ["set_speed", speed], ["play"]
+                    ["Change", {"rho": chance.uniform(0.3, 2)}], ["SetSpeed", speed], ["Play"]
                 )
             time.sleep(chance.uniform(0, 0.25))
             if of_server:
@@ -101,7 +101,7 @@ def test_a_session_reopens_at_or_after_what_it_showed(tmp_path):
                 assert not still_running(workers)
                 while not set(host.workers()) - set(workers):
                     time.sleep(0.01)
-            reopened = host.call(["pause"])
+            reopened = host.call(["Pause"])
             assert reopened["status"] == "paused"
             assert reopened == last if paused else reopened["step"] >= furthest
     finally:

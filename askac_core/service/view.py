@@ -1,22 +1,23 @@
 """What a page knows of a session at one instant."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from askac_core.agents.recipe import Recipe
 from askac_core.record.history import History
 from askac_core.record.snapshot import Moment, Snapshot
+from askac_core.service.pace import DEFAULT_SPEED
 from askac_core.session.breakpoints import Breakpoint
-from askac_core.session.pace import DEFAULT_SPEED
-from askac_core.session.recording import Bookmark
+from askac_core.session.recording import Bookmark, Recording
+from askac_core.session.session import Session
 
 Status = Literal["compiling", "working", "playing", "paused", "finished", "failed"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class View:
-    """Whatever it shows has been stored."""
+class SessionView:
+    """A session at one instant. Whatever it shows has been stored."""
 
     id: str
     name: str
@@ -35,9 +36,22 @@ class View:
     playing: bool = False  # whether Play is in force, even if nothing moves yet
     message: str = ""  # why it stopped or failed, or what else the user should know
     traceback: str = ""
-    trail: list[list[float]] = field(default_factory=list)  # continuous worlds: last observations
     speed: int = DEFAULT_SPEED  # an index into SPEEDS
     breakpoints: tuple[Breakpoint, ...] = ()
+
+    @classmethod
+    def of(cls, session: Session) -> "SessionView":
+        """The view of a session that is in this process."""
+        snapshot, recording = session.snapshot, session.recording
+        return cls(
+            id="",
+            name=recording.name,
+            version=0,
+            moment=snapshot.moment,
+            snapshot=snapshot,
+            status="finished" if session.finished else "paused",
+            **recorded_fields(recording),
+        )
 
     @cached_property
     def past(self) -> History:
@@ -47,3 +61,15 @@ class View:
     @property
     def busy(self) -> bool:
         return self.playing or self.status in ("compiling", "working", "playing")
+
+
+def recorded_fields(recording: Recording) -> dict[str, Any]:
+    """The fields of a view that follow from the record."""
+    return {
+        "recipe": recording.recipe_at(recording.position),
+        "first_recipe": recording.recipe,
+        "history": recording.history,
+        "end": recording.end,
+        "episodes": recording.planned_episodes,
+        "bookmarks": recording.bookmarks,
+    }

@@ -1,0 +1,1 @@
+"""Runs sessions in worker processes for the server, and stores each state before it is shown."""
