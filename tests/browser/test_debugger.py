@@ -210,3 +210,16 @@ def test_a_stop_on_a_coupling_shows_it_and_just_before_keeps_its_evidence(live, 
     assert tables(live) == evidence
     live.preview("entropy threshold", 3)
     expect(live.inspector).to_contain_text("Under a threshold of 3, this entropy would be low")
+
+
+def test_an_unvisited_goal_can_be_chosen_and_a_run_stops_on_it(live, page):
+    session = live.open()
+    world = session.recipe.world
+    live.click_cell(*world.cell_of(world.goals[0]))
+    expect(live.inspector).to_contain_text("has not been here yet")
+    live.press("Entering it")
+    page.get_by_label("Speed").press("End")
+    live.press("Play")
+    session.step("episode")
+    expect(live.clock).to_have_text(f"Episode 1 · step {session.position}")
+    expect(live.inspector.locator(".badge")).to_contain_text(["agent", "goal"])

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from askac_core.session.store import Store
+
 
 def hold(page, pattern):
     """Keep requests waiting. The function that is returned lets them, and all later ones, go."""
@@ -46,3 +48,29 @@ def test_presses_that_queue_up_keep_their_meaning(live, page):
     live.reaches("paused")
     live.press("Remove episode 7")
     expect(listed).to_have_text(["episode 9"])
+
+
+def test_a_double_click_makes_one_fork_and_a_refused_one_makes_none(live, page, server):
+    live.open(finished=True, episodes=20)
+    store = Store(server.folder / "store")
+    before, parent = len(store.summaries()), page.url
+    live.press("All parameters…")
+    form = page.get_by_role("dialog", name="Parameters")
+    form.get_by_label("episodes", exact=True).fill("5")
+    form.get_by_role("button", name="Fork").click()
+    expect(form.get_by_role("alert")).to_contain_text("episodes must be at least 20")
+    live.press("Cancel")
+    page.get_by_role("button", name="Fork", exact=True).dblclick()
+    expect(page).not_to_have_url(parent)
+    live.step(back=True)
+    assert len(store.summaries()) == before + 1
+
+
+def test_a_finished_run_goes_on_with_a_new_value(live, page):
+    live.open(finished=True, episodes=20)
+    page.get_by_label("Speed").press("End")
+    live.preview("rho", 0.3).get_by_role("button", name="Apply from here").click()
+    expect(page.locator(".event.params")).to_contain_text(["ρ = 0.3"])
+    live.press("Play")
+    expect(live.clock).to_contain_text("Episode 40 ")
+    expect(live.inspector).to_contain_text("but ρ = 0.3")

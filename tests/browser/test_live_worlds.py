@@ -4,7 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
+from askac_core.worlds.catalog import read_world
 from askac_core.worlds.generate import rooms
+from askac_core.worlds.library import WorldLibrary
 
 PLUGIN = """
 import askac_core as askac
@@ -92,3 +94,11 @@ def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(serve, tmp_path
 def test_an_unknown_session_is_said_to_be_so(page):
     page.goto("/?session=../nothing")
     expect(page.get_by_role("alert")).to_contain_text("no such session")
+
+
+def test_a_world_that_the_user_kept_is_in_the_menu(live, page, server):
+    WorldLibrary(server.folder / "worlds").keep(read_world("S..#\n...G", "my <b>flat</b>"))
+    live.open()
+    page.get_by_role("combobox", name="World").select_option(label="my <b>flat</b>")
+    expect(live.inspector).to_contain_text("ASKAC in my <b>flat</b>")
+    expect(page.locator("[aria-label=World] option:checked")).to_have_text("my <b>flat</b>")

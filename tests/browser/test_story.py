@@ -67,7 +67,7 @@ def test_previews_change_nothing_until_they_are_applied(live, page):
     expect(live.preview("rho", "nan")).to_contain_text("rho must be a number above 0")
     live.preview("rho", 0.05)
     live.press("Apply from here")
-    expect(page.locator(".event.params")).to_contain_text("ρ = 0.05")
+    expect(page.locator(".event.params")).to_contain_text(["ρ = 0.05"])
     expect(page.get_by_role("group", name="Preview")).to_have_count(0)
 
 

@@ -23,10 +23,10 @@ def workbench(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def ask(workbench):
+def ask(workbench, tmp_path_factory):
     """The frame as a dict, or None if there is nothing new."""
     server = Flask(__name__)
-    server.config["WORKBENCH"] = workbench
+    server.config.update(WORKBENCH=workbench, FOLDER=tmp_path_factory.mktemp("folder"))
     server.add_url_rule("/<session_id>", view_func=frames.frame, methods=["POST"])
 
     def post(session, **request):
@@ -83,7 +83,7 @@ def test_a_bad_command_is_answered_with_its_cause(ask, finished, name, value, ca
 def test_names_stay_text(ask, workbench):
     world = read_world(b"#####\n#S.G#\n#####", "<img src=x>")
     parts = ask(workbench.create(Recipe.make(world)))["parts"]
-    assert "&lt;img src=x&gt;" in parts["setup"]
+    assert "&lt;img src=x&gt;" in parts["worlds"]
     assert not [name for name, part in parts.items() if "<img" in str(part)]
 
 

@@ -27,13 +27,13 @@ from askac_core.service.pace import SPEEDS
 from askac_core.service.view import SessionView
 from askac_core.service.workbench import Workbench
 from askac_core.web.live.breakpoints import parse_breakpoint
+from askac_core.web.live.context import FrameContext
 from askac_core.web.live.presets import departures
-from askac_core.web.live.sight import Sight
 from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.live.view import Action, View
 from askac_core.web.urls import compare_url
-from askac_core.worlds.catalog import BUILT_IN, load_world
+from askac_core.web.worlds.choices import chosen_world
 from askac_core.worlds.edit import move_goal, toggle_wall
 from askac_core.worlds.grid import GridWorld
 
@@ -93,7 +93,7 @@ class Commands:
     def next_step(self, index: NonNegativeInt) -> None:
         """Take a step that the verdict offers. Another agent runs beside this one, in Compare."""
         session = self._session
-        verdict = Sight(WorkerSource(self._workbench, session), self._view).outcome
+        verdict = FrameContext(WorkerSource(self._workbench, session), self._view).outcome
         if not verdict or index >= len(verdict.next_steps):
             raise InputError("That step is no longer on offer.")
         changes = verdict.next_steps[index].changes
@@ -173,11 +173,8 @@ class Commands:
         """Begin again with exactly the preset's values, as the menu then says."""
         self._restart(dict.fromkeys(departures(self._session.recipe)) | {"preset": name})
 
-    def world(self, name: str) -> None:
-        """Only a built-in one: any other name could be a path on this machine."""
-        if name not in BUILT_IN:
-            raise InputError(f"There is no built-in world {name!r}.")
-        world, params = load_world(name), self._session.recipe.params
+    def world(self, choice: str) -> None:
+        world, params = chosen_world(choice), self._session.recipe.params
         agent = params.agent if params.agent in agents_for(world) else None
         recipe = Recipe.make(world, agent=agent, preset=params.preset)
         self._reply["go"] = self._workbench.restart(self._id, recipe)

@@ -8,7 +8,7 @@ from askac_core.experiments.metrics import COLUMNS, CURVES
 from askac_core.figures.curves import smoothed, smoothing_window, suits_log_axis, thinned
 from askac_core.figures.palette import agent_stroke
 from askac_core.figures.words import number
-from askac_core.web.live.sight import Sight
+from askac_core.web.live.context import FrameContext
 from askac_core.web.plots import GUIDE, TEMPLATE
 
 _MOST_POINTS = 400
@@ -17,10 +17,10 @@ _SETTLED = 40  # episodes
 _ACROSS, _UP = ([0, 0.44], [0.56, 1]), ([0.605, 1], [0, 0.395])
 
 
-def curves_part(sight: Sight) -> dict[str, Any]:
-    episodes, optimum = sight.past.episodes, sight.world.optimal_steps
-    colour = agent_stroke(sight.params.agent).colour
-    planned = sight.session.episodes
+def curves_part(context: FrameContext) -> dict[str, Any]:
+    episodes, optimum = context.past.episodes, context.world.optimal_steps
+    colour = agent_stroke(context.params.agent).colour
+    planned = context.session.episodes
     episode_axis: dict[str, Any] = {"range": [0, planned]}
     if planned > _LONG_RUN:
         episode_axis = {

@@ -8,16 +8,20 @@ from pydantic import ValidationError
 from askac_core.errors import InputError
 from askac_core.web.context import routes, workbench
 from askac_core.web.live.commands import Commands
+from askac_core.web.live.context import FrameContext
 from askac_core.web.live.curves import curves_part
 from askac_core.web.live.inspector import inspector_parts, on_arrival
 from askac_core.web.live.map_parts import map_parts
+from askac_core.web.live.markup import render
 from askac_core.web.live.packing import pack
 from askac_core.web.live.panels import clock_parts, panel_parts
 from askac_core.web.live.pictures import picture_part
-from askac_core.web.live.sight import Sight
 from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.tree import branch_parts, tree_part
 from askac_core.web.live.view import Request
+from askac_core.web.worlds.choices import choice_of, world_choices
+from askac_core.worlds.base import World
+from askac_core.worlds.catalog import BUILT_IN
 
 _PATIENCE = 0.1  # seconds for which a request waits for news of a busy session
 
@@ -46,12 +50,16 @@ def frame(session_id: str) -> Response:
     view = asked.view.model_copy(update=reply.get("look"))
     if arrival := on_arrival(view, session):
         reply["look"], view = reply.get("look", {}) | arrival, view.model_copy(update=arrival)
-    sight = Sight(WorkerSource(workbench(), session), view)
+    context = FrameContext(WorkerSource(workbench(), session), view)
     # A step is shown on the map first, and the panels follow in a frame of their own.
     stepped = {command.name for command in asked.commands} == {"step"}
     slow_parts = not stepped and (asked.slow_parts or not session.playing)
-    parts = _parts(sight, slow_parts, asked.whole_page)
-    lacking = sight.unanswered or stepped
+    parts = _parts(context, slow_parts, asked.whole_page)
+    # The menu reads the store, which is too slow for every frame.
+    if asked.whole_page and (view.menu_of != context.world.name or "worlds" not in asked.have):
+        parts["worlds"] = _worlds_menu(context.world)
+        reply["look"] = reply.get("look", {}) | {"menu_of": context.world.name}
+    lacking = context.unanswered or stepped
     head = {
         # A frame that lacks something has no version, so that the page asks again.
         "version": None if lacking else version,
@@ -61,15 +69,20 @@ def frame(session_id: str) -> Response:
     return _binary(pack(head | reply, parts, asked.have))
 
 
+def _worlds_menu(world: World) -> str:
+    chosen = choice_of(world.source)
+    return render("worlds", choices=world_choices(), chosen=chosen, name=world.name, about=BUILT_IN)
+
+
 def _binary(body: bytes) -> Response:
     return Response(body, mimetype="application/octet-stream")
 
 
-def _parts(sight: Sight, slow_parts: bool, whole_page: bool) -> dict[str, Any]:
-    parts = map_parts(sight) | branch_parts(sight) | clock_parts(sight)
+def _parts(context: FrameContext, slow_parts: bool, whole_page: bool) -> dict[str, Any]:
+    parts = map_parts(context) | branch_parts(context) | clock_parts(context)
     if slow_parts:
-        parts["tree"] = tree_part(sight)
+        parts["tree"] = tree_part(context)
     if slow_parts and whole_page:
-        parts |= inspector_parts(sight) | panel_parts(sight) | {"curves": curves_part(sight)}
-        parts["picture"] = picture_part(sight)
+        parts |= inspector_parts(context) | panel_parts(context) | {"curves": curves_part(context)}
+        parts["picture"] = picture_part(context)
     return parts

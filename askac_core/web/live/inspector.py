@@ -8,10 +8,10 @@ from askac_core.figures.captions import parameters_phrase
 from askac_core.figures.communities import rows_of
 from askac_core.record.events import Coupled, Evidence
 from askac_core.service.view import SessionView
-from askac_core.web.live import lit
-from askac_core.web.live.lit import Lit
+from askac_core.web.live import highlights
+from askac_core.web.live.context import FrameContext
+from askac_core.web.live.highlights import Highlight
 from askac_core.web.live.markup import render
-from askac_core.web.live.sight import Sight
 from askac_core.web.live.view import View
 
 _HEAT_MAP_SIDE = 5
@@ -33,78 +33,83 @@ def on_arrival(view: View, session: SessionView) -> dict[str, Any]:
     return {"met": met} if met < 0 or is_just_before else {"met": met, "chosen": ""}
 
 
-def inspector_parts(sight: Sight) -> dict[str, Any]:
-    html, on_map = _inspect(sight)
-    if sight.would_couple is not None:
-        on_map = replace(lit.lit_states(sight, sight.would_couple), pins=on_map.pins)
-    return {"inspector": html, "lit": Lit() if "rho" in sight.view.previews else on_map}
+def inspector_parts(context: FrameContext) -> dict[str, Any]:
+    html, on_map = _inspect(context)
+    if context.would_couple is not None:
+        on_map = replace(highlights.of_states(context, context.would_couple), pins=on_map.pins)
+    return {
+        "inspector": html,
+        "highlight": Highlight() if "rho" in context.view.previews else on_map,
+    }
 
 
-def _inspect(sight: Sight) -> tuple[str, Lit]:
-    match sight.subject:
+def _inspect(context: FrameContext) -> tuple[str, Highlight]:
+    match context.subject:
         case ("state", state):
-            return _state(sight, state)
-        case ("option", option) if option < len(sight.snapshot.options):
-            return _option(sight, option)
-        case ("coupling", option) if event := sight.coupling_of(option):
-            return _coupling(sight, event)
+            return _state(context, state)
+        case ("option", option) if option < len(context.snapshot.options):
+            return _option(context, option)
+        case ("coupling", option) if event := context.coupling_of(option):
+            return _coupling(context, event)
         case (_, option):
-            return render("unborn", option=option), Lit()
-    return _story(sight), Lit()
+            return render("not_yet_made", option=option), Highlight()
+    return _story(context), Highlight()
 
 
-def _story(sight: Sight) -> str:
-    return render("story", sight=sight, parameters=parameters_phrase(sight.session.recipe))
+def _story(context: FrameContext) -> str:
+    return render("story", context=context, parameters=parameters_phrase(context.session.recipe))
 
 
-def _state(sight: Sight, state: int) -> tuple[str, Lit]:
-    (row,) = rows_of(sight.snapshot.nodes, [state])
-    report = sight.state_report(state) if row >= 0 else None
+def _state(context: FrameContext, state: int) -> tuple[str, Highlight]:
+    (row,) = rows_of(context.snapshot.nodes, [state])
+    report = context.state_report(state) if row >= 0 else None
     html = render(
         "state",
-        sight=sight,
+        context=context,
         state=state,
-        node=sight.snapshot.nodes[row] if row >= 0 else None,
+        node=context.snapshot.nodes[row] if row >= 0 else None,
         report=report,
         skills=report and sorted(zip(report.option_values, report.options, strict=True))[::-1],
-        evidence=report and _evidence(sight, report.verdict.evidence, report.verdict.pair),
-        couplings=[event for event in sight.couplings if event.state == state],
+        evidence=report and _evidence(context, report.verdict.evidence, report.verdict.pair),
+        couplings=[event for event in context.couplings if event.state == state],
     )
-    return html, lit.lit_state(sight, state) if sight.view.chosen else Lit()
+    return html, highlights.of_state(context, state) if context.view.chosen else Highlight()
 
 
-def _option(sight: Sight, option: int) -> tuple[str, Lit]:
-    options, report = sight.snapshot.options, sight.option_report(option)
+def _option(context: FrameContext, option: int) -> tuple[str, Highlight]:
+    options, report = context.snapshot.options, context.option_report(option)
     is_part = (options["first"] == option) | (options["second"] == option)
     html = render(
         "option",
-        sight=sight,
+        context=context,
         option=option,
         row=options[option],
         report=report,
         wholes=(is_part & options["alive"]).nonzero()[0].tolist(),
-        outline=lit.FIRST,
+        outline=highlights.FIRST,
     )
     if report is None:
-        return html, lit.lit_state(sight, options["subgoal"][option])
-    return html, lit.lit_option(sight, report)
+        return html, highlights.of_state(context, options["subgoal"][option])
+    return html, highlights.of_option(context, report)
 
 
-def _coupling(sight: Sight, event: Coupled) -> tuple[str, Lit]:
+def _coupling(context: FrameContext, event: Coupled) -> tuple[str, Highlight]:
     html = render(
         "coupling",
-        sight=sight,
+        context=context,
         event=event,
-        evidence=_evidence(sight, event.evidence, (event.first, event.second)),
-        previewed_threshold=sight.previewed_params.entropy_threshold
-        if sight.would_couple is not None
+        evidence=_evidence(context, event.evidence, (event.first, event.second)),
+        previewed_threshold=context.previewed_params.entropy_threshold
+        if context.would_couple is not None
         else None,
-        colours=(lit.FIRST, lit.SECOND, lit.RESULT),
+        colours=(highlights.FIRST, highlights.SECOND, highlights.RESULT),
     )
-    return html, lit.lit_coupling(sight, event)
+    return html, highlights.of_coupling(context, event)
 
 
-def _evidence(sight: Sight, given: Evidence, pair: tuple[int, int] | None) -> dict[str, Any]:
+def _evidence(
+    context: FrameContext, given: Evidence, pair: tuple[int, int] | None
+) -> dict[str, Any]:
     """Whatever a criterion gave. An entropy with a threshold also gets a gauge."""
     entropy, threshold = given.get("entropy"), given.get("threshold")
     gauge = None
@@ -114,24 +119,24 @@ def _evidence(sight: Sight, given: Evidence, pair: tuple[int, int] | None) -> di
     return {
         "pair": pair,
         "gauge": gauge,
-        "formula": evidence.formula(sight.params) if gauge else [],
+        "formula": evidence.formula(context.params) if gauge else [],
         "facts": evidence.facts(given),
         "joint": evidence.joint(given, _HEAT_MAP_SIDE, pair),
-        "tables": [_table(sight, *named) for named in evidence.tables(given).items()],
+        "tables": [_table(context, *named) for named in evidence.tables(given).items()],
     }
 
 
-def _table(sight: Sight, name: str, table: dict[str, list[Any]]) -> dict[str, Any]:
+def _table(context: FrameContext, name: str, table: dict[str, list[Any]]) -> dict[str, Any]:
     """Its likeliest rows first, and only a few of them until the rest are asked for."""
     rows = list(range(min(map(len, table.values()), default=0)))
     if all(isinstance(p, float) for p in table.get("p", [None])):
         rows.sort(key=table["p"].__getitem__, reverse=True)
-    listed = rows if sight.view.tables == "whole" else rows[:_FEW_ROWS]
+    listed = rows if context.view.tables == "whole" else rows[:_FEW_ROWS]
     cut = {column: [cells[row] for row in listed] for column, cells in table.items()}
     return {
         "name": evidence.heading(name),
         "rows": len(rows),
         "is_long": len(rows) > _FEW_ROWS,
         "given": cut,
-        "worded": evidence.worded(cut, sight.state_name),
+        "worded": evidence.worded(cut, context.state_name),
     }

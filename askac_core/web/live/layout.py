@@ -95,6 +95,7 @@ def _toolbar() -> html.Div:
     hint = "Every parameter, and how the two presets differ"
     return html.Div(
         [
+            part("worlds"),
             part("setup", className="row"),
             part("sliders", className="row"),
             button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
@@ -146,7 +147,10 @@ def _transport(clock: str) -> html.Fieldset:
     def command(icon: str, label: str, key: str, name: str, **value: str) -> Any:
         return icon_button(icon, label, title=f"{label} ({key})", **data(command=name, **value))
 
-    units = [html.Option(text, value=unit) for unit, text in _UNITS.items()]
+    units = [
+        html.Option(text, value=unit, **data(key=str(key)))
+        for key, (unit, text) in enumerate(_UNITS.items(), 1)
+    ]
     unit = data(view="unit") | aria(label="Step by")
     marks = [html.Li(kind, className=kind) for kind in ("coupling", "communities")]
     controls = [

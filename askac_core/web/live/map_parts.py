@@ -10,8 +10,8 @@ from askac_core.figures.communities import community_colours, edge_rows, partiti
 from askac_core.figures.edits import edit_marks
 from askac_core.figures.layers import LEVELS, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, RAMPS, THEMES, ramp
+from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
-from askac_core.web.live.sight import Sight
 from askac_core.worlds.base import ContinuousWorld
 from askac_core.worlds.cells import KINDS
 from askac_core.worlds.grid import GridWorld
@@ -34,18 +34,18 @@ _PALETTE = {
 }
 
 
-def map_parts(sight: Sight) -> dict[str, Any]:
-    snapshot, nodes = sight.previewed, sight.snapshot.nodes
-    name = sight.layer
-    params, levels, scale = sight.previewed_params, None, None
+def map_parts(context: FrameContext) -> dict[str, Any]:
+    snapshot, nodes = context.previewed, context.snapshot.nodes
+    name = context.layer
+    params, levels, scale = context.previewed_params, None, None
     if name != "none":
         levels, scale = layer(name, nodes, params.entropy_threshold, params.criterion)
-    is_table = isinstance(sight.world, PinballWorld)  # which shows its own target
+    is_table = isinstance(context.world, PinballWorld)  # which shows its own target
     roles = np.select(
         [nodes["goal"] & (not is_table), snapshot.nodes["subgoal"]], [_GOAL, _SUBGOAL], _PLAIN
     )
-    scene = backdrop(sight.world, sight.params, nodes)
-    detail, agent = _detail(sight, scene), _agent(sight)
+    scene = backdrop(context.world, context.params, nodes)
+    detail, agent = _detail(context, scene), _agent(context)
     # Under nodes a layer is paler, so that their colours can still be told apart.
     opacity = _UNDER_NODES if len(detail["rows"]) or not len(nodes) else dict.fromkeys(THEMES, 1.0)
     return {
@@ -59,14 +59,14 @@ def map_parts(sight: Sight) -> dict[str, Any]:
         else None,
         "detail": detail,
         "agent": agent,
-        "labels": _labels(sight, detail["rows"]),
+        "labels": _labels(context, detail["rows"]),
         "map-tools": render(
             "map_tools",
-            view=sight.view,
-            layers=sight.layers,
+            view=context.view,
+            layers=context.layers,
             layer=name,
-            has_distances=isinstance(sight.world, ContinuousWorld) and sight.has_skills,
-            editable=isinstance(sight.world, GridWorld),
+            has_distances=isinstance(context.world, ContinuousWorld) and context.has_skills,
+            editable=isinstance(context.world, GridWorld) and not context.read_only,
         ),
         "legend": render(
             "legend",
@@ -75,32 +75,32 @@ def map_parts(sight: Sight) -> dict[str, Any]:
             marks=agent["marks"],
             colours=THEMES,
             opacity=opacity,
-            summary=partition_summary(snapshot, sight.world),
+            summary=partition_summary(snapshot, context.world),
             facts=snapshot.facts,
-            has_skills=sight.has_skills,
+            has_skills=context.has_skills,
             tiles_only=len(nodes) and not len(detail["rows"]),
         ),
     }
 
 
-def _detail(sight: Sight, scene: Backdrop) -> dict[str, NDArray[Any]]:
+def _detail(context: FrameContext, scene: Backdrop) -> dict[str, NDArray[Any]]:
     """The nodes and edges for cytoscape: all of a small graph, or what is in sight of a large."""
-    nodes, edges = sight.snapshot.nodes, sight.snapshot.edges
+    nodes, edges = context.snapshot.nodes, context.snapshot.edges
     shown = np.ones(len(nodes), bool)
-    if len(nodes) > _MOST_NODES and sight.view.window:
-        for axis, ends in zip("xy", np.reshape(sight.view.window, (2, 2)).T, strict=True):
+    if len(nodes) > _MOST_NODES and context.view.window:
+        for axis, ends in zip("xy", np.reshape(context.view.window, (2, 2)).T, strict=True):
             shown &= (ends.min() - 1 <= nodes[axis]) & (nodes[axis] <= ends.max() + 1)
     too_fine = scene.cells is not None and max(scene.cells.shape) > _MOST_CELLS_ACROSS
-    if shown.sum() > _MOST_NODES or (too_fine and not sight.view.window):
+    if shown.sum() > _MOST_NODES or (too_fine and not context.view.window):
         shown, edges = shown[:0], edges[:0]
     elif not shown.all():
-        edges = edges[shown[edge_rows(sight.snapshot)].all(axis=1)]
+        edges = edges[shown[edge_rows(context.snapshot)].all(axis=1)]
     widths = np.full(len(edges), _USUAL_WIDTH)
-    if isinstance(sight.world, ContinuousWorld) and len(edges):
-        edges = edges[edges[sight.view.edges] > 0]
-        weights = edges[sight.view.edges]
+    if isinstance(context.world, ContinuousWorld) and len(edges):
+        edges = edges[edges[context.view.edges] > 0]
+        weights = edges[context.view.edges]
         widths = np.searchsorted(np.sort(weights), weights) * _WIDTHS // max(len(weights), 1)
-        widths *= sight.layer == "none"  # so many edges would hide a layer, unless they are fine
+        widths *= context.layer == "none"  # so many edges would hide a layer, unless they are fine
     return {
         "rows": np.flatnonzero(shown).astype(np.int32),
         "u": edges["u"],
@@ -109,18 +109,18 @@ def _detail(sight: Sight, scene: Backdrop) -> dict[str, NDArray[Any]]:
     }
 
 
-def _labels(sight: Sight, rows: NDArray[Any]) -> list[tuple[float, float, str]]:
+def _labels(context: FrameContext, rows: NDArray[Any]) -> list[tuple[float, float, str]]:
     """The user's names for the nodes in sight, those that matter most first."""
-    if not getattr(sight.world, "has_names", False) or len(rows) > _MOST_LABELLED:
+    if not getattr(context.world, "has_names", False) or len(rows) > _MOST_LABELLED:
         return []
-    nodes, edges = sight.snapshot.nodes[rows], sight.snapshot.edges
+    nodes, edges = context.snapshot.nodes[rows], context.snapshot.edges
     degrees = np.bincount(
         np.r_[edges["u"], edges["v"]], minlength=nodes["state"].max(initial=0) + 1
     )
-    is_end = nodes["goal"] | np.isin(nodes["state"], getattr(sight.world, "starts", ()))
+    is_end = nodes["goal"] | np.isin(nodes["state"], getattr(context.world, "starts", ()))
     nodes = nodes[np.lexsort((-degrees[nodes["state"]], ~is_end))]
     return [
-        (x, y, _shortened(sight.state_name(state)))
+        (x, y, _shortened(context.state_name(state)))
         for state, x, y in nodes[["state", "x", "y"]].tolist()
     ]
 
@@ -129,20 +129,20 @@ def _shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
 
 
-def _agent(sight: Sight) -> dict[str, Any]:
-    snapshot, world = sight.snapshot, sight.world
-    node = sight.point(snapshot.state)
+def _agent(context: FrameContext) -> dict[str, Any]:
+    snapshot, world = context.snapshot, context.world
+    node = context.point(snapshot.state)
     continuous = isinstance(world, ContinuousWorld)
     at = (snapshot.observation[:2] or None) if continuous else node
     return {
         "node": node,
         "at": at,
         "is_ball": isinstance(world, PinballWorld),  # which is drawn among the actors
-        "aim": sight.point(snapshot.options["subgoal"][snapshot.stack[0]])
+        "aim": context.point(snapshot.options["subgoal"][snapshot.stack[0]])
         if snapshot.stack
         else None,
         "actors": actors(world, snapshot) if snapshot.observation else [],
-        "marks": edit_marks(sight.session.first_recipe.world, world),
+        "marks": edit_marks(context.session.first_recipe.world, world),
         "trail": snapshot.route[-min(_TRAIL, snapshot.moment.episode_step) - 1 :].tolist()
         * continuous,
     }

@@ -10,12 +10,11 @@ from askac_core.figures.words import shown
 from askac_core.service.pace import SPEEDS
 from askac_core.service.view import SessionView
 from askac_core.web.live.breakpoints import breakpoint_text
+from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
 from askac_core.web.live.presets import departures
-from askac_core.web.live.sight import Sight
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.urls import session_url
-from askac_core.worlds.catalog import BUILT_IN
 
 _LISTED_EVENTS = 30
 # Where the sliders rest. Any other value can be typed beside them.
@@ -35,76 +34,75 @@ def clock_text(session: SessionView) -> str:
     return f"Episode {episode} · step {step}"
 
 
-def clock_parts(sight: Sight) -> dict[str, Any]:
+def clock_parts(context: FrameContext) -> dict[str, Any]:
     """What changes with every action."""
-    session, typed = sight.session, sight.view.previews
+    session, typed = context.session, context.view.previews
     timeline = Timeline.of(session)
     return {
         "clock": clock_text(session),
-        "status": render("status", session=session, outcome=sight.outcome),
+        "status": render("status", session=session, outcome=context.outcome),
         "transport": {
             "status": session.status,
             "place": float(timeline.place(session.moment.step)),
             "head": float(timeline.place(session.end)),
-            "tree_height": int(sight.snapshot.options["size"].max(initial=0)),
+            "tree_height": int(context.snapshot.options["size"].max(initial=0)),
             "speed": session.speed,
             "pace": SPEEDS[session.speed].label,
-            **{name: typed.get(name, shown(getattr(sight.params, name))) for name in _STOPS},
+            **{name: typed.get(name, shown(getattr(context.params, name))) for name in _STOPS},
         },
     }
 
 
-def panel_parts(sight: Sight) -> dict[str, Any]:
-    session, timeline = sight.session, Timeline.of(sight.session)
+def panel_parts(context: FrameContext) -> dict[str, Any]:
+    session, timeline = context.session, Timeline.of(context.session)
     settings = {setting.name: setting for setting in session.recipe.settings}
-    events = islice(reversed(sight.past.events), _LISTED_EVENTS)
+    events = islice(reversed(context.past.events), _LISTED_EVENTS)
     captions = [
-        (event, caption(event, session.first_recipe.world, sight.past.events)) for event in events
+        (event, caption(event, session.first_recipe.world, context.past.events)) for event in events
     ]
-    points = [(breakpoint_text(point), point.label(sight.world)) for point in session.breakpoints]
+    points = [(breakpoint_text(point), point.label(context.world)) for point in session.breakpoints]
     return {
         "name": render("name", name=session.name),
         "setup": render(
             "setup",
-            sight=sight,
-            worlds=BUILT_IN,
-            agents=agents_for(sight.world),
+            context=context,
+            agents=agents_for(context.world),
             departures=departures(session.recipe),
             parameters=f"With {parameters_phrase(session.recipe)}",
         ),
         "sliders": render("sliders", settings=settings, stops=_STOPS),
         "pace": render("pace", speeds=len(SPEEDS)),
         "notice": render("notice", session=session),
-        "preview": _preview(sight),
+        "preview": _preview(context),
         "events": render("events", session=session, events=captions),
         "timeline": render("timeline", timeline=timeline, bookmarks=session.bookmarks),
-        "export": _export_subject(sight),
+        "export": _export_subject(context),
         "scrubber": render("scrubber"),
-        "breakpoints": render("breakpoints", sight=sight, points=points),
+        "breakpoints": render("breakpoints", context=context, points=points),
         "breakpoint-count": str(len(points) or ""),
         "bookmarks": render("bookmarks", session=session, url=session_url),
     }
 
 
-def _export_subject(sight: Sight) -> dict[str, Any]:
+def _export_subject(context: FrameContext) -> dict[str, Any]:
     """What the export dialog offers first: what is on screen, with the previews."""
-    kind, chosen = sight.subject or ("", -1)
-    previews = {} if sight.preview_problem else sight.view.previews
-    figure = "graph" if sight.layer == "none" else sight.layer
-    options: dict[str, Any] = {"preview": previews, "edges": sight.view.edges}
-    if kind != "state" and any(event.complex == chosen for event in sight.couplings):
+    kind, chosen = context.subject or ("", -1)
+    previews = {} if context.preview_problem else context.view.previews
+    figure = "graph" if context.layer == "none" else context.layer
+    options: dict[str, Any] = {"preview": previews, "edges": context.view.edges}
+    if kind != "state" and any(event.complex == chosen for event in context.couplings):
         options["coupling"] = chosen
         if kind == "coupling" and not previews:
             figure = "why"
     return {"figure": figure, "options": options}
 
 
-def _preview(sight: Sight) -> str:
-    names = [] if sight.preview_problem else list(sight.view.previews)
+def _preview(context: FrameContext) -> str:
+    names = [] if context.preview_problem else list(context.view.previews)
     return render(
         "preview",
-        sight=sight,
-        changes=[assignment(name, getattr(sight.previewed_params, name)) for name in names],
-        partition=sight.previewed is not sight.snapshot
-        and partition_summary(sight.previewed, sight.world)[0],
+        context=context,
+        changes=[assignment(name, getattr(context.previewed_params, name)) for name in names],
+        partition=context.previewed is not context.snapshot
+        and partition_summary(context.previewed, context.world)[0],
     )

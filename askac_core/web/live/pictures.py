@@ -6,16 +6,16 @@ from io import BytesIO
 
 from PIL import Image
 
+from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
-from askac_core.web.live.sight import Sight
 from askac_core.worlds.base import World
 
 _LARGEST = (360, 360)  # pixels
 
 
-def picture_part(sight: Sight) -> str:
-    observation = tuple(sight.snapshot.observation)
-    return _picture(sight.world, observation) if observation else ""
+def picture_part(context: FrameContext) -> str:
+    observation = tuple(context.snapshot.observation)
+    return _picture(context.world, observation) if observation else ""
 
 
 @lru_cache(maxsize=64)

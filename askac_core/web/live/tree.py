@@ -8,34 +8,37 @@ import numpy as np
 
 from askac_core.figures.trees import dendrogram, hierarchy_ticks, structure
 from askac_core.record.snapshot import OPTION
+from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
-from askac_core.web.live.sight import Sight
 
 _LEAVES = 16
 _MOST_IN_ONE_LINE, _MOST_LABELLED = 11, 24  # skills
 
 
-def tree_part(sight: Sight) -> str:
-    options = sight.snapshot.options.copy()
+def tree_part(context: FrameContext) -> str:
+    options = context.snapshot.options.copy()
     options["uses"] = 0  # it changes with every decision, and is not drawn
-    kind, chosen = sight.subject or ("", -1)
+    kind, chosen = context.subject or ("", -1)
     focus = [chosen] if kind in ("option", "coupling") and chosen < len(options) else []
     # While it plays, the running branch is lit where it is drawn anyway, so that the tree is calm.
-    running = [] if sight.playing else sight.snapshot.stack[:1]
-    form = sight.view.tree
+    running = [] if context.playing else context.snapshot.stack[:1]
+    form = context.view.tree
     roots = (*focus, *running) if form == "structure" else ()
     drawn = _drawn(
-        options.tobytes(), sight.option_colours.tobytes(), form, roots, sight.view.tree_top
+        options.tobytes(), context.option_colours.tobytes(), form, roots, context.view.tree_top
     )
-    return drawn or render("no_tree", sight=sight)
+    return drawn or render("no_tree", context=context)
 
 
-def branch_parts(sight: Sight) -> dict[str, Any]:
-    kind, chosen = sight.subject or ("", -1)
+def branch_parts(context: FrameContext) -> dict[str, Any]:
+    kind, chosen = context.subject or ("", -1)
     return {
-        "branch": {"running": sight.snapshot.stack, "chosen": None if kind == "state" else chosen},
-        "stack": render("stack", sight=sight, snapshot=sight.snapshot),
-        "tree-tools": render("tree_tools", view=sight.view),
+        "branch": {
+            "running": context.snapshot.stack,
+            "chosen": None if kind == "state" else chosen,
+        },
+        "stack": render("stack", context=context, snapshot=context.snapshot),
+        "tree-tools": render("tree_tools", view=context.view),
     }
 
 

@@ -25,7 +25,7 @@ export class Link {
   #slowPartsAt = 0;
   #wake = () => {};
 
-  constructor(session, wholePage) {
+  constructor(session, { wholePage = false } = {}) {
     this.wholePage = wholePage;
     this.session = session;
   }

@@ -3,7 +3,7 @@
 import { Camera } from "./camera.mjs";
 import { Graph } from "./graph.mjs";
 import { paintGround, tileRaster, worldRaster } from "./ground.mjs";
-import { paintAgent, paintLit } from "./overlay.mjs";
+import { paintAgent, paintHighlight } from "./overlay.mjs";
 import { Sheet } from "./sheet.mjs";
 
 // Cytoscape redraws everything on any change. While playing, it then rests for this many times as
@@ -22,7 +22,7 @@ export class MapView {
   // `input` has pick(state or null, [x, y]) and look(visible bounds).
   constructor(root, cy, parts, input, signal) {
     Object.assign(this, { cy, parts, graph: new Graph(cy) });
-    [this.ground, this.lit, this.agent] = [...root.querySelectorAll(":scope > canvas")].map((canvas) => new Sheet(canvas));
+    [this.ground, this.highlight, this.agent] = [...root.querySelectorAll(":scope > canvas")].map((canvas) => new Sheet(canvas));
     let settling;
     const listeners = {
       tap: ({ position }) => this.camera && input.pick(this.#stateAt(position), this.camera.toWorld(position)),
@@ -90,7 +90,7 @@ export class MapView {
   #draw(has) {
     const begun = (sheet) => (sheet.begin(this.camera, this.theme), sheet);
     if (has("nodes", "tints", "layer", "detail")) paintGround(begun(this.ground), this.parts, this.#rasters, this.parts.palette);
-    if (has("lit", "labels") && this.parts.lit) paintLit(begun(this.lit), this.parts);
+    if (has("highlight", "labels") && this.parts.highlight) paintHighlight(begun(this.highlight), this.parts);
     if (has("agent")) paintAgent(begun(this.agent), this.parts.agent);
   }
 
@@ -122,7 +122,7 @@ export class MapView {
   // Shift and an arrow key move the choice from state to state.
   #walk(event, input) {
     const heading = HEADINGS[event.key];
-    const from = this.parts.lit?.pins[0]?.at ?? this.parts.agent?.node;
+    const from = this.parts.highlight?.pins[0]?.at ?? this.parts.agent?.node;
     if (!heading || !from || !event.shiftKey || event.target.closest("input, dialog")) return;
     event.preventDefault();
     const ahead = (dx, dy, distance) => distance > 0.01 && dx * heading[0] + dy * heading[1] > 0.7 * distance;

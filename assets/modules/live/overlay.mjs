@@ -137,16 +137,16 @@ function paintPins(sheet, pins) {
   });
 }
 
-export function paintLit(sheet, { lit, scene, labels }) {
-  if (lit.areas.length) {
-    paintAreas(sheet, lit, scene.is_tiled);
+export function paintHighlight(sheet, { highlight, scene, labels }) {
+  if (highlight.areas.length) {
+    paintAreas(sheet, highlight, scene.is_tiled);
     for (const shape of scene.shapes) if (["text", "line"].includes(shape.kind)) sheet.shape(shape); // not veiled
   }
-  if (lit.arrows) paintArrows(sheet, lit.arrows);
-  sheet.trace(pairs(lit.route));
+  if (highlight.arrows) paintArrows(sheet, highlight.arrows);
+  sheet.trace(pairs(highlight.route));
   strokeClearly(sheet, sheet.theme.highlight, 3);
   paintNames(sheet, labels);
-  paintPins(sheet, lit.pins);
+  paintPins(sheet, highlight.pins);
 }
 
 export function paintAgent(sheet, agent) {

@@ -1,24 +1,18 @@
-// The Live page: a watch with controls, curves and keys.
+// The Live page: a viewer that is linked to a worker, with plotly's curves and Dash's dialogs.
 
-import { listenToControls, listenToKeys } from "./controls.mjs";
-import { showValues } from "./panels.mjs";
-import { Watch } from "./watch.mjs";
+import { Link } from "./link.mjs";
+import { Viewer } from "./viewer.mjs";
 
 const PROBLEM_MS = 7000;
 const CURVES_MS = 750; // while playing; plotly takes a frame or two to redraw
 const byId = (id) => document.getElementById(id);
 
-class LivePage extends Watch {
+class LivePage extends Viewer {
   #problemUntil = 0;
   #curvesDue = 0;
 
   paint(frame) {
     const putOff = super.paint(frame);
-    const { status, place, head } = this.parts.transport;
-    this.root.dataset.status = status;
-    byId("live-play").title = status === "finished" ? "Play it again from the start (Space)" : "Space";
-    this.root.querySelector(".timeline").style.cssText = `--place: ${place}; --head: ${head}`;
-    showValues(this.root, this.parts.transport, this.held);
     if (frame.parts.curves && frame.playing && performance.now() < this.#curvesDue) putOff.push("curves");
     else if (frame.parts.curves) {
       dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
@@ -27,7 +21,7 @@ class LivePage extends Watch {
     if (frame.open) dash_clientside.set_props("url", { href: frame.open });
     if (frame.problem) {
       this.#sayForAWhile(frame.problem);
-      for (const option of this.root.querySelectorAll("[data-part=setup] option")) option.selected = option.defaultSelected;
+      for (const option of this.root.querySelectorAll(".toolbar option")) option.selected = option.defaultSelected;
     }
     return putOff;
   }
@@ -66,27 +60,7 @@ class LivePage extends Watch {
   }
 
   get shortcuts() {
-    const { link } = this;
-    const faster = (by) => () => link.send("faster", by);
-    const units = [...byId("live-unit").options].map((option, index) => [
-      index + 1,
-      () => link.look({ unit: (byId("live-unit").value = option.value) }),
-    ]);
-    return {
-      " ": () => link.send("toggle"),
-      ArrowLeft: () => link.send("step", -1),
-      ArrowRight: () => link.send("step", 1),
-      Home: () => link.send("seek", 0),
-      End: () => link.send("end"),
-      ...Object.fromEntries(units),
-      "-": faster(-1),
-      "+": faster(1),
-      "=": faster(1),
-      b: () => link.send("bookmark"),
-      f: () => this.map?.fit(),
-      Escape: () => link.look({ chosen: "", rho: "", entropy_threshold: "", tool: "inspect" }),
-      "?": () => byId("live-help").showModal(),
-    };
+    return { ...super.shortcuts, b: () => this.link.send("bookmark") };
   }
 }
 
@@ -109,17 +83,12 @@ export function mount(session) {
   if (!root) return session;
   // A reload must come back to this session, and not jump to a bookmark's moment again.
   history.replaceState(history.state, "", `./?session=${session}`);
-  page = new LivePage(root, session, { wholePage: true });
-  page.link.view.unit = byId("live-unit").value;
-  listenToControls(root, page.link, page.signal);
-  listenToKeys(page.shortcuts, page.signal);
-  byId("live-fit").addEventListener("click", () => page.map?.fit(), { signal: page.signal });
+  page = new LivePage(root, new Link(session, { wholePage: true }));
   addEventListener("popstate", () => {
     const earlier = new URLSearchParams(location.search).get("session");
     if (earlier && location.pathname === new URL(document.baseURI).pathname) page.turnTo(earlier);
   }, { signal: page.signal });
-  root.querySelector(".transport").disabled = false;
-  dispatchEvent(new Event("listening"));
+  page.listen();
   page.run();
   return session;
 }

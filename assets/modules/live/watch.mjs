@@ -1,6 +1,5 @@
 // Keeps an element in step with a session: its map, and every descendant with a data-part.
 
-import { Link } from "./link.mjs";
 import { MapView } from "./map.mjs";
 import { lightBranch, replaceContent } from "./panels.mjs";
 
@@ -16,11 +15,12 @@ export class Watch {
   parts = {}; // the latest of each
   held = null; // the element under a pressed pointer
 
-  constructor(root, session, { wholePage = false } = {}) {
+  // `link` gives the frames and takes the commands: a Link, or anything with its members.
+  constructor(root, link) {
     watched.get(root)?.abort();
     const controller = new AbortController();
     watched.set(root, controller);
-    Object.assign(this, { root, controller, signal: controller.signal, link: new Link(session, wholePage) });
+    Object.assign(this, { root, controller, signal: controller.signal, link });
   }
 
   // Resolves when the root has left the page, or is watched anew.

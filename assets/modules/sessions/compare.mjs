@@ -1,5 +1,6 @@
 // The side-by-side page: one timeline, by episode, that moves a watch on each shadow.
 
+import { Link } from "../live/link.mjs";
 import { Watch } from "../live/watch.mjs";
 
 const PLAY_SECONDS = 20; // from the first episode to the last
@@ -26,7 +27,7 @@ class Timeline {
 
   constructor(root, { shadows, episode, last }) {
     const columns = [...root.querySelectorAll(".column")];
-    const watches = shadows.map((shadow, place) => new Column(columns[place], shadow));
+    const watches = shadows.map((shadow, place) => new Column(columns[place], new Link(shadow)));
     const slider = Object.assign(document.createElement("input"), { type: "range", min: 1, max: last, ariaLabel: "Episode" });
     Object.assign(this, { root, shadows, last, columns, watches, slider });
     root.querySelector("#compare-timeline").replaceChildren(slider);

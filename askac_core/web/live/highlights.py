@@ -11,7 +11,7 @@ from askac_core.figures.palette import CATEGORIES
 from askac_core.record.events import Coupled
 from askac_core.record.reports import OptionReport
 from askac_core.record.snapshot import option_name
-from askac_core.web.live.sight import Sight
+from askac_core.web.live.context import FrameContext
 from askac_core.worlds.grid import DIRECTIONS
 
 FIRST, SECOND, RESULT = CATEGORIES[4], CATEGORIES[6], CATEGORIES[2]
@@ -32,50 +32,54 @@ class Area:
 
 
 @dataclass(frozen=True)
-class Lit:
+class Highlight:
     areas: list[Area] = field(default_factory=list)  # all else is veiled
     pins: list[dict[str, Any]] = field(default_factory=list)
     route: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
     arrows: dict[str, NDArray[np.float32]] | None = None
 
 
-def lit_state(sight: Sight, state: int) -> Lit:
-    return Lit(pins=_pins(sight, [(state, "")]))
+def of_state(context: FrameContext, state: int) -> Highlight:
+    return Highlight(pins=_pins(context, [(state, "")]))
 
 
-def lit_states(sight: Sight, states: Any) -> Lit:
-    return Lit([Area(sight.points(states), RESULT)])
+def of_states(context: FrameContext, states: Any) -> Highlight:
+    return Highlight([Area(context.points(states), RESULT)])
 
 
-def lit_option(sight: Sight, report: OptionReport) -> Lit:
+def of_option(context: FrameContext, report: OptionReport) -> Highlight:
     """Where it can start, its first action at each of those states, its route and its subgoals."""
     # An action with no direction, such as coasting, comes out as a dot.
-    by_action = np.array([_HEADINGS.get(name, (0, 0)) for name in sight.world.actions], np.float32)
+    by_action = np.array(
+        [_HEADINGS.get(name, (0, 0)) for name in context.world.actions], np.float32
+    )
     actions = np.array(report.actions, int)
     headings, pointing = by_action[actions], (actions >= 0) & by_action.any()
     starts = np.array(report.initiation, int)
-    return Lit(
-        [Area(sight.points(starts), FIRST, filled=True)] if len(starts) else [],
-        _pins(sight, zip(report.subgoals, map(option_name, report.skills), strict=True)),
-        sight.points(report.route),
-        {"points": sight.points(starts[pointing]), "headings": headings[pointing]},
+    return Highlight(
+        [Area(context.points(starts), FIRST, filled=True)] if len(starts) else [],
+        _pins(context, zip(report.subgoals, map(option_name, report.skills), strict=True)),
+        context.points(report.route),
+        {"points": context.points(starts[pointing]), "headings": headings[pointing]},
     )
 
 
-def lit_coupling(sight: Sight, event: Coupled) -> Lit:
-    ends = sight.snapshot.options["subgoal"]
+def of_coupling(context: FrameContext, event: Coupled) -> Highlight:
+    ends = context.snapshot.options["subgoal"]
     parts = [part for part in (event.first, event.second) if part < len(ends)]
-    return Lit(
+    return Highlight(
         [
-            Area(sight.points(event.initiation), RESULT, filled=True, outlined=0),
-            Area(sight.points(event.first_initiation), FIRST, outlined=4.5),
-            Area(sight.points(event.second_initiation), SECOND),
+            Area(context.points(event.initiation), RESULT, filled=True, outlined=0),
+            Area(context.points(event.first_initiation), FIRST, outlined=4.5),
+            Area(context.points(event.second_initiation), SECOND),
         ],
-        _pins(sight, [(event.state, "here"), *((ends[part], option_name(part)) for part in parts)]),
+        _pins(
+            context, [(event.state, "here"), *((ends[part], option_name(part)) for part in parts)]
+        ),
     )
 
 
-def _pins(sight: Sight, labels: Iterable[tuple[int, str]]) -> list[dict[str, Any]]:
+def _pins(context: FrameContext, labels: Iterable[tuple[int, str]]) -> list[dict[str, Any]]:
     """One pin a state, with all its labels."""
     by_state: dict[int, list[str]] = {}
     for state, label in labels:
@@ -83,5 +87,5 @@ def _pins(sight: Sight, labels: Iterable[tuple[int, str]]) -> list[dict[str, Any
     return [
         {"at": at, "label": ", ".join(words)}
         for state, words in by_state.items()
-        if (at := sight.point(state))
+        if (at := context.point(state))
     ]

@@ -1,4 +1,4 @@
-"""One tab's sight of one moment of a session. Each thing is worked out once, if it is needed."""
+"""What a frame is drawn from: one moment of a session, as one tab looks at it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,7 +41,9 @@ from askac_core.worlds.base import DiscreteWorld
 
 
 @dataclass
-class Sight:
+class FrameContext:
+    """Each thing is worked out once, if a part needs it."""
+
     source: FrameSource
     view: View
     no_answer: str = ""  # why the learner gave none
@@ -52,6 +54,7 @@ class Sight:
         recipe = self.session.recipe
         self.world, self.params, self.kind = recipe.world, recipe.params, recipe.kind
         self.playing = self.session.playing
+        self.read_only = not self.session.id  # no worker stands behind it, as in a shared page
         self.couples = "coupling" in self.kind.groups
         self.has_skills = self.couples or any("skill" in group for group in self.kind.groups)
 
