@@ -20,6 +20,7 @@ _INTERRUPTED = 130
 _BATCH_COMMANDS = {
     "run": "Let one agent learn, and save the run.",
     "sweep": "Run worlds × agents × parameters × seeds on all cores.",
+    "tune": "Search for good parameters, with the same budget for every method.",
     "reproduce": "Reproduce the paper's tables and figures as one report.",
     "export": "Draw a figure of a saved run or sweep.",
 }

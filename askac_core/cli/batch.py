@@ -12,6 +12,7 @@ from askac_core.cli.export_flags import ExportFlags
 from askac_core.cli.flags import assignments, checked, chosen, parameter_flags, typed_methods
 from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
 from askac_core.cli.progress import progress_bar
+from askac_core.errors import whole_number
 from askac_core.experiments.drawings.request import Options
 
 RunFlags: Any = parameter_flags()
@@ -122,10 +123,69 @@ def sweep(
     print(f"{result.done:,} of {result.plan.size:,} runs are saved in {out}")
 
 
+def tune(
+    *worlds: Annotated[str, Parameter(metavar="WORLD")],
+    out: Path,
+    agent: Repeated = (),
+    method: Repeated = (),
+    trials: str | None = None,
+    seeds: str | None = None,
+    vary: Repeated = (),
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    plugin: Plugins = (),
+    own: PluginValues = (),
+    params: SweepFlags = _NO_SWEEP_FLAGS,
+) -> None:
+    """Search for good parameters, with the same budget for every method. It resumes like a sweep.
+
+    Parameters
+    ----------
+    worlds
+        The worlds to tune in, or a study's .toml file. By default, three generated maps.
+    out
+        The folder for tuning.csv, and for tuned.toml: a study with the values that were picked.
+    agent
+        Agents, such as q-learning,askac.
+    method
+        In place of agents, a name and the parameters that are not tuned. May be repeated.
+    trials
+        How many settings to try for each method. By default, 32.
+    seeds
+        How many seeds each trial has, counted from 1000. By default, 3.
+    vary
+        A parameter and the values to try for it, such as alpha=0.1,0.5. May be repeated.
+    """
+    asked = checked(params, own) | {
+        "agent": ",".join(agent) or None,
+        "methods": typed_methods(method) or None,
+        "vary": assignments("--vary", vary) or None,
+    }
+    budget = _counts(trials=trials, seeds=seeds)
+    with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
+        load_plugins(plugin)
+        from askac_core.experiments.sweeps.pools import job_count
+        from askac_core.experiments.sweeps.studies import with_study_file, write_study
+        from askac_core.experiments.tuning import tune
+
+        subject, asked = with_study_file(worlds[0] if len(worlds) == 1 else worlds or None, asked)
+        searched = {name: at for name, at in asked.items() if name != "seeds"} | budget
+        tuned = tune(
+            subject, out=out, jobs=job_count(jobs), scheduler=scheduler, progress=show, **searched
+        )
+    kept = {name: at for name, at in asked.items() if name not in ("agent", "vary")}
+    write_study(out / "tuned.toml", subject or "four-rooms", kept | {"methods": tuned.best})
+    for name, pick in tuned.picks.items():
+        values = ", ".join(f"{parameter}={value}" for parameter, value in pick.values.items())
+        print(f"{name}: {values} ({pick.cost:,.1f} steps for each success)")
+    print(f"Wrote {out / 'tuning.csv'} and {out / 'tuned.toml'}")
+
+
 def reproduce(
     *,
     out: Path,
     quick: bool = False,
+    seeds: str | None = None,
     only: str | None = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -138,16 +198,24 @@ def reproduce(
         The folder for the report and its data.
     quick
         Use fewer seeds and episodes.
+    seeds
+        How many seeds, in place of the paper's number.
     only
-        One of table-2, table-3, table-4, figure-5, -9, -10, -11, -14, -16 and -17, or several with
-        commas. Those that the folder holds already stay in its report.
+        A part of the report, such as table-2, figure-17 or transfer, or several with commas. Those
+        that the folder holds already stay in its report.
     """
     with progress_bar() as show:
         from askac_core.experiments.paper import reproduce
         from askac_core.experiments.sweeps.pools import job_count
 
         report = reproduce(
-            out, quick=quick, only=only, jobs=job_count(jobs), scheduler=scheduler, progress=show
+            out,
+            quick=quick,
+            only=only,
+            jobs=job_count(jobs),
+            scheduler=scheduler,
+            progress=show,
+            **_counts(seeds=seeds),
         )
     print(f"Wrote {report}")
 
@@ -182,6 +250,15 @@ def export(
 
     written = export(folders, figure, to, overwrite=overwrite, plugins=plugin, **choices)
     print("Wrote", ", ".join(map(str, written)))
+
+
+def _counts(**flags: str | None) -> dict[str, Any]:
+    """Those that are given, as numbers. cyclopts would read 1.000 as 1."""
+    return {
+        name: whole_number(name, int(text) if text.isdecimal() else text, least=1)
+        for name, text in flags.items()
+        if text is not None
+    }
 
 
 def _verdict(verdict: dict[str, Any]) -> str:

@@ -58,6 +58,17 @@ def test_run_gives_the_numbers_of_python(tmp_path, capsys):
     assert f"{result.summary['final_steps']:.1f} steps" in capsys.readouterr().out
 
 
+def test_tune_writes_a_study_with_what_it_picked(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.txt").write_text("#########\n#S..#...#\n#.......#\n#...#..G#\n#########\n")
+    flags = "--agent q-learning --trials 4 --seeds 1 --episodes 20 --jobs 1 --out tuned"
+    main(["tune", "mine.txt", *flags.split()])
+    swept = askac.sweep("tuned/tuned.toml", seeds=1, jobs=1)
+    params = swept.recipe().params
+    assert (swept.world.name, params.episodes) == ("mine", 20)
+    assert f"q-learning: alpha={params.alpha}, epsilon={params.epsilon}," in capsys.readouterr().out
+
+
 def test_sweep_writes_a_row_a_run(tmp_path):
     flags = "--agent aska,askac --seeds 2 --vary rho=0.05,1 --vary entropy-threshold=0.2,1.5"
     main(["sweep", "two-rooms", *flags.split(), "--episodes=12", "--jobs=1", f"--out={tmp_path}"])
@@ -93,6 +104,7 @@ def test_sweep_writes_a_row_a_run(tmp_path):
         ("sweep two-rooms --out out --method rho=1", "--method must be like"),
         ("sweep two-rooms --out out --set mine.k=1", "no parameter 'mine.k'"),
         ("sweep --out out", "one world or more"),
+        ("reproduce --out out --seeds 1.000", "seeds must be a whole number"),
         ("open .", "not a folder written by"),
         ("open missing", "no folder missing"),
         ("serve --port 70000", "65535"),

@@ -6,6 +6,9 @@ from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
+from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.sweeps.folder import SweepFolder
@@ -59,6 +62,20 @@ def with_study_file(subject: Any, asked: Mapping[str, Any]) -> tuple[Any, dict[s
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     return study.pop("world"), study | asked
+
+
+def write_study(path: Path, worlds: Any, asked: Mapping[str, Any]) -> None:
+    """Write the file that `with_study_file` reads. The worlds are names, ids or paths."""
+
+    def spec(world: str | Path) -> str:
+        return str(Path(world).absolute() if isfile(world) else world)  # noqa: PTH113
+
+    if isinstance(worlds, Mapping):
+        named: Any = {name: spec(world) for name, world in worlds.items()}
+    else:
+        named = list(map(spec, worlds if isinstance(worlds, list | tuple) else [worlds]))
+    with files.writing_to(path.parent):
+        write_whole(path, tomli_w.dumps({"worlds": named, **asked}).encode())
 
 
 def _read_study(table: dict[str, Any], folder: Path) -> dict[str, Any]:
