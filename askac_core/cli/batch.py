@@ -52,9 +52,9 @@ def run(
     load_plugins(plugin)
     with progress_bar() as show:
         from askac_core.experiments.api import run
-        from askac_core.session.head_start import head_start
+        from askac_core.service.precompile import precompile
 
-        with head_start():
+        with precompile():
             summary = run(world, out=out, progress=partial(show, "Episodes"), **choices).summary
     for note in summary["notes"]:
         print(note)
