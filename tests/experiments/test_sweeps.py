@@ -6,6 +6,7 @@ import shutil
 import signal
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium
@@ -145,6 +146,17 @@ def test_an_environment_given_in_python_is_swept_even_if_it_cannot_be_pickled():
     assert_same(askac.sweep(env, **grid), sent)
     assert_same(askac.sweep("gym:FrozenLake-v1", **grid), sent)
     pools.dismiss()
+
+
+def test_a_worker_gets_an_environment_that_only_this_process_has_registered(monkeypatch, runs_made):
+    spec = replace(gymnasium.spec("FrozenLake-v1"), id="OwnLake-v0")
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    grid = {"agent": "q-learning", "seeds": 6, "episodes": 20}
+    wait_for_workers()
+    shared = askac.sweep("gym:OwnLake-v0", **grid, jobs=2, progress=lambda *_: time.sleep(0.05))
+    pools.dismiss()
+    assert len(runs_made) < 6
+    assert_same(shared, askac.sweep("gym:FrozenLake-v1", **grid, jobs=1))
 
 
 def test_resuming_after_a_torn_write_redoes_only_what_is_missing(

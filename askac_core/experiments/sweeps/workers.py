@@ -18,7 +18,7 @@ from askac_core.errors import InputError
 from askac_core.experiments.runs import run_recipe
 from askac_core.experiments.sweeps import pools
 from askac_core.experiments.sweeps.folder import SweepFolder
-from askac_core.experiments.sweeps.plans import Worlds
+from askac_core.experiments.sweeps.plans import FOREIGN, Worlds
 from askac_core.experiments.sweeps.records import Layout, Records
 from askac_core.params import Params
 from askac_core.session.checkpoints import learner_version
@@ -55,7 +55,7 @@ class Job:
                 "after an upgrade or an edit of it, start Python again."
             )
         plugins.install(self.plugins)
-        # An environment given in Python holds state, and a Dask worker may have several threads.
+        # An environment holds state, and a Dask worker may have several threads.
         return self.perform(_stateless_world(self.packed_world) or pickle.loads(self.packed_world))
 
     def perform(self, world: World, meanwhile: Callable[[], None] = lambda: None) -> Records | None:
@@ -72,12 +72,18 @@ class Job:
         return self.layout.record_of(self.number, run)
 
 
-def packed(world: World) -> bytes:
-    """For sending to a worker. Empty for an environment that cannot be sent."""
+def packed(world: Any) -> bytes:
+    """For sending to a worker. Empty for an environment that cannot be sent.
+
+    An environment travels whole, because its id may be registered in this process alone.
+    """
+    if world.source.kind not in FOREIGN:
+        return pickle.dumps(world.source)
+    world.env  # noqa: B018  (it is made on first use)
     try:
-        return cloudpickle.dumps(world if world.source.kind == "object" else world.source)
-    except (TypeError, pickle.PicklingError):
-        return b""
+        return cloudpickle.dumps(world)
+    except (TypeError, ValueError, pickle.PicklingError):
+        return pickle.dumps(world.source) if world.source.kind == "gym" else b""
 
 
 @lru_cache(maxsize=16)
