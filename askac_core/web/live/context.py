@@ -104,7 +104,7 @@ class FrameContext:
             return None
         if self.couplings and self.couplings[-1].step == now:
             return "coupling", self.couplings[-1].complex
-        return "state", self.snapshot.state
+        return None if self.read_only else ("state", self.snapshot.state)
 
     @property
     def layers(self) -> list[str]:

@@ -14,7 +14,7 @@ from askac_core.web.live.inspector import inspector_parts, on_arrival
 from askac_core.web.live.map_parts import map_parts
 from askac_core.web.live.markup import render
 from askac_core.web.live.packing import pack
-from askac_core.web.live.panels import clock_parts, panel_parts
+from askac_core.web.live.panels import clock_parts, control_parts, record_parts
 from askac_core.web.live.pictures import picture_part
 from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.tree import branch_parts, tree_part
@@ -83,6 +83,11 @@ def _parts(context: FrameContext, slow_parts: bool, whole_page: bool) -> dict[st
     if slow_parts:
         parts["tree"] = tree_part(context)
     if slow_parts and whole_page:
-        parts |= inspector_parts(context) | panel_parts(context) | {"curves": curves_part(context)}
+        parts |= (
+            inspector_parts(context)
+            | record_parts(context)
+            | control_parts(context)
+            | {"curves": curves_part(context)}
+        )
         parts["picture"] = picture_part(context)
     return parts

@@ -1,4 +1,4 @@
-"""The Live page's arrangement. All that depends on the moment is painted from frames."""
+"""The Live page. All that depends on the moment is painted from frames."""
 
 from typing import Any
 
@@ -7,7 +7,6 @@ from dash import Input, Output, clientside_callback, dcc, html
 from askac_core.errors import InputError
 from askac_core.service.commands import Seek
 from askac_core.web.components import (
-    aria,
     button,
     data,
     dialog,
@@ -15,24 +14,16 @@ from askac_core.web.components import (
     message,
     once,
     opens,
-    panel,
 )
 from askac_core.web.context import workbench
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
 from askac_core.web.live import frames, parameters  # noqa: F401 (frames adds its route)
+from askac_core.web.live.arrangement import panels, transport
 from askac_core.web.live.help import help_dialog
 from askac_core.web.live.panels import clock_text
-from askac_core.web.live.watch import map_view, part
+from askac_core.web.live.watch import part
 from askac_core.web.plots import plot
 from askac_core.web.urls import page_url
-
-_UNITS = {
-    "action": "action",
-    "decision": "decision",
-    "episode": "episode",
-    "communities": "community change",
-    "coupling": "coupling",
-}
 
 
 def layout(session: str = "", step: str = "", episode: str = "", mark: str = "", **_: str) -> Any:
@@ -50,12 +41,8 @@ def layout(session: str = "", step: str = "", episode: str = "", mark: str = "",
     return html.Div(
         [
             _toolbar(),
-            _map_panel(),
-            _tree_panel(),
-            _curves_panel(),
-            _inspector_panel(),
-            panel("Events", part("events"), className="events-panel"),
-            _transport(clock_text(view)),
+            *panels(plot("live-curves")),
+            transport(clock_text(view), *_transport_buttons()),
             parameters.parameters_dialog(),
             dialog("live-breakpoints", "Break on", part("breakpoints"), className="narrow"),
             dialog("live-bookmarks", "Bookmarks", part("bookmarks"), className="narrow"),
@@ -107,70 +94,8 @@ def _toolbar() -> html.Div:
     )
 
 
-def _map_panel() -> html.Section:
-    trouble = html.Div(id="live-trouble", className="message error", role="alert", hidden=True)
-    over = html.Div([trouble, part("notice")], className="notices")
-    fit = icon_button("fit", "Fit the map", id="live-fit")
-    return html.Section(
-        [
-            html.Header([html.H2("Graph"), part("map-tools", className="row grow"), fit]),
-            html.Div([map_view("live-graph", over), part("picture")], className="views"),
-            part("legend"),
-        ],
-        className="panel map-panel",
-    )
-
-
-def _tree_panel() -> Any:
-    return panel(
-        "Coupling tree",
-        part("tree"),
-        part("stack"),
-        actions=[part("tree-tools")],
-        className="tree-panel",
-    )
-
-
-def _curves_panel() -> Any:
-    by_episode = [html.Small("by episode")]
-    return panel("Learning", plot("live-curves"), actions=by_episode, className="curves-panel")
-
-
-def _inspector_panel() -> html.Section:
-    body = part("inspector", className="panel-body", id="live-inspector")
-    return html.Section(
-        [part("preview"), body], className="panel inspector-panel", **aria(label="Inspector")
-    )
-
-
-def _transport(clock: str) -> html.Fieldset:
-    def command(icon: str, label: str, key: str, name: str, **value: str) -> Any:
-        return icon_button(icon, label, title=f"{label} ({key})", **data(command=name, **value))
-
-    units = [
-        html.Option(text, value=unit, **data(key=str(key)))
-        for key, (unit, text) in enumerate(_UNITS.items(), 1)
-    ]
-    unit = data(view="unit") | aria(label="Step by")
-    marks = [html.Li(kind, className=kind) for kind in ("coupling", "communities")]
-    controls = [
-        button(
-            [html.I(className="icon icon-play"), "Play"],
-            "primary",
-            id="live-play",
-            title="Space",
-            **data(command="play"),
-        ),
-        command("pause", "Pause", "Space", "pause"),
-        html.Span(className="divider"),
-        command("start", "Go to the start", "Home", "seek", value="0"),
-        command("back", "Step back", "←", "step", value="-1"),
-        command("forward", "Step forward", "→", "step", value="1"),
-        command("end", "Go to the end", "End", "end"),
-        html.Label(["by", html.Select(units, id="live-unit", **unit)]),
-        html.Span(className="divider"),
-        part("pace"),
-        html.Span(className="divider"),
+def _transport_buttons() -> list[Any]:
+    return [
         button(["Breakpoints", part("breakpoint-count")], "quiet", **opens("live-breakpoints")),
         button("Bookmarks", "quiet", **opens("live-bookmarks")),
         button(
@@ -180,23 +105,4 @@ def _transport(clock: str) -> html.Fieldset:
             **data(command="fork"),
             **once(),
         ),
-        html.Span(className="grow"),
-        part("status", role="status"),
-        html.Span(clock, id="clock", **data(part="clock")),
     ]
-    timeline = [part("timeline"), part("scrubber")]
-    # The script enables it, so that no click comes before there is someone to hear it.
-    return html.Fieldset(
-        [
-            html.Div(controls, className="row"),
-            html.Div(
-                [
-                    html.Div(timeline, className="timeline grow"),
-                    html.Ul(marks, className="keys marks"),
-                ],
-                className="row",
-            ),
-        ],
-        className="transport panel",
-        disabled=True,
-    )

@@ -65,7 +65,9 @@ def map_parts(context: FrameContext) -> dict[str, Any]:
             view=context.view,
             layers=context.layers,
             layer=name,
-            has_distances=isinstance(context.world, ContinuousWorld) and context.has_skills,
+            has_distances=isinstance(context.world, ContinuousWorld)
+            and context.has_skills
+            and not context.read_only,
             editable=isinstance(context.world, GridWorld) and not context.read_only,
         ),
         "legend": render(

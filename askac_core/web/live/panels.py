@@ -53,13 +53,22 @@ def clock_parts(context: FrameContext) -> dict[str, Any]:
     }
 
 
-def panel_parts(context: FrameContext) -> dict[str, Any]:
-    session, timeline = context.session, Timeline.of(context.session)
+def record_parts(context: FrameContext) -> dict[str, Any]:
+    """What has happened: the latest events, and the timeline."""
+    session, past = context.session, context.past.events
+    events = islice(reversed(past), _LISTED_EVENTS)
+    captions = [(event, caption(event, session.first_recipe.world, past)) for event in events]
+    return {
+        "events": render("events", session=session, events=captions),
+        "timeline": render("timeline", timeline=Timeline.of(session), bookmarks=session.bookmarks),
+        "scrubber": render("scrubber"),
+    }
+
+
+def control_parts(context: FrameContext) -> dict[str, Any]:
+    """The controls that only a session with a worker has."""
+    session = context.session
     settings = {setting.name: setting for setting in session.recipe.settings}
-    events = islice(reversed(context.past.events), _LISTED_EVENTS)
-    captions = [
-        (event, caption(event, session.first_recipe.world, context.past.events)) for event in events
-    ]
     points = [(breakpoint_text(point), point.label(context.world)) for point in session.breakpoints]
     return {
         "name": render("name", name=session.name),
@@ -74,10 +83,7 @@ def panel_parts(context: FrameContext) -> dict[str, Any]:
         "pace": render("pace", speeds=len(SPEEDS)),
         "notice": render("notice", session=session),
         "preview": _preview(context),
-        "events": render("events", session=session, events=captions),
-        "timeline": render("timeline", timeline=timeline, bookmarks=session.bookmarks),
         "export": _export_subject(context),
-        "scrubber": render("scrubber"),
         "breakpoints": render("breakpoints", context=context, points=points),
         "breakpoint-count": str(len(points) or ""),
         "bookmarks": render("bookmarks", session=session, url=session_url),
