@@ -4,6 +4,17 @@ from typing import Literal
 
 from askac_core.params.setting import Group, setting
 
+# The defaults below were tuned on Pinball. In a Gymnasium box these replace them: they were tuned
+# on MountainCar, where a skill must care how fast it crosses its border.
+BOX_DEFAULTS = {
+    "exit_value": 1.0,
+    "subgoal_worth": 8.0,
+    "goal_worth": 160.0,
+    "skill_gamma": 0.99,
+    "trace_decay": 0.65,
+    "action_gap": 0.5,
+}
+
 # fmt: off
 
 
@@ -55,7 +66,7 @@ class ContinuousParams(Group):
         group="replay", live=False, ge=100, le=10_000_000)
     action_gap: float = setting(
         0.3, "Lower the target of an action by this share of how far it trails the best one.",
-        group="replay", ge=0, le=0.9)
+        group="replay", automatic=True, ge=0, le=0.9)
 
     subgoal_worth: float = setting(
         45.0, "To a skill, reaching its subgoal is worth this many of the dearest step.",

@@ -55,7 +55,7 @@ KINDS = (
         "continuous",
         (*_FLAT, "replay"),
         ReplayAgent,
-        _RATES | {"alpha": 0.55, "trace_decay": 0.65, "goal_worth": 160},
+        _RATES | {"alpha": 0.55, "trace_decay": 0.65, "goal_worth": 160, "action_gap": 0.3},
     ),
     AgentKind(
         "sarsa",
@@ -64,6 +64,7 @@ KINDS = (
         "continuous",
         _FLAT,
         SarsaAgent,
-        _RATES | {"alpha": 0.9, "alpha_decay": 1, "epsilon": 0.08, "goal_worth": 500},
+        _RATES
+        | {"alpha": 0.9, "alpha_decay": 1, "epsilon": 0.08, "trace_decay": 0.9, "goal_worth": 500},
     ),
 )
