@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -16,10 +16,15 @@ from askac_core.errors import InputError, one_of
 from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.cells import parse_native
 from askac_core.worlds.edit import edited_name
+from askac_core.worlds.forms import form_of, listing_in
 from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.hanoi import DISKS_BY_NAME, HanoiWorld
+from askac_core.worlds.listed import graphs, logs
+from askac_core.worlds.listed.listing import Listing
+from askac_core.worlds.listed.world import ListedWorld
 from askac_core.worlds.maps import Reading, reading_of
-from askac_core.worlds.pinball.reader import is_table, read_table, table_from
+from askac_core.worlds.minigrid.world import MiniGridWorld
+from askac_core.worlds.pinball.reader import read_table, table_from
 from askac_core.worlds.table import TableWorld
 from askac_core.worlds.taxi import TaxiWorld
 from askac_core.worlds.text import content_of, lines_of
@@ -42,7 +47,7 @@ _FOLDER = Path(__file__).parent / "built_in"
 
 
 def load_world(spec: Any, **options: Any) -> World:
-    """The world that a built-in name, a path, `gym:ID` or a Gymnasium environment stands for.
+    """The world that a built-in name, a path, `gym:ID`, an environment or a graph stands for.
 
     It may also be the bytes or the text (of several lines) of a file, a WorldSource, or a World.
     Since a string may be a path, what comes from a browser goes to `read_world` instead.
@@ -60,13 +65,17 @@ def world_and_rest(spec: Any, choices: Mapping[str, Any]) -> tuple[World, dict[s
 
 
 def read_world(content: str | bytes, name: str | None = None, **options: Any) -> World:
-    """The world in the content of a file, which may be a map or a Pinball table."""
-    lines = lines_of(content)
-    if is_table(lines):
-        world: World = table_from(lines, name or "table")
-    else:
-        world = reading_of(lines).world(name or "map")
-    return _honestly_named(_with_ends(world, options))
+    """The world in the content of a file: a map, a Pinball table, a graph or a log."""
+    form = form_of(content)
+    if form in ("map", "table"):
+        lines = lines_of(content)
+        world = (
+            table_from(lines, name or form)
+            if form == "table"
+            else reading_of(lines).world(name or form)
+        )
+        return _honestly_named(_with_ends(world, options))
+    return _honestly_named(_listed(partial(listing_in, content, form), form, name, options))
 
 
 def is_name(text: str) -> bool:
@@ -100,11 +109,28 @@ def _load(spec: Any, options: dict[str, Any]) -> World:
         case _ if _is_a(spec, "gymnasium", "Env"):
             _allow(options, _ENVIRONMENT_OPTIONS, "a Gymnasium environment")
             return _foreign().from_env(spec, **options)
+        case _ if _is_a(spec, "networkx", "Graph"):
+            return _listed(partial(graphs.from_networkx, spec), "graph", str(spec.name), options)
+        case _ if _is_a(spec, "pandas", "DataFrame"):
+            return _listed(partial(logs.from_frame, spec), "log", None, options)
     hint = " For an environment of the old Gym, subclass gymnasium.Env." * hasattr(spec, "step")
     raise InputError(
-        f"A world is a built-in name, a path, gym:ID or a gymnasium.Env, not {type(spec).__name__}."
-        + hint
+        "A world is a built-in name, a path, gym:ID, a gymnasium.Env, a networkx graph or a "
+        f"DataFrame of transitions, not {type(spec).__name__}.{hint}"
     )
+
+
+def _listed(
+    read: Callable[..., Listing], form: str, name: str | None, options: dict[str, Any]
+) -> World:
+    own: dict[str, Any] = {key: options[key] for key in ("positions", "directed") if key in options}
+    if "directed" in own:
+        if form == "log":
+            raise InputError("directed does not apply to a log.")
+        word = one_of("directed", str(own["directed"]).lower(), ("true", "false"))
+        own["directed"] = word == "true"
+    world = ListedWorld(read(**own), name or ("log" if form == "log" else "graph"))
+    return _with_ends(world, {key: options[key] for key in options.keys() - own.keys()})
 
 
 def _is_a(spec: Any, library: str, kind: str) -> bool:
@@ -127,7 +153,7 @@ def _with_ends(world: Any, options: Mapping[str, Any]) -> World:
         if name not in options and len(own) != 1:
             raise InputError(f"{world.name} has {len(own)} {name}s, so give both start and goal.")
         ends.append(world.state_of(options[name]) if name in options else own[0])
-    return world.with_task(*ends)
+    return world.with_ends(*ends)
 
 
 def _honestly_named(world: World) -> World:
@@ -135,7 +161,7 @@ def _honestly_named(world: World) -> World:
     source, name = world.source, world.name.strip().lower()
     if not is_name(name):
         return world
-    own, options = _built_in(name).source, _without_task(source).options
+    own, options = _built_in(name).source, _without(source, "task").options
     if (source.kind, source.text, options) == (own.kind, own.text, own.options):
         return world
     renamed = copy(world)
@@ -143,8 +169,8 @@ def _honestly_named(world: World) -> World:
     return renamed
 
 
-def _without_task(source: WorldSource) -> WorldSource:
-    options = {name: value for name, value in source.options.items() if name != "task"}
+def _without(source: WorldSource, option: str) -> WorldSource:
+    options = {name: value for name, value in source.options.items() if name != option}
     return source.model_copy(update={"options": options})
 
 
@@ -156,7 +182,7 @@ def _from_file(path: Path, options: dict[str, Any]) -> World:
             f"There is no world or file called {path.name[:80]!r}.{hint} The built-in worlds are "
             f"{', '.join(BUILT_IN)} and hanoi-2 to hanoi-10; a Gymnasium id is given as gym:ID."
         )
-    content = content_of(path)
+    content = content_of(path, logs.MAX_BYTES)
     try:
         return read_world(content, path.stem, **options)
     except InputError as error:
@@ -164,9 +190,12 @@ def _from_file(path: Path, options: dict[str, Any]) -> World:
 
 
 def _from_source(source: WorldSource) -> World:
-    match source.options.get("task"):
-        case [start, goal]:
-            return _from_source(_without_task(source)).with_task(start, goal)
+    match source.options:
+        case {"task": [start, goal]}:
+            return _from_source(_without(source, "task")).with_task(start, goal)
+        case {"ends": [start, goal]}:
+            if isinstance(world := _from_source(_without(source, "ends")), TableWorld):
+                return world.with_ends(start, goal)
     match source.kind:
         case "grid":
             cells, rewards = parse_native(source.text)
@@ -175,9 +204,20 @@ def _from_source(source: WorldSource) -> World:
             return _built_in("taxi")
         case "hanoi":
             return _built_in(one_of("The stored puzzle", source.text, DISKS_BY_NAME))
+        case "table":
+            return _stored_listing(source.text, source.name)
         case "pinball":
             return table_from(lines_of(source.text), source.name, stored=True)
     return _foreign().from_source(source)
+
+
+@lru_cache(maxsize=2)  # each task and each checkpoint of a run has the same one
+def _stored_listing(text: str, name: str) -> World:
+    try:
+        listing = Listing.from_text(text)
+        return (MiniGridWorld if listing.minigrid else ListedWorld)(listing, name, text)
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise InputError(f"What was stored of {name} is damaged.") from error
 
 
 @cache

@@ -105,6 +105,15 @@ class TableWorld(DiscreteWorld):
         world._set_task(start, goal)
         return world
 
+    def with_ends(self, start: int, goal: int) -> Self:
+        """Like `with_task`, but these become the world's own start and goal."""
+        world = self.with_task(start, goal)
+        options = dict(world.source.options)
+        options["ends"] = options.pop("task")
+        world.source, world._original = world.source.model_copy(update={"options": options}), None
+        vars(world).pop("_task_states", None)
+        return world
+
     def _checked(self, state: int | None) -> int | None:
         if state is not None and not 0 <= (state := whole_number("A state", state)) < self.size:
             raise self._no_state(state)

@@ -23,11 +23,11 @@ class Line(NamedTuple):
     text: str
 
 
-def content_of(path: Path) -> bytes:
+def content_of(path: Path, limit: int = MAX_BYTES) -> bytes:
     """The bytes of a file; of a file past the limit, just enough of them to be refused."""
     try:
         with path.expanduser().open("rb") as file:
-            return file.read(MAX_BYTES + 1)
+            return file.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {str(path)[:200]}: {error.strerror}.") from None
 

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Hashable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -10,10 +11,15 @@ import gymnasium
 
 from askac_core.errors import InputError
 from askac_core.worlds.foreign.success import Test
+from askac_core.worlds.foreign.trial import layers
+from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan, whole_state
 from askac_core.worlds.text import NUMBER
 
 _WORD = re.compile(r"\w[\w-]{0,79}", re.ASCII)
 _RESERVED = ("id", "render_mode", "disable_env_checker")  # `gymnasium.make` acts on these itself
+_OUR_OWN = ("success", "max_states")
+_OF_A_LAYOUT = ("layout_seed", "drop")
+_HARMLESS = ("OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
 
 
 class Description(NamedTuple):
@@ -81,18 +87,46 @@ def _value(name: str, text: str) -> Any:
     return text
 
 
-def make_described(text: str, **settings: Any) -> tuple[gymnasium.Env, Description]:
-    """The environment of an id with arguments, and what the id and the plug-ins say of it."""
+def make_described(
+    text: str, given: Mapping[str, Any] | None = None, **settings: Any
+) -> tuple[gymnasium.Env, Description]:
+    """The environment of an id with arguments, and what plug-ins, the id and `given` say of it."""
     env_id, arguments = split_id(text)
-    options = {name: arguments.pop(name) for name in ("success", "max_states") if name in arguments}
+    options = {name: arguments.pop(name) for name in _OUR_OWN if name in arguments}
+    is_minigrid = env_id.lower().startswith(("minigrid", "babyai"))
+    layout = {
+        name: arguments.pop(name) for name in _OF_A_LAYOUT if is_minigrid and name in arguments
+    }
+    if is_minigrid:
+        _register_minigrid()
     env = make(env_id, arguments, **settings)
     description = DESCRIPTIONS.get(env.spec.id if env.spec else env_id, Description())
-    return env, description._replace(**options)
+    description = description._replace(**options | dict(given or {}))
+    return on_one_layout(env, description, layout.get("layout_seed"))
+
+
+def on_one_layout(env: Any, description: Description, seed: Any) -> tuple[Any, Description]:
+    """Give a MiniGrid environment one layout and a key, unless the user has seen to its states."""
+    kind = getattr(sys.modules.get("minigrid.minigrid_env"), "MiniGridEnv", ())
+    space = env.observation_space
+    image = space.get("image") if isinstance(space, gymnasium.spaces.Dict) else space
+    only_sees = all(
+        isinstance(layer, gymnasium.ObservationWrapper) or type(layer).__name__ in _HARMLESS
+        for layer in layers(env)[1:]
+    )
+    is_image = len(getattr(image, "shape", None) or ()) == 3
+    if not (isinstance(env.unwrapped, kind) and only_sees and is_image) or description.state_key:
+        if seed is not None:
+            raise InputError("layout_seed applies only to MiniGrid with its own observations.")
+        return env, description
+    return FixedLayout(env, seed or 0), description._replace(
+        state_key=whole_state,
+        positions=description.positions or position_on_plan,
+        success=description.success or "reward>0",
+    )
 
 
 def make(env_id: str, arguments: Mapping[str, Any], **settings: Any) -> gymnasium.Env:
-    if env_id.lower().startswith(("minigrid", "babyai")):
-        _register_minigrid()
     try:
         env = gymnasium.make(env_id, disable_env_checker=True, **arguments, **settings)
     except Exception as error:  # an environment may raise anything over a bad argument

@@ -1,5 +1,6 @@
 """Worlds made from a Gymnasium id, from an environment, or from what a run stored of either."""
 
+from numbers import Integral
 from typing import Any
 
 import gymnasium
@@ -14,6 +15,7 @@ from askac_core.worlds.foreign.ids import (
     Description,
     joined_id,
     make_described,
+    on_one_layout,
     split_id,
 )
 from askac_core.worlds.foreign.profile import Profile, profile_of
@@ -23,29 +25,36 @@ from askac_core.worlds.foreign.world import (
     ForeignWorld,
     KeyedWorld,
 )
+from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan
+from askac_core.worlds.minigrid.listing import listing_of
+from askac_core.worlds.minigrid.world import MiniGridWorld
 
 
 def from_id(text: str, **options: Any) -> World:
     """Options that are text or numbers join the id. Any other makes the world a Python object."""
     env_id, arguments = split_id(text)
-    for name in [name for name in options if isinstance(options[name], str | int)]:
+    for name in [name for name in options if isinstance(options[name], str | Integral)]:
         if name in arguments:
             raise InputError(f"{name} is given twice: in the id, and beside it.")
         arguments[name] = options.pop(name)
     if "success" in arguments:
         arguments["success"] = success.tidied(arguments["success"])
-    env, description = make_described(joined_id(env_id, arguments))
+    env, description = make_described(joined_id(env_id, arguments), options)
     env_id = env.spec.id if env.spec else env_id
     text = joined_id(env_id, arguments)
     source = WorldSource(kind="object" if options else "gym", name=f"gym:{text}", text=text)
+    if listed := _listed(env, description, source, arguments.get("drop")):
+        return listed
     is_ours = is_installed(type(env.unwrapped)) and env_id not in DESCRIPTIONS and not options
-    return _profiled(env, description._replace(**options), source, by_content=not is_ours)
+    return _profiled(env, description, source, by_content=not is_ours)
 
 
 def from_env(env: gymnasium.Env, **options: Any) -> World:
     name = env.spec.id if env.spec else type(env.unwrapped).__name__
     source = WorldSource(kind="object", name=name)
-    return _profiled(env, Description(**options), source, by_content=True)
+    seed = options.pop("layout_seed", None)
+    env, description = on_one_layout(env, Description(**options), seed)
+    return _listed(env, description, source) or _profiled(env, description, source, by_content=True)
 
 
 def from_source(source: WorldSource) -> World:
@@ -58,6 +67,22 @@ def from_source(source: WorldSource) -> World:
         return _world(source, Profile(**source.options), None)
     except ValidationError as error:
         raise InputError(f"What was stored of {source.name} is damaged.") from error
+
+
+def _listed(
+    env: gymnasium.Env, description: Description, source: WorldSource, drop: Any = None
+) -> World | None:
+    """A MiniGrid layout as a table, where it can be one."""
+    if drop not in (None, True, False):
+        raise InputError(f"In the id, drop must be true or false, not {drop!r}.")
+    is_usual = description[1:3] == (position_on_plan, "reward>0")
+    if (
+        isinstance(env, FixedLayout)
+        and is_usual
+        and (listing := listing_of(env, drop, source.text))
+    ):
+        return MiniGridWorld(listing, source.name)
+    return None
 
 
 def _profiled(

@@ -93,7 +93,7 @@ def profile_of(env: Env, description: Description, by_content: bool) -> Profile:
     rewards = np.array([step.reward for step in steps])
     usual = float(np.median([step.reward for step in steps if not step.terminated] or 0))
     info_keys = set().union(*(step.info_keys for step in steps))
-    time_limit = env.spec.max_episode_steps if env.spec else None
+    time_limit = getattr(env, "time_limit", None) or (env.spec and env.spec.max_episode_steps)
     return Profile(
         actions=actions,
         states=states,

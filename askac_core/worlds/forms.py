@@ -1,0 +1,47 @@
+"""Telling from its content what kind of world a file holds."""
+
+import json
+from typing import Any, Literal
+
+from askac_core.errors import InputError
+from askac_core.worlds.listed import graphs, logs
+from askac_core.worlds.listed.columns import decoded
+from askac_core.worlds.listed.listing import Listing
+from askac_core.worlds.pinball.reader import is_table
+from askac_core.worlds.text import MAX_BYTES, Line, lines_of
+
+Form = Literal["map", "table", "log", "GraphML", "edge list"]
+
+_HEAD = 200_000  # bytes or characters, and as long as any Pinball table
+_HEAD_LINES = 200
+
+
+def form_of(content: str | bytes) -> Form:
+    head = _head(content)
+    if any("<graphml" in line.text for line in head):
+        return "GraphML"
+    if logs.header_of(head):
+        return "log"
+    if is_table(head):
+        return "table"
+    return "edge list" if graphs.is_edge_list(head) else "map"
+
+
+def listing_in(content: str | bytes, form: Form, **options: Any) -> Listing:
+    encoded = content.encode(errors="replace") if isinstance(content, str) else content
+    if form == "log":
+        return logs.from_csv(encoded, _head(content), **options)
+    if len(encoded) > MAX_BYTES:
+        raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    if form == "GraphML":
+        return graphs.from_graphml(encoded, **options)
+    lines = [Line(*numbered) for numbered in enumerate(decoded(encoded).splitlines(), 1)]
+    return graphs.from_edge_list(lines, **options)
+
+
+def _head(content: str | bytes) -> list[Line]:
+    start = content[:_HEAD]
+    text = start if isinstance(start, str) else start.decode(json.detect_encoding(start), "replace")
+    lines = text.splitlines(keepends=True)
+    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    return lines_of("".join(lines[: first + _HEAD_LINES]))

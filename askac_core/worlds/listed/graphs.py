@@ -1,0 +1,175 @@
+"""Graphs as worlds: from networkx, GraphML or an edge list. Action i takes a node's i-th edge."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+
+from askac_core.errors import InputError
+from askac_core.worlds.keys import label_of, position_of
+from askac_core.worlds.listed.columns import column_name, fields_of, names_in, separator_of
+from askac_core.worlds.listed.listing import MAX_OUTCOMES, OUTCOME, Listing, check_counts
+from askac_core.worlds.text import NUMBER, Line, skipped_note
+
+_HEADERS = (("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"))
+_COMMENT = ("#", "%", "//", "```", "sep=")
+_DIRECTED = re.compile(r"\W*directed\b.*", re.IGNORECASE)
+_MAP_SYMBOL = re.compile(r"[#.\-@wxsg]*|[01lhfa]|wall|floor|start|goal|lava|hole", re.IGNORECASE)
+_WEIGHTS = "Weights are ignored: every edge is one step."
+
+
+def from_networkx(graph: Any, directed: bool | None = None, positions: Any = None) -> Listing:
+    """Nodes may carry `start`, `goal`, and `pos` or `x` and `y`."""
+    nodes = dict(graph.nodes(data=True))
+    if positions is None and all("pos" in d or {"x", "y"} <= d.keys() for d in nodes.values()):
+        positions = {
+            node: d["pos"] if "pos" in d else (d["x"], d["y"]) for node, d in nodes.items()
+        }
+    starts, goals = (
+        [n for n, d in nodes.items() if d.get(end) in (1, "true")] for end in ("start", "goal")
+    )
+    notes = [_WEIGHTS] * any(w not in (None, 1) for *_, w in graph.edges(data="weight"))
+    directed = graph.is_directed() and directed is not False
+    return _listing(list(nodes), graph.edges(), directed, positions, notes, starts, goals)
+
+
+def from_graphml(content: bytes, **options: Any) -> Listing:
+    import networkx as nx
+
+    try:
+        graph = nx.read_graphml(BytesIO(content))
+    except (nx.NetworkXError, SyntaxError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"The GraphML cannot be read: {str(error)[:200]}.") from None
+    names = list(graph)
+    for attribute in ("label", "name"):  # Gephi and igraph number their nodes, and name them so
+        given = [str(name) for name in nx.get_node_attributes(graph, attribute).values()]
+        names = given if len(set(given)) == len(graph) else names
+    renamed = dict(zip(graph, names_in(names), strict=True))
+    return from_networkx(nx.relabel_nodes(graph, renamed), **options)
+
+
+def is_edge_list(head: list[Line]) -> bool:
+    """Whether a header says so, or most lines are two names that a map would not hold."""
+    rows = [fields for _, fields in _rows(head)]
+    if any(map(_header_columns, rows)):
+        return True
+    pairs = [row for row in rows if len(row) == 2 or (len(row) > 2 and _is_weight(row[2:]))]
+    names = {name for row in pairs for name in row[:2]}
+    unlike_a_map = [name for name in names if not _MAP_SYMBOL.fullmatch(name)]
+    has_floor = any({".", "#", ""} & set(row) for row in pairs)
+    return 2 * len(pairs) > len(rows) and 3 * len(unlike_a_map) >= len(names) and not has_floor
+
+
+def from_edge_list(
+    lines: list[Line], directed: bool | None = None, positions: Any = None
+) -> Listing:
+    if len(lines) > 2 * MAX_OUTCOMES:
+        raise InputError(f"The edge list has more than the limit of {2 * MAX_OUTCOMES:,} lines.")
+    rows = [row for row in _rows(lines) if not _DIRECTED.fullmatch(row[0].text) or len(row[1]) > 1]
+    titles, first, (source, target) = _beginning(rows)
+    for line, fields in rows[first:]:
+        named = len(fields) > max(source, target) and fields[source] and fields[target]
+        if not named or (titles == first and not _is_weight(fields[2:])):
+            raise InputError(
+                f"Line {line.number} must name two nodes, but it is {line.text.strip()[:60]!r}."
+            )
+    ends = names_in([fields[at] for _, fields in rows[first:] for at in (source, target)])
+    notes = skipped_note([line for line, _ in rows[:titles]])
+    notes += [_WEIGHTS] * any(set(fields[2:]) - {"{}"} for _, fields in rows[first:])
+    if directed is None:
+        directed = any(_DIRECTED.fullmatch(t) and t.startswith(_COMMENT) for _, t in lines[:50])
+        notes += ["Edges go both ways. For one way, add the line # directed."] * (not directed)
+    edges = zip(ends[::2], ends[1::2], strict=True)
+    return _listing(list(dict.fromkeys(ends)), edges, directed, positions, notes, [], [])
+
+
+def _rows(lines: list[Line]) -> list[tuple[Line, list[str]]]:
+    written = [line for line in lines if not line.text.lstrip(' "').startswith(_COMMENT)]
+    separator = separator_of([line.text for line in written[:100]])
+    return [(line, fields) for line in written if (fields := fields_of(line.text, separator))]
+
+
+def _header_columns(fields: list[str]) -> tuple[int, int] | None:
+    names = list(map(column_name, fields[:50]))
+    for source, target in _HEADERS:
+        with suppress(ValueError):
+            return names.index(source), names.index(target)
+    return None
+
+
+def _beginning(rows: list[tuple[Line, list[str]]]) -> tuple[int, int, tuple[int, int]]:
+    """How many rows are titles, the first row that is an edge, and the columns of its ends."""
+    for index, (_, fields) in enumerate(rows[:30]):
+        if columns := _header_columns(fields):
+            return index, index + 1, columns
+    shapes = [
+        (min(len(f), 3), all(map(str.isdigit, f[:2])), _is_weight(f[2:])) for _, f in rows[:100]
+    ]
+    usual = Counter(shapes).most_common(1)[0][0] if rows else None
+    first = shapes.index(usual) if usual else 0
+    return first, first, (0, 1)
+
+
+def _is_weight(fields: list[str]) -> bool:
+    """Nothing, one number, or the dictionary that networkx writes."""
+    return (
+        not fields
+        or fields[0][:1] == "{"
+        or bool(NUMBER.fullmatch(" ".join(fields).replace(",", ".")))
+    )
+
+
+def _listing(
+    nodes: list[Hashable],
+    edges: Iterable[tuple[Hashable, Hashable]],
+    directed: bool,
+    positions: Mapping[Hashable, Any] | None,
+    notes: list[str],
+    starts: list[Hashable],
+    goals: list[Hashable],
+) -> Listing:
+    check_counts(len(nodes))
+    state_of = {node: state for state, node in enumerate(nodes)}
+    ends = np.fromiter((state_of[node] for edge in edges for node in edge), int).reshape(-1, 2)
+    ends = ends[ends[:, 0] != ends[:, 1]]
+    if not len(ends):
+        raise InputError("The graph has no edge between two nodes.")
+    ends = ends if directed else np.r_[ends, ends[:, ::-1]]
+    sources, targets = np.divmod(np.unique(ends @ [len(nodes), 1]), len(nodes))
+    actions = np.arange(len(sources)) - np.searchsorted(sources, sources)
+    check_counts(len(nodes), actions.max() + 1, len(sources))
+    outcomes = np.ones(len(sources), OUTCOME)
+    outcomes["state"], outcomes["action"], outcomes["next_state"] = sources, actions, targets
+    listing = Listing(
+        states=nodes,
+        actions=[f"edge {action + 1}" for action in range(actions.max() + 1)],
+        outcomes=outcomes,
+        starts=[state_of[node] for node in starts if node not in goals],
+        positions=None if positions is None else [position_of(positions, node) for node in nodes],
+        notes=notes,
+    )
+    goal_states = [state_of[node] for node in goals]
+    if not listing.starts:
+        start = _usual_start(listing, goal_states)
+        note = f"It names no start, so unless you set one it is {label_of(nodes[start])}."
+        listing = replace(listing, starts=[start], notes=[*notes, note])
+    return listing.with_goals(goal_states) if goals else listing.with_farthest_goal()
+
+
+def _usual_start(listing: Listing, goals: list[int]) -> int:
+    """The farthest from a goal or, with none, the first node of the largest component."""
+    from scipy.sparse.csgraph import connected_components, dijkstra
+
+    links = listing.links()
+    if goals:
+        steps = dijkstra(links.T, indices=goals, unweighted=True, min_only=True)
+        if not (steps := np.nan_to_num(steps, posinf=0)).any():
+            raise InputError("The goal is unreachable: no edge leads to it.")
+        return int(steps.argmax())
+    _, component = connected_components(links, connection="strong")
+    return int((np.bincount(component)[component] * (links.sum(axis=1) > 0)).argmax())

@@ -1,0 +1,241 @@
+"""A log of transitions as a world, in which each outcome comes as often as it was logged."""
+
+import json
+import warnings
+from collections.abc import Hashable
+from dataclasses import replace
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.errors import InputError
+from askac_core.worlds.base import FAILURE, GOING, SUCCESS
+from askac_core.worlds.keys import position_of
+from askac_core.worlds.listed.columns import SPACES, column_name, fields_of, names_in, separator_of
+from askac_core.worlds.listed.listing import OUTCOME, Listing, check_counts
+from askac_core.worlds.table import GOAL_REWARD, STEP_REWARD
+from askac_core.worlds.text import Line, skipped_note
+
+MAX_BYTES = 400_000_000
+MAX_REWARD = 1e9
+
+_NEEDED = ("state", "action", "next_state")
+_SPELLINGS = {
+    "state": ("state", "observation", "obs"),
+    "action": ("action",),
+    "next_state": ("nextstate", "nextobservation", "nextobs"),
+    "reward": ("reward",),
+    "terminated": ("terminated", "terminal", "done"),
+    "truncated": ("truncated",),
+    "success": ("success", "issuccess"),
+}
+_COLUMNS = {spelling: name for name, each in _SPELLINGS.items() for spelling in each}
+_FLAGS = {"": False} | dict.fromkeys(("0", "0.0", "false", "no", "f", "n"), False)
+_FLAGS |= dict.fromkeys(("1", "1.0", "true", "yes", "t", "y"), True)
+
+
+def header_of(head: list[Line]) -> tuple[Line, str] | None:
+    """The line that names a log's columns, and what sets them apart. None if it is no log."""
+    best, found = 1, None
+    for line in head[:50]:
+        separator = separator_of([line.text])
+        fields = fields_of(line.text, separator)
+        known = [_COLUMNS.get(column_name(field)) for field in fields]
+        is_prose = separator == SPACES and 2 * known.count(None) > len(known)
+        if len(set(known) - {None}) > best and set(known) & set(_NEEDED) and not is_prose:
+            best, found = len(set(known) - {None}), (line, separator)
+    return found
+
+
+def from_csv(content: bytes, head: list[Line], positions: Any = None) -> Listing:
+    import pandas as pd  # slow to import
+
+    if len(content) > MAX_BYTES:
+        raise InputError(f"The log is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    header, separator = header_of(head) or (head[0], ",")
+    fields = fields_of(header.text, separator)
+    columns = _columns(fields)
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            table = pd.read_csv(
+                BytesIO(content),
+                sep=r"\s+" if separator == SPACES else separator,
+                encoding=json.detect_encoding(content).replace("-sig", ""),
+                skiprows=header.number,
+                names=range(len(fields) + 1),  # one more, which only a row with too many fills
+                index_col=False,
+                dtype=dict.fromkeys((*columns.values(), len(fields)), "category"),
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+    except UnicodeError:
+        raise InputError("The file is not in UTF-8. Save it as CSV UTF-8.") from None
+    except (ValueError, pd.errors.ParserWarning) as error:
+        raise InputError(f"The log cannot be read: {str(error).rpartition('error: ')[2]}") from None
+    table.index += header.number + 1
+    if (extra := table[len(fields)] != "").any():
+        raise InputError(f"Line {extra.idxmax()} has more values than the header has names.")
+    listing = _Log({name: table[at] for name, at in columns.items()}, "Line").listing(positions)
+    return replace(listing, notes=skipped_note(head[: header.number - 1]) + listing.notes)
+
+
+def from_frame(frame: Any, positions: Any = None) -> Listing:
+    """From a pandas DataFrame."""
+    columns = _columns(list(map(str, frame.columns)))
+    texts = {name: frame.iloc[:, at].astype(str).fillna("") for name, at in columns.items()}
+    return _Log({n: each.astype("category") for n, each in texts.items()}, "Row").listing(positions)
+
+
+def _columns(fields: list[str]) -> dict[str, int]:
+    """Where each column that we use is. Of two spellings, the first in _SPELLINGS counts."""
+    names, columns = list(map(column_name, fields)), {}
+    for spelling, column in _COLUMNS.items():
+        if names.count(spelling) > 1:
+            raise InputError(f"The log has two columns called {column}.")
+        if spelling in names and column not in columns:
+            columns[column] = names.index(spelling)
+    for column in _NEEDED:
+        if column not in columns:
+            raise InputError(
+                f"The log has no {column} column. It needs state, action and next_state, and may "
+                f"have reward and terminated; it has {', '.join(fields)[:200]}."
+            )
+    return columns
+
+
+class _Log:
+    """Categorical columns of text. Each different text is parsed once, however often it comes."""
+
+    def __init__(self, columns: dict[str, Any], row_word: str) -> None:
+        self._row_word, self._index = row_word, columns["state"].index
+        self._texts = {name: column.cat.categories.tolist() for name, column in columns.items()}
+        self._codes = {name: column.cat.codes.to_numpy() for name, column in columns.items()}
+        blank = [self._each(name, lambda text: not text, bool) for name in _NEEDED]
+        if (written := ~np.logical_and.reduce(blank)).sum() < len(written):
+            self._codes = {name: codes[written] for name, codes in self._codes.items()}
+            self._index = self._index[written]
+        for name, empty in zip(_NEEDED, blank, strict=True):
+            self._refuse(name, empty[written], "is empty")
+        if not len(self._index):
+            raise InputError("The log has no rows under its header.")
+
+    def listing(self, positions: Any) -> Listing:
+        states, (state, then) = self._numbered("state", "next_state")
+        actions, (action,) = self._numbered("action")
+        check_counts(len(states), len(actions))
+        success, truncated = self._flags("success"), self._flags("truncated")
+        ended = self._flags("terminated") if "terminated" in self._codes else success
+        ending = ended * np.where(success, np.int8(SUCCESS), np.int8(FAILURE))
+        shape = (len(states), len(actions), len(states), FAILURE + 1)
+        keys = ((state * np.int64(shape[1]) + action) * shape[2] + then) * shape[3] + ending
+        outcomes = _counted(keys, shape, self._rewards())
+        listing = Listing(
+            states=states,
+            actions=[f"action {name}" if isinstance(name, int) else str(name) for name in actions],
+            outcomes=outcomes,
+            starts=_starts(state, then, ended | truncated),
+            positions=None if positions is None else [position_of(positions, s) for s in states],
+            notes=[f"Its {len(state):,} rows hold {len(outcomes):,} different moves."],
+        )
+        if not ended.any() and "reward" not in self._codes:
+            return listing.with_farthest_goal()
+        return _judged(listing, "reward" in self._codes, "success" in self._codes)
+
+    def _each(self, name: str, parse: Any, kind: type) -> NDArray[Any]:
+        values: NDArray[Any] = np.array([parse(text.strip()) for text in self._texts[name]], kind)
+        is_constant = len(values) and (values == values[0]).all()
+        return np.full(len(self._index), values[0]) if is_constant else values[self._codes[name]]
+
+    def _refuse(self, name: str, wrong: NDArray[np.bool_], cause: str) -> None:
+        if wrong.any():
+            row = int(wrong.argmax())
+            cause = cause.format(repr(self._texts[name][self._codes[name][row]][:40]))
+            raise InputError(f"{self._row_word} {self._index[row]}: {name} {cause}.")
+
+    def _numbered(self, *columns: str) -> tuple[list[Hashable], list[NDArray[np.int32]]]:
+        """The names in these columns, in order, and the number of each row's."""
+        texts = [text for name in columns for text in self._texts[name] if text.strip()]
+        names = names_in(texts)
+        ordered: list[Any] = sorted(set(names))
+        number = {name: index for index, name in enumerate(ordered)}
+        by_text = {text.strip(): number[name] for text, name in zip(texts, names, strict=True)}
+        return ordered, [
+            self._each(c, lambda text: by_text.get(text, 0), np.int32) for c in columns
+        ]
+
+    def _flags(self, name: str) -> NDArray[np.bool_]:
+        if name not in self._codes:
+            return np.zeros(len(self._index), bool)
+        flags = self._each(name, lambda text: _FLAGS.get(text.lower(), -1), np.int8)
+        self._refuse(name, flags < 0, "must be true or false, not {}")
+        return flags > 0
+
+    def _rewards(self) -> NDArray[np.float64] | None:
+        if "reward" not in self._codes:
+            return None
+        rewards = self._each("reward", _number, float)
+        self._refuse("reward", ~(np.abs(rewards) <= MAX_REWARD), "must be a plain number, not {}")
+        return rewards
+
+
+def _number(text: str) -> float:
+    """NaN for what is no number, and for 1,000, which could be a thousand or one."""
+    whole, comma, fraction = text.replace("−", "-").partition(",")
+    if comma and len(fraction) == 3 and whole.lstrip("+-") != "0":
+        return np.nan
+    try:
+        return float(f"{whole}.{fraction}" if comma else whole)
+    except ValueError:
+        return np.nan
+
+
+def _counted(keys: NDArray[Any], shape: tuple[int, ...], rewards: Any) -> NDArray[Any]:
+    import pandas as pd
+
+    rows, distinct = pd.factorize(keys, sort=True)
+    check_counts(shape[0], shape[1], len(distinct))
+    outcomes = np.zeros(len(distinct), OUTCOME)
+    names = ("state", "action", "next_state", "ending")
+    for name, column in zip(names, np.unravel_index(distinct, shape), strict=True):
+        outcomes[name] = column
+    outcomes["count"] = np.bincount(rows)
+    if rewards is not None:
+        outcomes["reward"] = (np.bincount(rows, rewards) / outcomes["count"]).round(9)
+    return outcomes
+
+
+def _starts(state: NDArray[Any], then: NDArray[Any], ended: NDArray[np.bool_]) -> list[int]:
+    """Where the log's episodes begin; the first row's state alone, if its rows are in no order."""
+    breaks = state[1:] != then[:-1]
+    is_in_order = 10 * (breaks & ~ended[:-1]).sum() <= len(breaks)
+    later = state[1:][breaks | ended[:-1]] if is_in_order else state[:0]
+    return list(dict.fromkeys([int(state[0]), *np.unique(later).tolist()]))
+
+
+def _judged(listing: Listing, has_rewards: bool, has_success: bool) -> Listing:
+    """Without a success column, the endings that pay most are the goals."""
+    outcomes = listing.outcomes
+    rewards, ended = outcomes["reward"], outcomes["ending"] != GOING
+    usual = float(np.median(rewards[~ended])) if has_rewards and not ended.all() else 0.0
+    known, notes = True, []
+    if not has_success:
+        best = rewards[ended].max(initial=-np.inf)
+        won = ended & (rewards == best) & (best >= usual)
+        outcomes["ending"][won] = SUCCESS
+        known = won.any() and (best > usual or len(set(outcomes["next_state"][won])) == 1)
+        notes = [
+            "An episode is a success if it has the ending that pays most."
+            if known
+            else "Success is unknown. Set a goal, or add a success column."
+        ]
+    if has_rewards:
+        scale = float(np.abs(rewards).max()) or 1.0
+        step_reward = usual if usual < 0 else -scale / GOAL_REWARD
+        listing = replace(listing, step_reward=step_reward, defaults={"reward_scale": scale})
+    else:
+        endings = [outcomes["ending"] == SUCCESS, ended]
+        outcomes["reward"] = np.select(endings, [GOAL_REWARD, -GOAL_REWARD], STEP_REWARD)
+    return replace(listing, knows_success=bool(known), notes=listing.notes + notes)

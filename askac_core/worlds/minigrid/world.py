@@ -1,0 +1,58 @@
+"""A layout whose moves are listed. It runs, and is drawn, without MiniGrid itself."""
+
+import threading
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.errors import InputError
+from askac_core.worlds.keys import key_from
+from askac_core.worlds.listed.listing import Listing
+from askac_core.worlds.listed.world import ListedWorld
+from askac_core.worlds.minigrid.stages import DIRECTIONS, Sheet, Thing, described
+
+_DRAWING = threading.Lock()
+
+
+class MiniGridWorld(ListedWorld):
+    has_names = False
+
+    def __init__(self, listing: Listing, name: str, text: str | None = None) -> None:
+        drawn: Any = listing.minigrid
+        self.plan: list[str] = drawn["plan"]  # rows in the native dialect
+        self.corner: tuple[int, int] = tuple(drawn["corner"])  # the (x, y) of its first cell
+        self.things = [Thing(*map(key_from, thing)) for thing in drawn["things"]]  # type: ignore[arg-type]
+        self.sheets = [Sheet(*map(key_from, sheet)) for sheet in drawn["sheets"]]  # type: ignore[arg-type]
+        self._id = drawn["id"]
+        super().__init__(listing, name, text)
+
+    def observation_of(self, state: int) -> Any:
+        """x, y, direction, and the place of each of `things`."""
+        return super().observation_of(state)
+
+    def state_name(self, state: int) -> str:
+        x, y, direction, stage = self.observation_of(state)
+        first = self.sheets[0].stage
+        change = "" if stage == first else f", {described(self.things, first, stage)}"
+        return f"({x}, {y}) {DIRECTIONS[direction]}{change}"
+
+    def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
+        with _DRAWING, suppress(ValueError):  # another release of MiniGrid may have other things
+            if layout := self._layout:
+                layout.place(self.observation_of(int(observation[0])))
+                return layout.inner.get_frame(highlight=False, tile_size=16)
+        return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_layout"}
+
+    @cached_property
+    def _layout(self) -> Any:
+        from askac_core.worlds.foreign.ids import make_described  # Gymnasium is slow to import
+
+        with suppress(InputError):  # MiniGrid is not installed
+            return make_described(self._id)[0] if self._id else None
+        return None
