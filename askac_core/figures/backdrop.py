@@ -1,38 +1,28 @@
 """The picture of a world, under its graph. All of it is in the units of the nodes' positions."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.figures.communities import rows_of
+from askac_core.figures.scenery import floor_plans
+from askac_core.figures.shapes import Bounds, Shape, box
 from askac_core.params import Params
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds import taxi
 from askac_core.worlds.base import ContinuousWorld, DiscreteWorld, World
 from askac_core.worlds.cells import WALL
 from askac_core.worlds.grid import GridWorld
+from askac_core.worlds.minigrid.world import MiniGridWorld
 from askac_core.worlds.pinball import PinballWorld
-
-Bounds = tuple[float, float, float, float]  # least x, least y, greatest x, greatest y
 
 # Taxi's own picture stands to the left of its graph.
 _TAXI_CELL = 2.6
 _TAXI_LEFT, _TAXI_TOP = -18.0, 6.0
 _TAXI_TEXT = 1.35
 _MOST_FRAMED = 4  # starts or goals; more would hide the graph
-
-
-@dataclass(frozen=True)
-class Shape:
-    """Ready for JSON through `dataclasses.asdict`."""
-
-    kind: Literal["polygon", "line", "circle", "text"]
-    role: str  # its colour in a theme
-    points: list[Any]  # [x, y] pairs; the centre alone for a circle or a text
-    size: float = 0.0  # a line's width, a circle's radius or a text's height
-    text: str = ""  # of any other kind, its name in a legend
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,20 +50,35 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = 
         return Backdrop(
             bounds, shapes=[*(_taxi_picture() if picture else []), *_taxi_blocks(world)]
         )
+    if isinstance(world, MiniGridWorld):
+        bounds, shapes = floor_plans(world)
+        return Backdrop(bounds, shapes=shapes)
     if isinstance(world, ContinuousWorld):
         (left, top), (right, bottom) = world.low[:2].tolist(), world.high[:2].tolist()
         fineness = params.fineness
         pitch = ((right - left) / fineness, (bottom - top) / fineness)
         table = _table(world) if isinstance(world, PinballWorld) else []
-        shapes = [_box("floor", left, top, right, bottom), *table]
+        shapes = [box("floor", left, top, right, bottom), *table]
         return Backdrop((left, top, right, bottom), pitch, shapes=shapes, is_plot=not table)
     assert isinstance(world, DiscreteWorld)
     xy = np.column_stack([nodes["x"], nodes["y"]]) if world.positions is None else world.positions
-    least, most = np.nanmin(xy, axis=0, initial=0), np.nanmax(xy, axis=0, initial=0)
-    (left, top), (right, bottom) = np.floor(least - 0.6).tolist(), np.ceil(most + 0.6).tolist()
+    unit = 1.0 if world.positions is None else _spacing(xy)
+    xy = xy[np.isfinite(xy[:, 0])] if np.isfinite(xy).any() else np.zeros((1, 2))
+    (left, top), (right, bottom) = (
+        (unit * np.floor(xy.min(axis=0) / unit - 0.6)).tolist(),
+        (unit * np.ceil(xy.max(axis=0) / unit + 0.6)).tolist(),
+    )
     # Where there is room, nodes are small beside their edges, which leaves some for labels.
-    size = float(np.clip(max(right - left, bottom - top) / 22, 0.4, 1))
+    size = float(np.clip(max(right - left, bottom - top) / 22, 0.4 * unit, unit))
     return Backdrop((left, top, right, bottom), (size, size), is_tiled=False)
+
+
+def _spacing(positions: NDArray[Any]) -> float:
+    """The usual distance to the nearest other node. Users' positions come in any units."""
+    sample = positions[:: 1 + len(positions) // 20]
+    gaps = np.hypot(*(positions - sample[:, None]).T)
+    nearest = np.median(np.where(gaps > 0, gaps, np.inf).min(axis=0))
+    return float(nearest) if np.isfinite(nearest) else 1.0
 
 
 def state_at(world: World, x: float, y: float) -> int | None:
@@ -105,7 +110,7 @@ def actors(world: World, snapshot: Snapshot) -> list[Shape]:
         replace(
             frame("target", _on_picture(end_row, end_column), 0.44 * _TAXI_CELL), text="destination"
         ),
-        replace(_box("agent", *body), text="taxi"),
+        replace(box("agent", *body), text="taxi"),
         Shape(
             "circle", "highlight", [_on_picture(row + 0.21, column)], 0.13 * _TAXI_CELL, "passenger"
         ),
@@ -117,6 +122,8 @@ def _start_and_goal(world: World, nodes: NDArray[Any]) -> list[Shape]:
     if isinstance(world, GridWorld | ContinuousWorld) or not len(nodes):
         return []
     reach = max(np.ptp(nodes["x"]), np.ptp(nodes["y"]), 8) / 40  # as large in any graph
+    if (positions := getattr(world, "positions", None)) is not None:
+        reach = max(np.ptp(positions, axis=0).max(), 8 * _spacing(positions)) / 40
     goals = getattr(world, "goals", nodes["state"][nodes["goal"]])
     ends = (("start", "ink", getattr(world, "starts", ())), ("goal", "target", goals))
     return [
@@ -153,7 +160,7 @@ def _table(world: PinballWorld) -> list[Shape]:
 
 def _taxi_picture() -> list[Shape]:
     first, last = -0.5, taxi.SIDE - 0.5
-    floor = _box("floor", *_on_picture(first, first), *_on_picture(last, last))
+    floor = box("floor", *_on_picture(first, first), *_on_picture(last, last))
     shapes = [floor]
     for at in np.arange(first + 1, last):
         shapes.append(Shape("line", "rule", [_on_picture(at, first), _on_picture(at, last)], 0.08))
@@ -174,7 +181,7 @@ def _taxi_blocks(world: taxi.TaxiWorld) -> list[Shape]:
         for passenger, place in enumerate([*(f"at {stand}" for stand in taxi.STANDS), "in taxi"]):
             corner = taxi.encode(taxi.TaxiState(0, 0, passenger, destination))
             x, y = world.positions[corner].tolist()
-            shapes.append(_box("floor", x - 0.6, y - 0.6, x + reach, y + reach))
+            shapes.append(box("floor", x - 0.6, y - 0.6, x + reach, y + reach))
             if y == 0:
                 shapes.append(Shape("text", "muted", [[x + 2, -1.7]], _TAXI_TEXT, place))
             if x == 0:
@@ -187,7 +194,3 @@ def _on_picture(row: float, column: float) -> list[float]:
         float(_TAXI_LEFT + (column + 0.5) * _TAXI_CELL),
         float(_TAXI_TOP + (row + 0.5) * _TAXI_CELL),
     ]
-
-
-def _box(role: str, left: float, top: float, right: float, bottom: float) -> Shape:
-    return Shape("polygon", role, [[left, top], [right, top], [right, bottom], [left, bottom]])

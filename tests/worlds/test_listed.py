@@ -27,6 +27,10 @@ SAVINGS = {
     "a title": lambda text: f"Our data, 2nd try\n\n{text}",
     "blank rows": lambda text: text.replace("\n", "\n\n,\n", 2),
     "quotes": lambda text: '"' + text.strip().replace(",", '","').replace("\n", '"\n"') + '"',
+    "a name in capitals": lambda text: "ANA".join(text.rsplit("Ana", 1)).replace(
+        "east,pit", "East,pit"
+    ),
+    "a separator too many": lambda text: text.replace("\n", ",\n"),
     "loose accents": lambda text: text.replace("é", "e\u0301", 1).replace("Ç", "C\u0327", 1),
 }
 
@@ -51,7 +55,7 @@ def test_a_graph_takes_the_users_ends_and_positions(tmp_path):
     graph = nx.les_miserables_graph()
     positions = {node: (len(node), 0.5) for node in graph}
     world = load_world(graph, start="Myriel", goal="Gavroche", positions=positions)
-    world = load_world(world.with_task(3, 4).source).without_task()
+    world = load_world(world.source)
     assert (world.state_name(world.starts[0]), world.optimal_steps) == ("Myriel", 2)
     assert world.positions[world.state_of("Valjean")].tolist() == [7, 0.5]
 
@@ -63,6 +67,11 @@ def test_a_graph_takes_the_users_ends_and_positions(tmp_path):
     assert (world.state_name(world.starts[0]), world.optimal_steps) == ("c", 2)
     assert world.positions[:, 0].tolist() == [0, 1, 2, 3]
     assert world.with_task(1, 2).moves[1]["ending"].tolist() == [SUCCESS, FAILURE]
+
+
+def test_letter_case_and_leading_zeros_are_kept_where_they_tell_states_apart():
+    assert load_world("from,to\na,A\nA,aa\n").states == 3
+    assert load_world("state,action,next_state\n01,0,1\n1,0,001\n").states == 3
 
 
 def test_a_name_that_is_a_number_is_never_taken_for_a_states_own():
@@ -141,7 +150,7 @@ def test_success_in_a_log_is_unknown_where_its_endings_cannot_be_told_apart():
         (LOG.replace("-2", '"1,000"'), "Line 4: reward"),
         (LOG.replace("-5,True", "-5,perhaps"), "Line 8: terminated must be true or false"),
         (LOG.replace("west", ""), "Line 5: action is empty"),
-        (LOG.replace("-1.5", "-1,5"), "Line 6 has more values"),
+        (LOG.replace("-1.5", "-1,5"), "Expected 5 fields in line 6"),
         (LOG.encode("cp1252"), "not in UTF-8"),
         ("state,action,next_state\n\n", "no rows"),
         (EDGES + "Ana\n", "Line 6 must name two nodes"),

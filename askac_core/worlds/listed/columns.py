@@ -4,9 +4,11 @@ import csv
 import json
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from typing import Any
 
 from askac_core.errors import InputError
+from askac_core.worlds.keys import label_of
 from askac_core.worlds.text import DELIMITERS
 
 SPACES = " "
@@ -49,9 +51,26 @@ def column_name(text: str) -> str:
     return re.sub(r"[\W_]", "", text).lower()
 
 
-def names_in(texts: list[str]) -> list[Hashable]:
-    """Names as numbers if all are whole numbers, and else as text with one form of each accent."""
-    names = {text: unicodedata.normalize("NFC", text.strip()) for text in set(texts)}
+def names_in(texts: Iterable[str]) -> tuple[dict[str, Hashable], list[str]]:
+    """The name that each text stands for, and notes. Names are numbers if all are whole ones.
+
+    Bob, bob and BOB are one name, unless case seems to matter, as with a and A, or aAb and aab.
+    """
+    names: dict[str, Any] = {text: unicodedata.normalize("NFC", text.strip()) for text in texts}
     if all(map(_WHOLE.fullmatch, names.values())):
-        return [int(names[text].partition(".")[0]) for text in texts]
-    return [names[text] for text in texts]
+        return {text: int(name.partition(".")[0]) for text, name in names.items()}, []
+    spellings: dict[str, str] = {}
+    first = {
+        name: spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        for name in names.values()
+    }
+    twins = [(name, usual) for name, usual in first.items() if name != usual]
+    if not twins or not all(_is_word(name) for twin in twins for name in twin):
+        return names, []
+    note = "Letter case is ignored, so that {!r} is {!r}.".format(*map(label_of, twins[0]))
+    return {text: first[name] for text, name in names.items()}, [note]
+
+
+def _is_word(name: str) -> bool:
+    usual_forms = (name.lower(), name.upper(), name.title(), name.capitalize())
+    return sum(map(str.isalpha, name)) > 1 and name in usual_forms

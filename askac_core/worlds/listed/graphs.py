@@ -49,7 +49,7 @@ def from_graphml(content: bytes, **options: Any) -> Listing:
     for attribute in ("label", "name"):  # Gephi and igraph number their nodes, and name them so
         given = [str(name) for name in nx.get_node_attributes(graph, attribute).values()]
         names = given if len(set(given)) == len(graph) else names
-    renamed = dict(zip(graph, names_in(names), strict=True))
+    renamed = dict(zip(graph, names, strict=True))
     return from_networkx(nx.relabel_nodes(graph, renamed), **options)
 
 
@@ -61,8 +61,8 @@ def is_edge_list(head: list[Line]) -> bool:
     pairs = [row for row in rows if len(row) == 2 or (len(row) > 2 and _is_weight(row[2:]))]
     names = {name for row in pairs for name in row[:2]}
     unlike_a_map = [name for name in names if not _MAP_SYMBOL.fullmatch(name)]
-    has_floor = any({".", "#", ""} & set(row) for row in pairs)
-    return 2 * len(pairs) > len(rows) and 3 * len(unlike_a_map) >= len(names) and not has_floor
+    is_map = any({".", "#", ""} & set(row) or row[0].lower() == "height" for row in pairs)
+    return 2 * len(pairs) > len(rows) and 3 * len(unlike_a_map) >= len(names) and not is_map
 
 
 def from_edge_list(
@@ -78,8 +78,10 @@ def from_edge_list(
             raise InputError(
                 f"Line {line.number} must name two nodes, but it is {line.text.strip()[:60]!r}."
             )
-    ends = names_in([fields[at] for _, fields in rows[first:] for at in (source, target)])
-    notes = skipped_note([line for line, _ in rows[:titles]])
+    texts = [fields[at] for _, fields in rows[first:] for at in (source, target)]
+    names, notes = names_in(dict.fromkeys(texts))
+    ends = list(map(names.__getitem__, texts))
+    notes += skipped_note([line for line, _ in rows[:titles]])
     notes += [_WEIGHTS] * any(set(fields[2:]) - {"{}"} for _, fields in rows[first:])
     if directed is None:
         directed = any(_DIRECTED.fullmatch(t) and t.startswith(_COMMENT) for _, t in lines[:50])

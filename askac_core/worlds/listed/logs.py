@@ -1,7 +1,9 @@
 """A log of transitions as a world, in which each outcome comes as often as it was logged."""
 
 import json
+import re
 import warnings
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
 from io import BytesIO
@@ -21,7 +23,9 @@ from askac_core.worlds.text import Line, skipped_note
 MAX_BYTES = 400_000_000
 MAX_REWARD = 1e9
 
+_FEW = 1000  # different values to expect; pandas would make room for as many as there are rows
 _NEEDED = ("state", "action", "next_state")
+_SMALL_NUMBER = re.compile(r"0|-?[1-9]\d{0,11}")
 _SPELLINGS = {
     "state": ("state", "observation", "obs"),
     "action": ("action",),
@@ -57,17 +61,28 @@ def from_csv(content: bytes, head: list[Line], positions: Any = None) -> Listing
     header, separator = header_of(head) or (head[0], ",")
     fields = fields_of(header.text, separator)
     columns = _columns(fields)
+    sample = [fields_of(line.text, separator) for line in head[header.number :]]
+
+    def is_numbered(name: str) -> bool:
+        """Numbers are far quicker to read, but a name such as 007 must stay as it is."""
+        at = columns[name]
+        return all(_SMALL_NUMBER.fullmatch(row[at]) for row in sample if len(row) > at)
+
+    # One column more holds what follows a separator at the end of a line.
+    spare = any(line.text.rstrip(" ").endswith(separator) for line in head[header.number - 1 :])
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # all is read as text below
             table = pd.read_csv(
                 BytesIO(content),
                 sep=r"\s+" if separator == SPACES else separator,
                 encoding=json.detect_encoding(content).replace("-sig", ""),
                 skiprows=header.number,
-                names=range(len(fields) + 1),  # one more, which only a row with too many fills
+                names=range(len(fields) + spare),
                 index_col=False,
-                dtype=dict.fromkeys((*columns.values(), len(fields)), "category"),
-                na_filter=False,
+                dtype={columns[name]: object for name in _NEEDED if not is_numbered(name)},
+                keep_default_na=False,
+                na_values=[""],
                 skip_blank_lines=False,
                 skipinitialspace=True,
             )
@@ -76,7 +91,7 @@ def from_csv(content: bytes, head: list[Line], positions: Any = None) -> Listing
     except (ValueError, pd.errors.ParserWarning) as error:
         raise InputError(f"The log cannot be read: {str(error).rpartition('error: ')[2]}") from None
     table.index += header.number + 1
-    if (extra := table[len(fields)] != "").any():
+    if spare and (extra := table[len(fields)].notna()).any():
         raise InputError(f"Line {extra.idxmax()} has more values than the header has names.")
     listing = _Log({name: table[at] for name, at in columns.items()}, "Line").listing(positions)
     return replace(listing, notes=skipped_note(head[: header.number - 1]) + listing.notes)
@@ -85,8 +100,7 @@ def from_csv(content: bytes, head: list[Line], positions: Any = None) -> Listing
 def from_frame(frame: Any, positions: Any = None) -> Listing:
     """From a pandas DataFrame."""
     columns = _columns(list(map(str, frame.columns)))
-    texts = {name: frame.iloc[:, at].astype(str).fillna("") for name, at in columns.items()}
-    return _Log({n: each.astype("category") for n, each in texts.items()}, "Row").listing(positions)
+    return _Log({name: frame.iloc[:, at] for name, at in columns.items()}, "Row").listing(positions)
 
 
 def _columns(fields: list[str]) -> dict[str, int]:
@@ -107,30 +121,43 @@ def _columns(fields: list[str]) -> dict[str, int]:
 
 
 class _Log:
-    """Categorical columns of text. Each different text is parsed once, however often it comes."""
+    """A log's columns. Each different value is parsed once, however often it comes."""
 
     def __init__(self, columns: dict[str, Any], row_word: str) -> None:
         self._row_word, self._index = row_word, columns["state"].index
-        self._texts = {name: column.cat.categories.tolist() for name, column in columns.items()}
-        self._codes = {name: column.cat.codes.to_numpy() for name, column in columns.items()}
-        blank = [self._each(name, lambda text: not text, bool) for name in _NEEDED]
-        if (written := ~np.logical_and.reduce(blank)).sum() < len(written):
-            self._codes = {name: codes[written] for name, codes in self._codes.items()}
-            self._index = self._index[written]
-        for name, empty in zip(_NEEDED, blank, strict=True):
-            self._refuse(name, empty[written], "is empty")
+        self._notes: list[str] = []
+        self._texts: dict[str, list[str]] = {}
+        self._columns: dict[str, NDArray[Any]] = {}  # places in `_texts`, or the rewards themselves
+        for name, column in columns.items():
+            if name == "reward" and column.dtype.kind in "if":
+                self._columns[name] = column.to_numpy(float)
+            else:
+                self._columns[name], self._texts[name] = _factorised(column, name)
+        if any("" in self._texts[name] for name in _NEEDED):
+            self._drop_blank_rows()
         if not len(self._index):
             raise InputError("The log has no rows under its header.")
+
+    def _drop_blank_rows(self) -> None:
+        blank = [self._each(name, lambda text: text.strip("`") == "", bool) for name in _NEEDED]
+        written = ~np.logical_and.reduce(blank)
+        self._columns = {name: column[written] for name, column in self._columns.items()}
+        self._index = self._index[written]
+        for name, empty in zip(_NEEDED, blank, strict=True):
+            self._refuse(name, empty[written], "is empty")
 
     def listing(self, positions: Any) -> Listing:
         states, (state, then) = self._numbered("state", "next_state")
         actions, (action,) = self._numbered("action")
         check_counts(len(states), len(actions))
         success, truncated = self._flags("success"), self._flags("truncated")
-        ended = self._flags("terminated") if "terminated" in self._codes else success
+        ended = self._flags("terminated") if "terminated" in self._columns else success
         ending = ended * np.where(success, np.int8(SUCCESS), np.int8(FAILURE))
         shape = (len(states), len(actions), len(states), FAILURE + 1)
-        keys = ((state * np.int64(shape[1]) + action) * shape[2] + then) * shape[3] + ending
+        keys = state.astype(np.int64)
+        for size, column in zip(shape[1:], (action, then, ending), strict=True):
+            keys *= size
+            keys += column
         outcomes = _counted(keys, shape, self._rewards())
         listing = Listing(
             states=states,
@@ -138,47 +165,64 @@ class _Log:
             outcomes=outcomes,
             starts=_starts(state, then, ended | truncated),
             positions=None if positions is None else [position_of(positions, s) for s in states],
-            notes=[f"Its {len(state):,} rows hold {len(outcomes):,} different moves."],
+            notes=[
+                f"Its {len(state):,} rows hold {len(outcomes):,} different moves.",
+                *self._notes,
+            ],
         )
-        if not ended.any() and "reward" not in self._codes:
+        if not ended.any() and "reward" not in self._columns:
             return listing.with_farthest_goal()
-        return _judged(listing, "reward" in self._codes, "success" in self._codes)
+        return _judged(listing, "reward" in self._columns, "success" in self._columns)
 
     def _each(self, name: str, parse: Any, kind: type) -> NDArray[Any]:
-        values: NDArray[Any] = np.array([parse(text.strip()) for text in self._texts[name]], kind)
-        is_constant = len(values) and (values == values[0]).all()
-        return np.full(len(self._index), values[0]) if is_constant else values[self._codes[name]]
+        return np.array(list(map(parse, self._texts[name])), kind)[self._columns[name]]
 
     def _refuse(self, name: str, wrong: NDArray[np.bool_], cause: str) -> None:
         if wrong.any():
             row = int(wrong.argmax())
-            cause = cause.format(repr(self._texts[name][self._codes[name][row]][:40]))
+            value = self._columns[name][row]
+            text = self._texts[name][value] if name in self._texts else str(value)
+            cause = cause.format(repr(text[:40]))
             raise InputError(f"{self._row_word} {self._index[row]}: {name} {cause}.")
 
     def _numbered(self, *columns: str) -> tuple[list[Hashable], list[NDArray[np.int32]]]:
         """The names in these columns, in order, and the number of each row's."""
-        texts = [text for name in columns for text in self._texts[name] if text.strip()]
-        names = names_in(texts)
-        ordered: list[Any] = sorted(set(names))
+        texts = (text for name in columns for text in self._texts[name] if text.strip("`"))
+        names, notes = names_in(dict.fromkeys(texts))
+        self._notes += notes
+        ordered: list[Any] = sorted(set(names.values()))
         number = {name: index for index, name in enumerate(ordered)}
-        by_text = {text.strip(): number[name] for text, name in zip(texts, names, strict=True)}
-        return ordered, [
-            self._each(c, lambda text: by_text.get(text, 0), np.int32) for c in columns
-        ]
+        by_text = defaultdict(int, {text: number[name] for text, name in names.items()})
+        return ordered, [self._each(name, by_text.__getitem__, np.int32) for name in columns]
 
     def _flags(self, name: str) -> NDArray[np.bool_]:
-        if name not in self._codes:
+        if name not in self._columns:
             return np.zeros(len(self._index), bool)
         flags = self._each(name, lambda text: _FLAGS.get(text.lower(), -1), np.int8)
         self._refuse(name, flags < 0, "must be true or false, not {}")
         return flags > 0
 
     def _rewards(self) -> NDArray[np.float64] | None:
-        if "reward" not in self._codes:
+        if "reward" not in self._columns:
             return None
-        rewards = self._each("reward", _number, float)
+        is_text = "reward" in self._texts
+        rewards = self._each("reward", _number, float) if is_text else self._columns["reward"]
         self._refuse("reward", ~(np.abs(rewards) <= MAX_REWARD), "must be a plain number, not {}")
         return rewards
+
+
+def _factorised(column: Any, name: str) -> tuple[NDArray[Any], list[str]]:
+    """The different values of a column as text, and the place of each row's among them."""
+    import pandas as pd
+
+    if column.dtype == bool:
+        return column.to_numpy().view(np.int8), ["false", "true"]
+    try:
+        places, values = pd.factorize(column.to_numpy(), size_hint=_FEW)
+    except TypeError as error:
+        raise InputError(f"The {name} column cannot be hashed: {error}.") from None
+    has_gaps = len(places) and places.min() < 0  # they have the place -1, which is the last
+    return places, [str(value).strip() for value in values.tolist()] + [""] * bool(has_gaps)
 
 
 def _number(text: str) -> float:
@@ -195,7 +239,7 @@ def _number(text: str) -> float:
 def _counted(keys: NDArray[Any], shape: tuple[int, ...], rewards: Any) -> NDArray[Any]:
     import pandas as pd
 
-    rows, distinct = pd.factorize(keys, sort=True)
+    rows, distinct = pd.factorize(keys, size_hint=_FEW)
     check_counts(shape[0], shape[1], len(distinct))
     outcomes = np.zeros(len(distinct), OUTCOME)
     names = ("state", "action", "next_state", "ending")
@@ -204,7 +248,7 @@ def _counted(keys: NDArray[Any], shape: tuple[int, ...], rewards: Any) -> NDArra
     outcomes["count"] = np.bincount(rows)
     if rewards is not None:
         outcomes["reward"] = (np.bincount(rows, rewards) / outcomes["count"]).round(9)
-    return outcomes
+    return outcomes[distinct.argsort()]
 
 
 def _starts(state: NDArray[Any], then: NDArray[Any], ended: NDArray[np.bool_]) -> list[int]:

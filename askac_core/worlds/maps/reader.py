@@ -135,7 +135,7 @@ def _cells_of(
         row, first, _ = spans[at // width]
         return row.error(first + at % width, cause)
 
-    for kind in set(SPELLED.values()) & set(symbols) - {SPELLED["floor"]}:
+    for kind in filter(symbols.__contains__, list(SPELLED.values())[1:]):  # but floor
         if [dialect.kinds.get(symbol) for symbol in set(symbols)].count(dialect.kinds[kind]) > 1:
             raise error(symbols.index(kind), "{} looks like a key. Put the key below the map.")
     rewards = {}
