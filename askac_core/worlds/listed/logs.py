@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,7 @@ def from_csv(content: bytes, head: list[Line], positions: Any = None) -> Listing
                 keep_default_na=False,
                 na_values=[""],
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=any(f'{separator} "' in line.text for line in head),  # slow
             )
     except UnicodeError:
         raise InputError("The file is not in UTF-8. Save it as CSV UTF-8.") from None
@@ -187,8 +188,8 @@ class _Log:
 
     def _numbered(self, *columns: str) -> tuple[list[Hashable], list[NDArray[np.int32]]]:
         """The names in these columns, in order, and the number of each row's."""
-        texts = (text for name in columns for text in self._texts[name] if text.strip("`"))
-        names, notes = names_in(dict.fromkeys(texts))
+        texts = dict.fromkeys(chain.from_iterable(self._texts[name] for name in columns))
+        names, notes = names_in(text for text in texts if text.strip("`"))
         self._notes += notes
         ordered: list[Any] = sorted(set(names.values()))
         number = {name: index for index, name in enumerate(ordered)}
@@ -217,8 +218,15 @@ def _factorised(column: Any, name: str) -> tuple[NDArray[Any], list[str]]:
 
     if column.dtype == bool:
         return column.to_numpy().view(np.int8), ["false", "true"]
+    numbers = column.to_numpy()
+    if numbers.dtype.kind == "i" and len(numbers) and 0 <= numbers.min() <= numbers.max() < 2**20:
+        seen = np.bincount(numbers) > 0  # quicker than hashing
+        places = np.cumsum(seen, dtype=np.int32) - 1
+        return numbers if seen.all() else places[numbers], list(
+            map(str, seen.nonzero()[0].tolist())
+        )
     try:
-        places, values = pd.factorize(column.to_numpy(), size_hint=_FEW)
+        places, values = pd.factorize(numbers, size_hint=_FEW)
     except TypeError as error:
         raise InputError(f"The {name} column cannot be hashed: {error}.") from None
     has_gaps = len(places) and places.min() < 0  # they have the place -1, which is the last
