@@ -158,7 +158,7 @@ class _Log:
         keys = state.astype(np.int64)
         for size, column in zip(shape[1:], (action, then, ending), strict=True):
             keys *= size
-            keys += column
+            keys += column  # type: ignore[arg-type]
         outcomes = _counted(keys, shape, self._rewards())
         listing = Listing(
             states=states,
