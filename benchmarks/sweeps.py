@@ -22,8 +22,8 @@ from plotly.io.json import to_json_plotly
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments.sweeps.folder import SweepFolder
-from askac_core.web.explore import charts
-from askac_core.web.explore.view import View
+from askac_core.web.explore.choices import Choices
+from askac_core.web.explore.results import drawn
 from benchmarks.harness import Row, duration, seconds_each
 
 GRID = {"rho": np.linspace(0.1, 1, 10).round(1), "entropy_threshold": [0.2, 0.5, 0.8, 1.1, 1.5]}
@@ -83,22 +83,12 @@ def _command(jobs: int) -> float:
 
 
 def _page() -> Row:
-    view = View(
-        metric="final_decisions",
-        column="decisions",
-        by="episode",
-        along="rho",
-        across="entropy_threshold",
-        baseline=None,
-        seed=0,
-        where={"agent": "askac", "rho": 1, "entropy_threshold": 0.8},
-    )
     with TemporaryDirectory() as folder:
         write_large_sweep(Path(folder))
 
         def draw() -> None:
             result = askac.load(folder)
-            to_json_plotly([chart(result, view) for chart in charts.CHARTS.values()])
+            to_json_plotly(drawn(Choices(result, {}), is_new=True))
 
         seconds = seconds_each(draw)
     work = "Open 10,000 runs and work out Explore's charts"

@@ -13,7 +13,7 @@ from askac_core.cli.flags import assignments, checked, chosen, parameter_flags, 
 from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
 from askac_core.cli.progress import progress_bar
 from askac_core.errors import whole_number
-from askac_core.experiments.drawings.request import Options
+from askac_core.experiments.export.options import Options
 
 RunFlags: Any = parameter_flags()
 SweepFlags: Any = parameter_flags("agent", "seed")

@@ -24,8 +24,12 @@ class ExportFlags:
         A strip of maps, such as 1,5,200.
     rhos
         A strip of the graph divided at each ρ, such as 0.05,0.5,1.
+    preview
+        A map as Live previews other values, such as rho=0.3,threshold=1.
+    edges
+        Which edges of a connectivity graph to draw: weight, transition or distance.
     coupling
-        The complex to explain, such as o12. By default, the last.
+        The complex to explain or to show in a tree, such as o12.
     columns
         Curves to draw, from steps, decisions, skills, reward, success and training_steps.
     by
@@ -37,13 +41,13 @@ class ExportFlags:
     x
         The parameter across a heat map or robustness chart.
     y
-        The parameter up a heat map.
+        The parameter up a heat map, or seed.
     where
         Hold an axis of a sweep, such as rho=0.5 or agent=aska. May be repeated.
     seed
         Which of a sweep's runs to draw.
     baseline
-        Tabulate differences from this agent.
+        Tabulate differences from this agent or method.
     label
         A name for each run, in order. May be repeated.
     frames
@@ -56,6 +60,8 @@ class ExportFlags:
     step: str | None = None
     episodes: str | None = None
     rhos: str | None = None
+    preview: str | None = None
+    edges: str | None = None
     coupling: str | None = None
     columns: str | None = None
     by: str | None = None

@@ -1,12 +1,17 @@
 """Learning curves, made readable and light."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+LONG_RUN = 1000  # episodes; beyond it, all the learning would crowd the left edge of an even axis
+_SETTLED = 40  # episodes
+
 
 def smoothing_window(episodes: int) -> int:
-    """Episodes to average over: about a fiftieth of the run, and odd."""
-    return episodes // 100 * 2 + 1
+    """Episodes to average over: about a fiftieth of the run, odd, and at most 21."""
+    return min(episodes, LONG_RUN) // 100 * 2 + 1
 
 
 def smoothed(values: ArrayLike, window: int) -> NDArray[np.float64]:
@@ -38,3 +43,16 @@ def suits_log_axis(values: ArrayLike) -> bool:
     array = np.asarray(values, np.float64)
     array = array[np.isfinite(array)]
     return bool(len(array) and array.min() > 0 and array.max() > 20 * array.min())
+
+
+def settled_range(curves: Sequence[ArrayLike]) -> tuple[float, float] | None:
+    """A range that leaves out early losses, if they would make all later rewards look the same."""
+    arrays = [np.asarray(curve, np.float64) for curve in curves]
+    if min(map(len, arrays)) < _SETTLED:
+        return None
+    low = min(np.quantile(array[len(array) // 2 :], 0.05) for array in arrays)
+    least, high = min(array.min() for array in arrays), max(array.max() for array in arrays)
+    margin = max(high - low, 0.1 * abs(high))
+    return (
+        (float(low - 2 * margin), float(high + 0.2 * margin)) if least < low - 30 * margin else None
+    )

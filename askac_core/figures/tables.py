@@ -6,11 +6,13 @@ import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askac_core.figures.words import number
 
@@ -25,6 +27,43 @@ _PAGE_ROWS, _PAGE_LETTERS = 36, 84  # what fits on a page of the article class, 
 _CYRILLIC = re.compile(r"[Ё-џҐґ]+(?: [Ё-џҐґ]+)*")
 _NEEDS_FONTENC = re.compile(r"[\u00a1-\u00d6\u00d8-\u024f\u0400-\u04ff]")
 _SYMBOLS = {"|": r"\textbar{}", "′": "$'$"}  # those that pylatexenc leaves ambiguous
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    values: NDArray[Any]
+    word: Callable[[Any], str] | None = None  # for values that are not measures
+    low: NDArray[Any] | None = None  # the ends of an interval
+    high: NDArray[Any] | None = None
+    is_difference: bool = False
+    runs: NDArray[Any] | None = None  # the run of a sweep that a click on each cell opens
+
+    def is_clear_difference(self, row: int) -> bool:
+        """Whether it is a difference whose interval leaves out 0."""
+        if not self.is_difference or self.low is None or self.high is None:
+            return False
+        return bool(self.low[row] > 0 or self.high[row] < 0)
+
+    def words(self, rows: Any = slice(None)) -> list[str]:
+        values = self.values[rows].tolist()
+        if self.word:
+            return list(map(self.word, values))
+        unknown = np.full(len(self.values), np.nan)
+        low, high = (unknown if end is None else end for end in (self.low, self.high))
+        return list(map(with_interval, values, low[rows].tolist(), high[rows].tolist()))
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table as it is read, on screen and in LaTeX."""
+
+    columns: dict[str, Column]
+    keys: int = 1  # the first so many columns name the rows
+
+    def latex(self, caption: str = "") -> str:
+        cells = {column.heading: column.words() for column in self.columns.values()}
+        return latex_text(cells, caption, self.keys)
 
 
 def csv_bytes(columns: Columns) -> bytes:

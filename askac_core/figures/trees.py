@@ -80,15 +80,17 @@ def structure(options: NDArray[Any], leaves: int = 32, focus: Sequence[int] = ()
     nodes = np.array(rows, TREE_NODE)
     hidden = np.count_nonzero(np.delete(alive & (size > 1), list(shown)))
     note = _census(options) + (f"; {hidden:,} not shown" if hidden else "")
-    return Tree(nodes, "Hierarchy", hierarchy_ticks(int(nodes["y"].max(initial=0))), note)
+    return Tree(
+        nodes, "Skills in the complex", hierarchy_ticks(int(nodes["y"].max(initial=0))), note
+    )
 
 
 def hierarchy_ticks(height: int) -> list[tuple[float, str]]:
-    """From H1 up to the height, which is the last of them."""
+    """From 1 up to the height, which is the last of them."""
     height = max(height, 2)
     every = -(-height // 9)
     levels = [*range(1, height - every + 1, every), height]
-    return [(float(level), f"H{level}") for level in levels]
+    return [(float(level), str(level)) for level in levels]
 
 
 def dendrogram(options: NDArray[Any]) -> Tree:

@@ -31,7 +31,7 @@ def progress(page):
 
 
 def cells(page):
-    return page.locator("#explore-heat-map .heatmap-label text")
+    return page.locator("#explore-heatmap .heatmap-label text")
 
 
 def test_a_cell_a_python_run_and_a_live_session_are_one_run(page, server):
@@ -69,7 +69,7 @@ def test_a_sweep_is_cancelled_reopened_resumed_and_deleted(page, server):
     fill_in(page, seeds="2000", episodes="20", rho="1")
     page.get_by_role("button", name="Start sweep").click()
     sweep, library = shown(page, "sweep"), Library(server.folder)
-    expect(cells(page)).to_have_count(2)
+    expect(cells(page)).to_have_count(4)
 
     live = page.context.new_page()
     live.goto("/")
@@ -109,7 +109,7 @@ def test_ten_thousand_runs_are_sorted_on_the_server(page, server, tmp_path):
     assert page.locator(".ag-row").count() < 200
 
     page.get_by_label("Conditions").check()
-    expect(page.get_by_role("columnheader", name="Difference from ASKA")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Final decisions, less ASKA")).to_be_visible()
     expect(page.locator('.ag-row[row-index="0"] [col-id="seeds"]')).to_have_text("100")
 
     library.remove(sweep)

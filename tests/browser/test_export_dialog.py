@@ -3,11 +3,11 @@ import shlex
 import zipfile
 
 import pytest
-from askac_core.web.arrivals import take_in
 from playwright.sync_api import expect
 
 import askac_core as askac
 from askac_core.cli import main
+from askac_core.web.open_paths import open_path
 from askac_core.worlds.catalog import read_world
 
 NAME = "$x_1$ <b> 50% Çavuş"
@@ -18,7 +18,7 @@ MAP = b"S...#....\n.........\n....#...G"
 def open_dialog(page, server, tmp_path):
     def open_dialog(result, ready):
         result.save(tmp_path / "saved")
-        page.goto(take_in(tmp_path / "saved", server.folder))
+        page.goto(open_path(tmp_path / "saved", server.folder))
         page.get_by_text(ready).first.wait_for()
         page.get_by_role("button", name="Export").click()
         return page.get_by_role("dialog", name="Export")
@@ -36,7 +36,7 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     page, open_dialog, tmp_path, monkeypatch
 ):
     dialog = open_dialog(askac.run(read_world(MAP, NAME), episodes=30), ready="Finished")
-    expect(dialog.get_by_alt_text("Preview: Graph")).to_be_visible()
+    expect(dialog.get_by_alt_text("Preview: Entropy map")).to_be_visible()
 
     dialog.get_by_label("Strip over episodes").fill("1, 31")
     expect(dialog.get_by_role("alert")).to_contain_text("has ended 30 episodes")
@@ -45,9 +45,9 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     dialog.get_by_text("SVG", exact=True).click()
     dialog.get_by_label("Strip over episodes").fill("1, 30")
     command = dialog.locator("#export-command")
-    expect(command).to_contain_text("--episodes=1,30 --to 'x_1-b-50-Çavuş-graph.svg'")
+    expect(command).to_contain_text("--episodes=1,30 --to 'x_1-b-50-Çavuş-entropy.svg'")
     zipfile.ZipFile(download(page, "Download with data").path()).extractall(tmp_path)
-    monkeypatch.chdir(tmp_path / "x_1-b-50-Çavuş-graph")
+    monkeypatch.chdir(tmp_path / "x_1-b-50-Çavuş-entropy")
     (figure,) = tmp_path.glob("*/*.svg")
     downloaded = figure.read_bytes()
     assert b"$x_1$ &lt;b&gt; 50%" in downloaded

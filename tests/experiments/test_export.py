@@ -143,11 +143,15 @@ def test_the_data_of_a_sweep_are_the_numbers_of_its_runs(sweep, tmp_path):
 
 
 def test_a_table_of_differences(sweep, tmp_path):
-    latex, data, *_ = export(sweep, "table", tmp_path / "t.tex", baseline="aska", where="rho=0.5")
-    assert latex.read_text(encoding="utf-8").count("ASKAC &") == 2
+    latex, data, *_ = export(sweep, "table", tmp_path / "t.tex", baseline="ASKA", where="ρ=0.5")
+    parts = latex.read_text(encoding="utf-8").split(r"\begin{table}")[1:]
+    assert [part.count("ASKAC & 1.5 &") for part in parts] == [1] * len(parts)
     ours, theirs = (sweep.values("final_decisions", agent=a, rho=0.5) for a in ("askac", "aska"))
-    found = [float(row["final_decisions_less_aska"]) for row in rows(data)]
+    found = [float(row["final_decisions_less_aska"]) for row in rows(data)[2:]]
     assert found == pytest.approx((ours - theirs).mean(axis=-1))
+    assert [float(row["final_decisions"]) for row in rows(data)[:2]] == pytest.approx(
+        theirs.mean(-1)
+    )
 
 
 def test_the_why_sheet_comes_with_the_whole_distribution(run, tmp_path):
@@ -225,3 +229,36 @@ def test_the_caption_says_how_runs_with_names_of_their_own_differ(run):
     sheet = figure([run, other], "graph", label=["High", "Low"])
     words = " ".join(text.get_text() for text in sheet.findobj(Text)).replace("\xa0", " ").split()
     assert "threshold = 2 against threshold = 0.2" in " ".join(words)
+
+
+def caption_of(sheet):
+    return " ".join(sheet.get_supxlabel().split())
+
+
+def test_the_caption_names_all_that_is_not_default():
+    chosen = {"episodes": 5, "alpha": 0.11, "epsilon": 0.22, "gamma": 0.93, "rho": 0.44}
+    session = askac.Session("two-rooms", episodes=5)
+    session.seek(episode=3)
+    session.change(alpha=0.55)
+    session.run()
+    caption = caption_of(figure([askac.run("two-rooms", **chosen), session], "curves"))
+    for words in ("α = 0.11", "ε = 0.22", "γ = 0.93", "ρ = 0.44", "α = 0.55 from episode 3"):
+        assert words in caption
+
+
+def test_categories_are_not_joined_by_lines(sweep):
+    axes = sweep.figure("robustness", x="Agent", where="ρ=1").axes[0]
+    points = [line for line in axes.lines if line.get_marker() != "None"]
+    assert [line.get_linestyle() for line in points] == ["None"] * 2
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["ASKA", "ASKAC"]
+
+
+def test_no_name_cuts_a_branch_of_the_dendrogram(run):
+    sheet = run.figure("dendrogram", episode=50)
+    FigureCanvasAgg(sheet).draw()
+    (axes,) = sheet.axes
+    branches = [path.transformed(axes.transData) for path in axes.collections[0].get_paths()]
+    assert len(axes.texts) > 3
+    for name in axes.texts:
+        box = name.get_window_extent().padded(-1)
+        assert not any(branch.intersects_bbox(box, filled=False) for branch in branches)

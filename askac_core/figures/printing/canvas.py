@@ -67,7 +67,7 @@ class Canvas:
             self._draw_shape(shape)
         roles = {shape.role for shape in ground.shapes}
         legend: dict[str, Artist] = {
-            shape.text: Patch(color=COLOURS[shape.role]) for shape in moving
+            shape.text: Patch(color=COLOURS[shape.role]) for shape in moving if shape.text
         }
         if ground.cells is not None:
             cells, colours = ground.cells.astype(np.int16), [COLOURS[kind] for kind in KINDS]
@@ -181,6 +181,11 @@ class Canvas:
             self.axes.add_artist(Circle((x, y), shape.size, color=colour, lw=0, zorder=zorder))
         elif shape.kind == "line":
             width = shape.size * self.unit
-            self.axes.plot(*np.transpose(shape.points), color=colour, lw=width, zorder=1.2)
+            self.axes.plot(
+                *np.transpose(shape.points),
+                color=colour,
+                lw=width,
+                zorder=4 if shape.role == "target" else 1.2,
+            )
         elif (size := min(shape.size * self.unit, SMALL + 2)) >= 5:
             self.axes.text(x, y, shape.text, size=size, color=colour, ha="center", va="center")

@@ -1,8 +1,7 @@
-"""Line charts with bands, and heat maps: plain arrays in, a figure out."""
+"""Line charts and heat maps on paper."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
-from numpy.typing import ArrayLike
 
 from askac_core.figures import palette
+from askac_core.figures.charts import HeatMap, Panel, Series
 from askac_core.figures.curves import suits_log_axis, thinned
 from askac_core.figures.layers import LEVELS
 from askac_core.figures.printing.sheet import (
@@ -27,51 +26,29 @@ from askac_core.figures.printing.sheet import (
     text_width,
     wrapped,
 )
-from askac_core.figures.words import number, short_number, word
+from askac_core.figures.words import number, short_number
 
 _LINE_STYLES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
 _MARKERS = "osD^vPX*"
 _OPTIMUM: Any = {"color": COLOURS["muted"], "linewidth": 0.7, "linestyle": (0, (4, 2))}
 
 
-@dataclass(frozen=True)
-class Series:
-    """A line. Those with one label, in any panel, look alike and share a place in the legend."""
-
-    label: str
-    x: ArrayLike  # numbers, or names
-    y: ArrayLike
-    low: ArrayLike | None = None  # its band
-    high: ArrayLike | None = None
-    stroke: palette.Stroke | None = None
-
-
-@dataclass(frozen=True)
-class Panel:
-    x_label: str
-    y_label: str
-    series: Sequence[Series]
-    title: str = ""
-    optimum: float | None = None  # a dashed level, named "shortest path"
-    log_x: bool = False
-    log_y: bool | None = None  # by default, if the values span a wide range
-    markers: bool = False
-
-
 @house_style()
 def line_chart(panels: Sequence[Panel], width: str = "one", caption: str = "") -> Sheet:
     """Panels go one above another in one column, and two or three abreast in two."""
-    columns = 1 if width == "one" else len(panels) if len(panels) < 4 else 2 + (len(panels) > 4)
+    columns = 1 if width == "one" else _abreast(panels)
     rows = -(-len(panels) // columns)
     each = 1.45 if columns == 1 < rows else 2.7 if len(panels) == 1 and width == "two" else 1.95
-    sheet = new_sheet(width, each * rows)
+    inches = WIDTHS[width] / columns - 0.6
+    names = max(_upright_inches(p.categories, inches / (len(p.categories) or 1)) for p in panels)
+    sheet = new_sheet(width, (each + names + 0.15 * any(panel.title for panel in panels)) * rows)
     legend: dict[str, Line2D] = {}
     labels = list(dict.fromkeys(series.label for panel in panels for series in panel.series))
     for place, panel in enumerate(panels):
         axes = sheet.add_subplot(rows, columns, place + 1)
-        for series in panel.series:
-            legend[series.label] = _draw_series(axes, series, labels.index(series.label), panel)
-        _frame(axes, panel, WIDTHS[width] / columns - 0.6)
+        for series, x in zip(panel.series, panel.places, strict=True):
+            legend[series.label] = _draw_series(axes, series, x, labels.index(series.label), panel)
+        _frame(axes, panel, inches)
         axes.set_ylabel(wrapped(panel.y_label, each - 0.2))
         below = panels[place + columns :][:1]
         if below and below[0].x_label == panel.x_label:
@@ -84,36 +61,50 @@ def line_chart(panels: Sequence[Panel], width: str = "one", caption: str = "") -
     return sheet
 
 
-def _draw_series(axes: Axes, series: Series, place: int, panel: Panel) -> Line2D:
+def _abreast(panels: Sequence[Panel]) -> int:
+    """A row for each measure, where two to four titles share it."""
+    titles = len({panel.title for panel in panels})
+    if 1 < titles <= 4:
+        return titles
+    return len(panels) if len(panels) < 4 else 2 + (len(panels) > 4)
+
+
+def _draw_series(axes: Axes, series: Series, x: Any, place: int, panel: Panel) -> Line2D:
     colour, dash = series.stroke or palette.stroke(place)
-    kept = thinned(series.y, 4000)
-    x, y = np.asarray(series.x)[kept], np.asarray(series.y, float)[kept]
+    kept, apart = thinned(series.y, 4000), len(x) == 1 or bool(panel.categories)
+    if series.raw is not None:
+        peaks = thinned(series.raw, 4000)
+        axes.plot(x[peaks], np.asarray(series.raw)[peaks], color=colour, alpha=0.25, linewidth=0.6)
     if series.low is not None and series.high is not None:
         low, high = (np.asarray(edge, float)[kept] for edge in (series.low, series.high))
-        if len(x) == 1:
-            axes.vlines(x, low, high, color=colour, linewidth=0.8)
-        axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
-    marker = _MARKERS[place % len(_MARKERS)] if panel.markers or len(x) == 1 else ""
-    style = _LINE_STYLES[dash]
-    return axes.plot(x, y, color=colour, linestyle=style, marker=marker, markersize=3)[0]
+        if apart:
+            axes.vlines(x[kept], low, high, color=colour, linewidth=0.9)
+        else:
+            axes.fill_between(x[kept], low, high, color=colour, alpha=0.2, linewidth=0)
+    marker = _MARKERS[place % len(_MARKERS)] if panel.markers or apart else ""
+    style: Any = {"linestyle": "" if panel.categories else _LINE_STYLES[dash], "marker": marker}
+    y = np.asarray(series.y, float)[kept]
+    return axes.plot(x[kept], y, color=colour, markersize=4 if panel.categories else 3, **style)[0]
 
 
 def _frame(axes: Axes, panel: Panel, inches: float) -> None:
     if panel.optimum is not None:
         axes.axhline(panel.optimum, zorder=1, **_OPTIMUM)
-    values = np.concatenate([[], *(np.ravel(series.y) for series in panel.series)])
-    log_y = suits_log_axis(values) if panel.log_y is None else panel.log_y
-    axes.set(xscale="log" if panel.log_x else "linear", yscale="log" if log_y else "linear")
+    scales = {True: "log", False: "linear"}
+    axes.set(xscale=scales[panel.log_x], yscale=scales[panel.has_log_y])
     axes.margins(x=0.04 if panel.markers else 0.01)
+    if limits := panel.y_limits:
+        axes.set_ylim(limits)
     axes.set(xlabel=wrapped(panel.x_label, inches), title=wrapped(panel.title, inches))
     axes.grid(axis="y")
     label_numbers(axes.yaxis, 5)
-    kinds = {np.asarray(series.x).dtype.kind for series in panel.series}
-    if "U" in kinds:
-        names = list(dict.fromkeys(np.concatenate([series.x for series in panel.series])))
-        axes.set_xticks(names, [wrapped(name, inches / len(names), SMALL) for name in names])
+    if names := panel.categories:
+        upright = _upright_inches(names, inches / len(names)) > 0
+        axes.set_xticks(range(len(names)), names, rotation=90 * upright)
+        axes.set_xlim(-0.5, len(names) - 0.5)
     else:
-        label_numbers(axes.xaxis, int(inches * 2) + 1, whole=kinds == {"i"})
+        whole = all(x.dtype.kind == "i" for x in panel.places)
+        label_numbers(axes.xaxis, int(inches * 2) + 1, whole)
 
 
 def label_numbers(axis: Axis, most: int, whole: bool = False) -> None:
@@ -133,35 +124,24 @@ def label_numbers(axis: Axis, most: int, whole: bool = False) -> None:
 
 
 @house_style()
-def heat_map(
-    grids: Mapping[str, ArrayLike],
-    x: tuple[str, Sequence[Any]],
-    y: tuple[str, Sequence[Any]],
-    label: str,
-    width: str = "one",
-    caption: str = "",
-) -> Sheet:
-    """A panel for each title, on one scale. `x` and `y` are a name and its values.
-
-    A grid has a row for each y and a column for each x; NaN is left grey.
-    """
-    (x_label, xs), (y_label, ys) = x, y
-    columns = 1 if width == "one" else min(len(grids), 2)
-    rows = -(-len(grids) // columns)
-    tall = float(np.clip(0.24 * len(ys), 0.5, 2.6))
-    cell = (WIDTHS[width] - 0.55 - 0.55 * columns) / columns / len(xs), tall / len(ys)
-    x_words, y_words = list(map(word, xs)), list(map(word, ys))
-    sheet = new_sheet(width, rows * (tall + 0.65 + _upright_inches(x_words, cell[0])))
-    values = np.array(list(grids.values()), float)
-    known = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([0, 1])
+def heat_map(chart: HeatMap, width: str = "one", caption: str = "") -> Sheet:
+    """A panel for each grid. A cell with no value is left grey."""
+    columns = 1 if width == "one" else min(len(chart.grids), 2)
+    rows = -(-len(chart.grids) // columns)
+    tall = float(np.clip(0.24 * len(chart.ys), 0.5, 2.6))
+    margin = max(0.55, 0.25 + text_width(max(chart.ys, key=len), SMALL))
+    across = max((WIDTHS[width] - 0.55) / columns - margin, 0.5)
+    cell = across / len(chart.xs), tall / len(chart.ys)
+    sheet = new_sheet(width, rows * (tall + 0.65 + _upright_inches(chart.xs, cell[0])))
+    known = chart.known
     norm = (LogNorm if suits_log_axis(known) else Normalize)(known.min(), known.max())
-    for place, (title, grid) in enumerate(zip(grids, values, strict=True)):
+    for place, grid in enumerate(chart.grids):
         axes = sheet.add_subplot(rows, columns, place + 1)
-        mesh = draw_matrix(axes, grid, x_words, y_words, cell, norm)
-        axes.set(xlabel=x_label, ylabel=wrapped(y_label, tall + 0.5))
-        axes.set_title(wrapped(title, cell[0] * len(xs)))
+        mesh = draw_matrix(axes, grid.mean, chart.xs, chart.ys, cell, norm)
+        axes.set(xlabel=chart.x_label, ylabel=wrapped(chart.y_label, tall + 0.5))
+        axes.set_title(wrapped(grid.title, across))
     bar = sheet.colorbar(mesh, ax=sheet.axes, aspect=rows * tall / 0.09, pad=0.02)
-    bar.set_label(wrapped(label, rows * (tall + 0.5)))
+    bar.set_label(wrapped(chart.label, rows * (tall + 0.5)))
     bar.outline.set_visible(False)
     bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
     label_numbers(bar.ax.yaxis, 2 + int(2 * rows * tall))
@@ -177,6 +157,7 @@ def draw_matrix(
     cell: tuple[float, float],
     norm: Normalize,
     ramp: str = "value",
+    word: Callable[[float], str] = short_number,
 ) -> QuadMesh:
     """Coloured cells, with their numbers if those fit. `cell` is the size of one in inches."""
     missing = COLOURS["floor" if ramp == "probability" else "no_value"]
@@ -194,7 +175,7 @@ def draw_matrix(
 
     size = SMALL - 0.5
     places = np.argwhere(np.isfinite(values)).tolist()
-    words = [_cell_word(values[row, column]) for row, column in places]
+    words = [word(values[row, column]) for row, column in places]
     if cell[1] > 0.11 and text_width(max(words, key=len, default=""), size) < cell[0]:
         for (row, column), text in zip(places, words, strict=True):
             light = np.dot(colours(norm(values[row, column]))[:3], (0.3, 0.59, 0.11)) > 0.52
@@ -205,9 +186,5 @@ def draw_matrix(
 
 def _upright_inches(words: list[str], room: float) -> float:
     """The height of labels that must be turned to fit; 0 if they need not."""
-    longest = text_width(max(words, key=len), SMALL)
+    longest = text_width(max(words, key=len, default=""), SMALL)
     return longest if longest + 0.03 > room else 0
-
-
-def _cell_word(value: float) -> str:
-    return f"{value:.2f}".replace("-", "−") if abs(value) < 1 else short_number(value)

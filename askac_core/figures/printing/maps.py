@@ -14,7 +14,7 @@ from matplotlib.markers import CARETRIGHT, MarkerStyle
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from askac_core.figures.backdrop import actors
+from askac_core.figures.backdrop import Shape, actors
 from askac_core.figures.communities import community_colours, edge_rows, rows_of
 from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, ramp
@@ -46,6 +46,7 @@ class MapPanel:
     params: Params
     snapshot: Snapshot
     title: str = ""
+    marks: Sequence[Shape] = ()  # such as frames around the cells that were edited
 
 
 @house_style()
@@ -79,7 +80,8 @@ def map_sheet(
         else:
             ours, levels = np.split(levels, [len(panel.snapshot.nodes)])
             legend |= _draw_layer(canvas, panel.snapshot, ours, shown)
-        legend |= canvas.draw_world(actors(panel.world, panel.snapshot) if scene.picture else [])
+        moving = actors(panel.world, panel.snapshot) if scene.picture else []
+        legend |= canvas.draw_world([*moving, *panel.marks])
     if shown != "communities":
         _add_colour_bar(sheet, shown, scale, thresholds, rows * tall)
     sheet.add_legend([(handle, label) for label, handle in legend.items()])

@@ -1,6 +1,7 @@
 """The coupling tree on paper, as a structure (Fig. 7) or a dendrogram (Fig. 16)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +22,7 @@ from askac_core.figures.printing.sheet import (
     text_width,
     wrapped,
 )
-from askac_core.figures.trees import Tree, dendrogram, structure
+from askac_core.figures.trees import Tree, dendrogram, hierarchy_ticks, structure
 from askac_core.record.snapshot import Snapshot, option_name
 
 _LABEL = SMALL - 1
@@ -35,11 +36,17 @@ def tree_sheet(
     form: str = "structure",
     width: str = "one",
     caption: str = "",
+    focus: int | None = None,
 ) -> Sheet:
-    """A panel for each title, one above another. `form` is "structure" or "dendrogram"."""
+    """A panel for each title, one above another and on one scale.
+
+    `form` is "structure" or "dendrogram". A structure always has the complex `focus`.
+    """
     inches = WIDTHS[width] - _AXIS_INCHES
-    trees = [printed_tree(snapshot, form, inches) for snapshot in snapshots.values()]
+    trees = [printed_tree(snapshot, form, inches, focus) for snapshot in snapshots.values()]
     levels = max(tree.nodes["y"].max(initial=0) for tree in trees)
+    if form == "structure":
+        trees = [replace(tree, ticks=hierarchy_ticks(int(levels))) for tree in trees]
     tall = float(np.clip(0.2 * levels, 1.1, 2.8)) if form == "structure" else 1.6 + inches / 6
     sheet = new_sheet(width, len(trees) * (tall + 0.7))
     for place, ((title, snapshot), tree) in enumerate(zip(snapshots.items(), trees, strict=True)):
@@ -62,15 +69,15 @@ def tree_sheet(
     return sheet
 
 
-def printed_tree(snapshot: Snapshot, form: str, inches: float) -> Tree:
-    """A structure always has the complex that was chosen most often."""
+def printed_tree(snapshot: Snapshot, form: str, inches: float, focus: int | None = None) -> Tree:
+    """A structure always has `focus` or, failing that, the complex that was chosen most often."""
     options = snapshot.options
     if form == "dendrogram":
         return dendrogram(options)
     uses = options["uses"] * (options["alive"] & (options["size"] > 1))
-    return structure(
-        options, int(inches / _LEAF_INCHES), [int(uses.argmax())] if uses.any() else []
-    )
+    if focus is None or not 0 <= focus < len(options):
+        focus = int(uses.argmax()) if uses.any() else None
+    return structure(options, int(inches / _LEAF_INCHES), [] if focus is None else [focus])
 
 
 def draw_tree(
@@ -110,7 +117,7 @@ def draw_tree(
     _name_skills(axes, nodes[is_skill], apart)
     if form == "structure" or len(wholes) <= 40:
         scale = np.divide(inches, (np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())))
-        _name_complexes(axes, tree, points * scale)
+        _name_complexes(axes, tree, points * scale, paths * scale)
 
 
 def _name_skills(axes: Axes, skills: np.ndarray, apart: float) -> None:
@@ -121,31 +128,33 @@ def _name_skills(axes: Axes, skills: np.ndarray, apart: float) -> None:
     axes.set_xlabel("Skills" if apart > _LABEL / 72 else f"{len(names):,} skills")
 
 
-def _name_complexes(axes: Axes, tree: Tree, inches: np.ndarray) -> None:
-    """From the top down, each on the side away from its parent, if it covers no other or node."""
-    nodes, (wholes, parts) = tree.nodes, tree.links.T
-    side = np.ones(len(nodes))
-    side[parts] = np.where(nodes["x"][parts] < nodes["x"][wholes], -1, 1)
-    taken = [(x, y, 0.03) for x, y in inches.tolist()]  # a centre and half a width
-    right = inches[:, 0].max() + 0.1
-    for row in sorted(set(wholes.tolist()), key=lambda row: -nodes["y"][row]):
+def _name_complexes(axes: Axes, tree: Tree, points: np.ndarray, paths: np.ndarray) -> None:
+    """From the top down, each beside its node where it covers no node, branch or other name.
+
+    `points` and `paths` are in inches.
+    """
+    along = np.linspace(0, 1, 120)[:, None, None, None]
+    branches = (paths[:, :-1] * along + paths[:, 1:] * (1 - along)).reshape(-1, 2)
+    taken = [(x, y, 0.03, 0.03) for x, y in points.tolist()]  # a centre, and half of each side
+    nodes, right = tree.nodes, points[:, 0].max() + 0.1
+    for row in sorted(set(tree.links[:, 0].tolist()), key=lambda row: -nodes["y"][row]):
         name = option_name(nodes["option"][row])
-        half = text_width(name, _LABEL) / 2 + 0.01
-        for sign in (side[row], -side[row]):
-            x, y = inches[row] + (sign * (half + 0.045), 0.035)
-            clear = all(abs(x - at) > half + wide or abs(y - up) > 0.085 for at, up, wide in taken)
-            if clear and half - 0.1 < x < right - half:
-                taken.append((x, y, half))
+        half = np.array([text_width(name, _LABEL) / 2 + 0.012, 0.04])
+        for side, up in ((1, 0.05), (-1, 0.05), (0, 0.09), (1, 0), (-1, 0), (0, -0.09)):
+            offset = np.array([side * (half[0] + 0.035), up])
+            centre, boxes = points[row] + offset, np.array(taken)
+            covers = (np.abs(boxes[:, :2] - centre) < boxes[:, 2:] + half).all(axis=1).any()
+            cuts = (np.abs(branches - centre) < half).all(axis=1).any()
+            if not covers and not cuts and half[0] - 0.1 < centre[0] < right - half[0]:
+                taken.append((*centre, *half))
                 axes.annotate(
                     name,
                     nodes[["x", "y"]][row].tolist(),
-                    (72 * (x - inches[row, 0]), 2.5),
+                    tuple(72 * offset),
                     textcoords="offset points",
                     size=_LABEL,
                     ha="center",
                     va="center",
-                    bbox={"color": COLOURS["paper"], "alpha": 0.8, "pad": 0, "linewidth": 0},
-                    zorder=2.5,
                     alpha=1 if nodes["alive"][row] else 2 * DROPPED_OPACITY,
                 )
                 break

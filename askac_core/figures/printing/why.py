@@ -109,9 +109,10 @@ def _story(event: Coupled, where: MapPanel, inches: float) -> str:
     lines = [
         f"Episode {event.episode:,}. {event_caption(event, where.world)}",
         event.reason,
+        ";  ".join(evidence.formula(where.params)),
         ";  ".join(f"{name} = {value}" for name, value in facts.items()),
     ]
-    return wrapped("\n".join(lines), inches)
+    return wrapped("\n".join(filter(None, lines)), inches)
 
 
 def _length(table: dict[str, list[Any]]) -> int:
@@ -149,10 +150,14 @@ def _draw_table(
 def _draw_joint(axes: Axes, joint: evidence.Joint, event: Coupled, inches: float) -> None:
     cell = (inches / len(joint.seconds), 0.2)
     columns, rows = (list(map(option_name, ids)) for ids in (joint.seconds, joint.firsts))
-    draw_matrix(axes, joint.p, columns, rows, cell, Normalize(0), "probability")
+    draw_matrix(axes, joint.p, columns, rows, cell, Normalize(0), "probability", _chance)
     axes.invert_yaxis()
-    rest = f" ({joint.hidden:.2f} not shown)" if joint.hidden >= 0.005 else ""
+    rest = f" ({number(joint.hidden, 2)} not shown)" if joint.hidden >= 0.005 else ""
     axes.set(title=f"p(o, o′){rest}", xlabel="Second, o′", ylabel="First, o")
     if event.first in joint.firsts and event.second in joint.seconds:
         corner = joint.seconds.index(event.second) - 0.5, joint.firsts.index(event.first) - 0.5
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, color=COLOURS["agent"], clip_on=False))
+
+
+def _chance(p: float) -> str:
+    return f"{p:.3f}".removeprefix("0") if p >= 0.0005 else "·"

@@ -10,13 +10,14 @@ from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.sweeps.plans import Plan, count_runs
+from askac_core.figures.captions import value_label
 from askac_core.figures.words import counted, shown
 from askac_core.params import SETTINGS, Setting
 from askac_core.web.components import button, closes, dialog, field, message, opens, panel
 from askac_core.web.context import folder
 from askac_core.web.explore.library import Library, expect_sweep
-from askac_core.web.explore.opening import world_choices, world_of
-from askac_core.web.explore.view import value_label
+from askac_core.web.explore.methods import METHOD_EXAMPLE, methods_of, methods_text
+from askac_core.web.explore.opening import worlds_of, worlds_to_offer
 from askac_core.web.forms import form_state, form_values, parameter_form
 from askac_core.web.urls import sweep_url
 
@@ -27,24 +28,31 @@ _SUGGESTED = {
     "entropy_threshold": "0.2, 0.5, 0.8, 1.1, 1.5",
 }
 _OWN_FIELDS = ("agent", "seed")
+_COUNTS = ("episodes",)  # parameters with a field beside the seeds
 _NAMES, _VALUES = {"explore-vary": ALL}, {"explore-values": ALL}
 
 
 def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
     """It starts out as the sweep that is shown, so that a variation on that is quickly made."""
     settings = [setting for name, setting in SETTINGS.items() if name not in _OWN_FIELDS]
-    worlds, chosen = world_choices(sweep, plan)
+    offered, chosen = worlds_to_offer(sweep, plan)
     if plan:
-        axes = {name: ", ".join(map(shown, values)) for name, values in plan.axes.items()}
-        del axes["agent"]
-        names, fixed, seeds = plan.axes["agent"], plan.fixed, plan.seeds_argument
+        axes = {name: ", ".join(map(shown, plan.axes[name])) for name in plan.varied}
+        names, fixed, seeds = plan.axes.get("agent", []), plan.fixed, plan.seeds_argument
+        shared_agent = {name: at for name, at in fixed.items() if name == "agent"}
+        named = methods_text({name: shared_agent | own for name, own in plan.methods.items()})
     else:
-        axes, names, fixed, seeds = _SUGGESTED, ["aska", "askac"], {}, "10"
+        axes, names, fixed, seeds, named = _SUGGESTED, ["aska", "askac"], {}, "10", ""
     rows = [*axes.items(), *[(None, "")] * (_VARY_ROWS - len(axes))]
-    world = dcc.Dropdown(worlds, chosen, id="explore-world", clearable=False, maxHeight=420)
+    worlds = dcc.Dropdown(offered, chosen, id="explore-worlds", multi=True, maxHeight=420)
     known = {name: value_label("agent", name) for name in names}
     agents = dcc.Dropdown(
         known, names, id="explore-agents", multi=True, searchable=False, maxHeight=420
+    )
+    methods = dcc.Textarea(named, id="explore-methods", placeholder=METHOD_EXAMPLE, rows=3)
+    methods_field = html.Details(
+        [html.Summary("Named methods"), field("One a line, beside the agents", methods)],
+        open=bool(named),
     )
     others = dialog(
         "explore-others",
@@ -53,22 +61,17 @@ def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
         html.Div(_shared_form(fixed, groups=()), id="explore-shared"),
         html.Div(button("Done", "primary", **closes("explore-others")), className="row"),
     )
-    counts = [
-        field("Seeds", dcc.Input(seeds, id="explore-seeds", debounce=False)),
-        field(
-            "Episodes",
-            dcc.Input(
-                str(fixed.get("episodes", "")),
-                id="explore-episodes",
-                placeholder=str(SETTINGS["episodes"].default),
-                debounce=False,
-            ),
-        ),
-    ]
+    counts = [field("Seeds", dcc.Input(seeds, id="explore-seeds", debounce=False))]
+    for name in _COUNTS:
+        id, text = {"explore-count": name}, str(fixed.get(name, ""))
+        counts.append(
+            field(name.title(), dcc.Input(text, id=id, placeholder="default", debounce=False))
+        )
     return panel(
         "New sweep",
-        field("World", world),
+        field("Worlds", worlds),
         field("Agents", agents),
+        methods_field,
         *(_vary_row(row, *axis, settings) for row, axis in enumerate(rows)),
         html.Div(counts, className="row"),
         html.Small(id="explore-fixed"),
@@ -90,7 +93,7 @@ def _shared_form(values: dict[str, Any], groups: Collection[str]) -> html.Div:
     settings = [
         setting
         for name, setting in SETTINGS.items()
-        if (name in values or setting.group in groups) and name not in (*_OWN_FIELDS, "episodes")
+        if (name in values or setting.group in groups) and name not in (*_OWN_FIELDS, *_COUNTS)
     ]
     return parameter_form(_FORM, settings, values)
 
@@ -104,20 +107,25 @@ def _typed(fields: dict[str, Any]) -> dict[str, str]:
     Output("explore-shared", "children"),
     inputs={
         "clicks": Input("explore-more", "n_clicks"),
-        "choice": State("explore-world", "value"),
+        "worlds": State("explore-worlds", "value"),
         "agents": State("explore-agents", "value"),
+        "named": State("explore-methods", "value"),
         "fields": form_state(_FORM),
     },
     prevent_initial_call=True,
 )
-def _offer_shared(clicks: int, choice: str, agents: list[str], fields: dict[str, Any]) -> Any:
-    """Only what these agents read, and only when asked: so many fields would slow the page."""
+def _offer_shared(
+    clicks: int, worlds: list[str], agents: list[str], named: str, fields: Any
+) -> Any:
+    """Only what these agents and plug-ins read, and only when asked: more would slow the page."""
     try:
-        world = world_of(choice)
-        recipes = [Recipe.make(world, agent=agent) for agent in agents or ()]
+        methods = methods_of(agents, named) or {agent: {"agent": agent} for agent in agents or ()}
+        places = worlds_of(worlds).values()
+        recipes = [Recipe.make(world, **own) for world in places for own in methods.values()]
     except InputError:
         return no_update
     groups = {setting.group for recipe in recipes for setting in recipe.settings}
+    groups |= {setting.group for name, setting in SETTINGS.items() if "." in name}
     return _shared_form(_typed(fields), groups) if clicks else no_update
 
 
@@ -153,14 +161,16 @@ def _suggest(name: str | None) -> str:
 @callback(
     Output("explore-agents", "options"),
     Output("explore-agents", "value"),
-    Input("explore-world", "value"),
+    Input("explore-worlds", "value"),
     State("explore-agents", "value"),
 )
-def _offer_agents(world: str, chosen: list[str]) -> tuple[Any, Any]:
+def _offer_agents(worlds: list[str], chosen: list[str]) -> tuple[Any, Any]:
+    """Those that can run in each of the worlds."""
     try:
-        kinds = agents_for(world_of(world))
+        first, *others = map(agents_for, worlds_of(worlds).values())
     except InputError:
         return no_update, no_update
+    kinds = {name: kind for name, kind in first.items() if all(name in other for other in others)}
     options = [{"label": kind.label, "value": name} for name, kind in kinds.items()]
     return options, [name for name in chosen or () if name in kinds]
 
@@ -174,15 +184,19 @@ def _varied(names: list[str | None], values: list[str | None]) -> dict[str, str]
 
 @callback(
     Output("explore-size", "children"),
+    Input("explore-worlds", "value"),
     Input("explore-agents", "value"),
+    Input("explore-methods", "value"),
     Input("explore-seeds", "value"),
     Input(_NAMES, "value"),
     Input(_VALUES, "value"),
 )
-def _count(agents: list[str], seeds: str, names: list[Any], values: list[Any]) -> str:
+def _count(worlds: list[str], agents: list[str], named: str, seeds: str, *grid: Any) -> str:
     expect_sweep()
     try:
-        return counted(count_runs(agents or [], seeds or "", _varied(names, values)), "run")
+        compared = len(methods_of(agents, named) or agents or ())
+        each = count_runs(None, seeds or "", _varied(*grid))
+        return counted(len(worlds or ()) * compared * each, "run")
     except InputError:
         return ""
 
@@ -206,26 +220,29 @@ def _show_shared(fields: dict[str, Any], varied: list[str | None]) -> str:
     Output("explore-problem", "children"),
     inputs={
         "clicks": Input("explore-start", "n_clicks"),
-        "world": State("explore-world", "value"),
+        "worlds": State("explore-worlds", "value"),
         "agents": State("explore-agents", "value"),
+        "named": State("explore-methods", "value"),
         "seeds": State("explore-seeds", "value"),
-        "episodes": State("explore-episodes", "value"),
+        "counts": State({"explore-count": ALL}, "value"),
         "grid": (State(_NAMES, "value"), State(_VALUES, "value")),
         "fields": form_state(_FORM),
     },
     running=[(Output("explore-start", "disabled"), True, False)],
     prevent_initial_call=True,
 )
-def _start(
-    clicks: int, world: str, agents: list[str], seeds: str, episodes: str, grid: Any, fields: Any
-) -> tuple[Any, Any]:
+def _start(clicks: int, worlds: list[str], agents: list[str], named: str, **form: Any) -> Any:
     if not clicks:
         return no_update, no_update
     try:
-        vary = _varied(*grid)
-        shared = form_values(fields) | {"episodes": (episodes or "").strip() or None}
+        vary, methods = _varied(*form["grid"]), methods_of(agents, named)
+        counts = ((text or "").strip() or None for text in form["counts"])
+        shared = form_values(form["fields"]) | dict(zip(_COUNTS, counts, strict=True))
         fixed = {name: value for name, value in shared.items() if name not in vary}
-        plan = Plan.make(world_of(world), agents or [], seeds or "", vary, (), fixed)
+        compared, seeds = None if methods else agents or [], form["seeds"] or ""
+        places = worlds_of(worlds)
+        given = places if len(places) > 1 else next(iter(places.values()))
+        plan = Plan.make(given, compared, seeds, vary, (), fixed, methods=methods or None)
         return sweep_url(Library(folder()).start(plan)), None
     except InputError as error:
         return no_update, message(str(error))

@@ -64,6 +64,7 @@ class Status:
     total: int
     state: str  # finished, running, stopping, stopped or failed
     failure: str = ""
+    damaged: int = 0  # runs that must be made again
 
 
 class Library:
@@ -117,7 +118,8 @@ class Library:
             state = "stopping" if folder.cancelled else "running"
         else:
             state = "failed" if failure else "stopped"
-        return Status(result.done, result.plan.size, state, failure if state == "failed" else "")
+        failure = failure if state == "failed" else ""
+        return Status(result.done, result.plan.size, state, failure, result.damaged)
 
     def resume(self, sweep: str) -> None:
         plan = self.result(sweep).plan

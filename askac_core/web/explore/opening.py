@@ -1,47 +1,52 @@
 """Between Explore and the sessions: their worlds come here, and a sweep's runs go to Live."""
 
 from askac_core.errors import InputError
+from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.plans import Plan
 from askac_core.figures.captions import described
-from askac_core.service.commands import Seek
+from askac_core.session.recording import Recording
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library
 from askac_core.web.urls import session_url
+from askac_core.web.worlds.choices import choice_of, chosen_world, world_choices
 from askac_core.worlds.base import World
-from askac_core.worlds.catalog import BUILT_IN, is_built_in, load_world
+from askac_core.worlds.catalog import load_world
 
 
-def world_choices(sweep: str | None, plan: Plan | None) -> tuple[dict[str, str], str]:
-    """The built-in worlds, those that sessions hold and that of a sweep; and the one to offer."""
-    choices = {name: name for name in BUILT_IN} | {
-        f"session {session.id}": f"{session.world} (from {session.name})"
-        for session in workbench().sessions()
-        if session.world not in BUILT_IN and not session.problem
-    }
-    if plan is None:
-        return choices, "four-rooms"
-    if is_built_in(plan.world):
-        return choices, plan.world.name
-    return choices | {f"sweep {sweep}": f"{plan.world.name} (from this sweep)"}, f"sweep {sweep}"
+def worlds_to_offer(sweep: str | None, plan: Plan | None) -> tuple[dict[str, str], list[str]]:
+    """The labels of the worlds that a sweep can have, and those to choose at first."""
+    offered, chosen = world_choices(), []
+    for place, (name, world) in enumerate(plan.worlds.items() if plan else ()):
+        listed = choice_of(world.source) if name == world.source.name else None
+        chosen.append(listed or f"sweep {sweep} {place}")
+        offered.setdefault(chosen[-1], f"{name} (from this sweep)")
+    return offered, chosen or ["four-rooms"]
 
 
-def world_of(choice: str) -> World:
-    """What comes from the browser is never taken for a path."""
+def worlds_of(choices: list[str] | None) -> dict[str, World]:
+    """By name. Two that share one are numbered."""
+    worlds: dict[str, World] = {}
+    for name, world in map(_world_of, choices or ()):
+        worlds[f"{name} ({len(worlds) + 1})" if name in worlds else name] = world
+    if not worlds:
+        raise InputError("Choose a world.")
+    return worlds
+
+
+def _world_of(choice: str) -> tuple[str, World]:
     match str(choice).split():
-        case ["session", session]:
-            return workbench().view(session).recipe.world
-        case ["sweep", sweep]:
-            return load_world(Library(folder()).result(sweep).world)
-        case [name] if name in BUILT_IN:
-            return load_world(name)
-    raise InputError("Choose a world.")
+        case ["sweep", sweep, place]:
+            name, source = list(Library(folder()).result(sweep).worlds.items())[int(place)]
+            return name, load_world(source)
+    world = chosen_world(choice)
+    return world.name, world
 
 
-def run_url(plan: Plan, run: int) -> str:
-    """Make a session of one run. It goes to its end, from where it can be stepped back."""
-    plan.check_repeatable()
-    recipe = plan.recipe_of(run)
-    where = {name: getattr(recipe.params, name) for name in (*plan.axes, "seed")}
-    session = workbench().create(recipe, f"{plan.world.name}: {described(where)}")
-    workbench().send(session, Seek(episode=recipe.params.episodes + 1))
-    return session_url(session)
+def run_url(sweep: SweepData, number: int) -> str:
+    """Make a run again as a session. It stands at its end, from where it can be stepped back."""
+    run, plan = sweep.rerun(number), sweep.plan
+    where = plan.conditions[number % len(plan.conditions)] | {"seed": run.params.seed}
+    where.pop("world", None)
+    recording = Recording.of_run(run.recipe, run.history, run.snapshot)
+    name = f"{plan.world_name(number)}: {described(where)}"
+    return session_url(workbench().create(recording, name))

@@ -6,10 +6,15 @@ from typing import Any
 
 from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
+from flask import request
+from plotly.io.json import to_json_plotly
 
 from askac_core.errors import InputError
 from askac_core.experiments import files
+from askac_core.experiments.export.selection import setting
+from askac_core.experiments.statistics import INTERVALS
 from askac_core.experiments.sweeps.data import SweepData
+from askac_core.figures.captions import parameter_label, value_label
 from askac_core.web.components import (
     aria,
     badge,
@@ -21,10 +26,10 @@ from askac_core.web.components import (
     opens,
     panel,
 )
-from askac_core.web.context import folder
+from askac_core.web.context import folder, routes
 from askac_core.web.explore import form, results
+from askac_core.web.explore.choices import Choices, Controls
 from askac_core.web.explore.library import Library, Status
-from askac_core.web.explore.view import sweep_title, value_label
 from askac_core.web.export import DIALOG, export_dialog
 from askac_core.web.urls import sweep_url
 
@@ -62,10 +67,12 @@ def _links(library: Library, shown: str | None) -> list[Any]:
     for sweep in library.ids():
         with suppress(InputError):  # a folder that is gone, perhaps on a drive that will be back
             result, status = library.result(sweep), library.status(sweep)
-            agents = ", ".join(value_label("agent", agent) for agent in result.axes["agent"])
+            agents = ", ".join(
+                value_label(result.compared, at) for at in result.axes[result.compared]
+            )
             state = None if status.state == "finished" else _badge(status)
             lines = [
-                html.Span(sweep_title(result)),
+                html.Span(_title(result)),
                 state,
                 html.Small(f"{agents} · {status.total:,} runs"),
             ]
@@ -74,39 +81,41 @@ def _links(library: Library, shown: str | None) -> list[Any]:
     return links or [_empty("None yet.")]
 
 
+def _title(result: SweepData) -> str:
+    return " · ".join(filter(None, [result.title, " × ".join(map(parameter_label, result.varied))]))
+
+
 def _badge(status: Status) -> Any:
     return badge(status.state, _TONES.get(status.state, ""))
 
 
 def _sweep(library: Library, sweep: str) -> html.Div:
-    result, status = library.result(sweep), library.status(sweep)
+    result = library.result(sweep)
+    controls = Controls(sweep, result)
     header = [
-        html.H1(sweep_title(result), title=result.command),
+        html.H1(_title(result), title=result.command),
         html.Div(id="explore-progress", className="row grow", role="status"),
         button("Cancel", id="explore-cancel", hidden=True),
         button("Resume", "primary", id="explore-resume", hidden=True),
-        results.tabs(),
+        controls.tabs(),
         button("Export", id="explore-export", **opens(DIALOG)),
         icon_button("help", "About this sweep", **opens("explore-about")),
         icon_button("trash", "Delete this sweep", **opens("explore-confirm")),
     ]
     top = [
         html.Div(header, className="row"),
-        results.controls(result),
+        controls.bar(),
         html.Div(id="explore-failure"),
         html.Div(id="explore-message"),
     ]
     return html.Div(
         [
             html.Section(top, className="panel sweep-header"),
-            *results.views(),
+            *results.views(result, controls),
             export_dialog(),
             _about(result),
             _confirmation(library.is_linked(sweep)),
             dcc.Store("explore-shown", data=sweep),
-            dcc.Store("explore-status"),
-            dcc.Store("explore-done", data=status.done),
-            dcc.Interval("explore-timer", interval=_FIRST_POLL),
         ],
         className="stack sweep",
     )
@@ -117,14 +126,14 @@ def _about(result: SweepData) -> Any:
         "Final": "The mean over the last tenth of a run's episodes.",
         "Converged": "In ten episodes running, half or more succeeded, at no more than 1.5 "
         "shortest paths a success. A run that never converges counts as its number of episodes.",
-        "Bands": "Bootstrap 95% intervals of the mean over seeds. A legend gives the number of "
-        "seeds; with five or fewer, a band is too narrow. A difference is taken seed by seed, and "
-        "is bold if it has six seeds or more and its interval leaves out 0.",
+        "Bands and brackets": f"{INTERVALS} of the mean over seeds. A difference is taken seed by "
+        "seed, and is bold if its interval leaves out 0.",
         "Opening a run": "Click a cell, a point or a row. Live opens it with the chosen seed.",
     }
     return dialog(
         "explore-about",
         "About this sweep",
+        html.P(f"{setting(result, {})}."),
         html.P(f"Made by version {result.plan.version}. This command makes it again:"),
         html.Pre(f"{result.command} --out results"),
         *(html.P([html.B(f"{term}. "), text]) for term, text in facts.items()),
@@ -142,44 +151,44 @@ def _confirmation(linked: bool) -> Any:
     return dialog("explore-confirm", "Delete this sweep?", html.P(text), row, className="narrow")
 
 
-@callback(
-    Output("explore-status", "data"),
-    Output("explore-done", "data"),
-    Output("explore-progress", "children"),
-    Output("explore-cancel", "hidden"),
-    Output("explore-resume", "hidden"),
-    Output("explore-failure", "children"),
-    Output("explore-list", "children"),
-    Output("explore-timer", "max_intervals"),
-    Output("explore-timer", "interval"),
-    Input("explore-timer", "n_intervals"),
-    State("explore-shown", "data"),
-    State("explore-status", "data"),
-    State("explore-done", "data"),
-)
-def _follow(_: int, sweep: str, before: dict[str, Any] | None, drawn: int) -> tuple[Any, ...]:
-    library = Library(folder())
+@routes.post("/explore/view")
+def _send_view() -> Any:
+    """Send what has changed since `status`, or without one everything, and when to ask again.
+
+    The page takes an answer whole or not at all, so its status says what it has drawn.
+    """
+    asked, library = request.get_json(), Library(folder())
+    sweep, before = asked["sweep"], asked.get("status") or {}
+    props: results.Props = {}
     try:
         status = library.status(sweep)
+        if status.done != before.get("done"):
+            props = results.drawn(Choices(library.result(sweep), asked["chosen"]), not before)
     except InputError as error:
-        status = Status(drawn, drawn, "gone", str(error))
-    if asdict(status) == before:
-        raise PreventUpdate
+        status = Status(0, 0, "gone", str(error))
+    if asdict(status) != before:
+        props |= _progress(status)
+    if status.state != before.get("state"):
+        props["explore-list"] = {"children": _links(library, sweep)}
+    again = None if status.state == "finished" else _LATER_POLL if status.done else _FIRST_POLL
+    answer = {"props": props, "status": asdict(status), "again": again}
+    return to_json_plotly(answer), {"Content-Type": "application/json"}
+
+
+def _progress(status: Status) -> results.Props:
     count = f"{status.done:,} of {status.total:,} runs"
     if status.state == "running" and not status.done:
-        count = "Loading kernels…"
+        count = "Starting…"
+    elif status.damaged:
+        count += f", {status.damaged:,} lost to damage"
     bar = html.Progress(value=str(status.done), max=status.total, **aria(label="Finished runs"))
-    return (
-        asdict(status),
-        no_update if status.done == drawn else status.done,
-        [_badge(status), None if status.state == "finished" else bar, html.Small(count)],
-        status.state != "running",
-        status.state not in ("stopped", "failed"),
-        status.failure and message(status.failure),
-        no_update if before and before["state"] == status.state else _links(library, sweep),
-        0 if status.state == "finished" else no_update,
-        _LATER_POLL if status.done else no_update,
-    )
+    line = [_badge(status), None if status.state == "finished" else bar, html.Small(count)]
+    return {
+        "explore-progress": {"children": line},
+        "explore-cancel": {"hidden": status.state != "running"},
+        "explore-resume": {"hidden": status.state not in ("stopped", "failed")},
+        "explore-failure": {"children": status.failure and message(status.failure)},
+    }
 
 
 @callback(

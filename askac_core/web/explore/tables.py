@@ -5,29 +5,32 @@ from typing import Any
 import numpy as np
 from dash_ag_grid import AgGrid
 
-from askac_core.experiments.metrics import METRICS
-from askac_core.experiments.statistics import mean
-from askac_core.experiments.sweeps.data import SweepData
-from askac_core.figures.captions import axis_label
-from askac_core.figures.tables import with_interval
-from askac_core.figures.words import number
-from askac_core.web.explore.view import View, value_label
+from askac_core.figures.tables import Table
 
-_FEWEST_TRUSTED_SEEDS = 6  # of five, all fall on one side by chance once in 16
-# By the column that shows them, the columns that hold the ends of an interval.
-_INTERVALS = {"mean": ("low", "high"), "difference": ("difference_low", "difference_high")}
+_ROWS_MEASURED = 500  # for the width of a column
 
 
-def grid(id: str, result: SweepData, view: View, kind: str) -> AgGrid:
+def grid(id: str, table: Table) -> AgGrid:
+    headings = []
+    for place, (name, column) in enumerate(table.columns.items()):
+        heading: dict[str, Any] = {"field": name, "headerName": column.heading}
+        heading |= {"type": "rightAligned"} if place else {"pinned": "left", "width": 130}
+        if column.low is not None:
+            # The rule is an expression, so a user's name must not be part of it.
+            clear = {"clear": f"params.data && params.data.clear.includes({place})"}
+            letters = max(map(len, column.words(slice(_ROWS_MEASURED))))
+            heading |= {"minWidth": max(175, 36 + 8 * letters), "cellClassRules": clear}
+        headings.append(heading)
     return AgGrid(
         id=id,
         rowModelType="infinite",
         getRowId="params.data.run",
         defaultColDef={"wrapHeaderText": True, "autoHeaderHeight": True, "flex": 1, "minWidth": 96},
-        columnDefs=_headings(result, view, kind),
+        columnDefs=headings,
         dashGridOptions={
             "maxBlocksInCache": 4,
             "animateRows": False,
+            "suppressFieldDotNotation": True,
             # Requests made before our feed is attached are never answered, and would use up a cap.
             "maxConcurrentDatasourceRequests": -1,
         },
@@ -35,65 +38,34 @@ def grid(id: str, result: SweepData, view: View, kind: str) -> AgGrid:
     )
 
 
-def _headings(result: SweepData, view: View, kind: str) -> list[dict[str, Any]]:
-    names = {name: axis_label(name) for name in result.axes}
-    if kind == "runs":
-        names |= {"seed": "Seed"} | METRICS
-    else:
-        names |= {"seeds": "Seeds", "mean": f"{METRICS[view.metric]}, with 95% interval"}
-        if view.baseline:
-            names["difference"] = f"Difference from {value_label('agent', view.baseline)}"
-        names |= {name: label for name, label in METRICS.items() if name != view.metric}
-    return [
-        {"field": name, "headerName": label}
-        | ({"pinned": "left", "width": 130} if name == "agent" else {"type": "rightAligned"})
-        | ({"minWidth": 190} if name in _INTERVALS else {})
-        | (
-            {"cellClassRules": {"clear": "params.data && params.data.clear"}}
-            if name == "difference"
-            else {}
-        )
-        for name, label in names.items()
-    ]
-
-
-def rows(result: SweepData, view: View, kind: str, request: dict[str, Any]) -> dict[str, Any]:
+def rows(table: Table, request: dict[str, Any]) -> dict[str, Any]:
     """The answer to the grid's request for a stretch of rows."""
-    columns = _runs(result) if kind == "runs" else _conditions(result, view)
-    order = np.arange(len(columns["run"]))
+    runs = _row_runs(table)
+    order = np.arange(len(runs))
     for sort in reversed(request.get("sortModel") or []):
-        if (column := columns.get(sort["colId"])) is not None:
-            keys = column if column.dtype.kind == "f" else np.unique_inverse(column)[1]
+        if column := table.columns.get(sort["colId"]):
+            values = column.values
+            keys = values if values.dtype.kind == "f" else np.unique_inverse(values)[1]
             # Negated, not reversed, so that what is missing stays last.
-            order = order[
-                np.argsort(keys[order] * (-1 if sort["sort"] == "desc" else 1), stable=True)
-            ]
+            sign = -1 if sort["sort"] == "desc" else 1
+            order = order[np.argsort(sign * keys[order], stable=True)]
     wanted = order[request["startRow"] : request["endRow"]]
-    records = zip(*(column[wanted].tolist() for column in columns.values()), strict=True)
-    data = [_worded(dict(zip(columns, record, strict=True)), result) for record in records]
-    return {"rows": data, "count": len(order)}
+    cells = {name: column.words(wanted) for name, column in table.columns.items()}
+    cells["run"] = list(map(str, runs[wanted]))
+    found: list[dict[str, Any]] = [
+        dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)
+    ]
+    for row, at in zip(found, wanted, strict=True):
+        columns = enumerate(table.columns.values())
+        row["clear"] = [place for place, column in columns if column.is_clear_difference(at)]
+    return {"rows": found, "count": len(order)}
 
 
-def _runs(result: SweepData) -> dict[str, Any]:
-    return result.runs | {"run": result.run_numbers()[~np.isnan(result.values("total_steps"))]}
+def clicked_run(table: Table, click: dict[str, Any]) -> int:
+    """A row's run or, where a study has a column for each world, the cell's."""
+    column, run = table.columns[click["colId"]], int(click["rowId"])
+    return run if column.runs is None else int(column.runs[_row_runs(table) == run][0])
 
 
-def _conditions(result: SweepData, view: View) -> dict[str, Any]:
-    means = {name: mean(result.values(name)).ravel() for name in METRICS}
-    runs = result.run_numbers()[..., view.seed].ravel()
-    return result.table(view.metric, view.baseline) | means | {"run": runs}
-
-
-def _worded(row: dict[str, Any], result: SweepData) -> dict[str, Any]:
-    words: dict[str, Any] = {
-        name: str(row[name]) for name in ("run", "seed", "seeds") if name in row
-    }
-    words |= {name: value_label(name, row[name]) for name in result.axes}
-    words |= {name: "" if np.isnan(row[name]) else number(row[name]) for name in METRICS}
-    for name, (low, high) in _INTERVALS.items():
-        if name in row:
-            words[name] = with_interval(row[name], row[low], row[high])
-    if "difference" in row:
-        apart = row["difference_low"] > 0 or row["difference_high"] < 0
-        words["clear"] = apart and row["seeds"] >= _FEWEST_TRUSTED_SEEDS
-    return words
+def _row_runs(table: Table) -> Any:
+    return next(iter(table.columns.values())).runs

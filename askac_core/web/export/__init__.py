@@ -4,7 +4,7 @@ A page puts `export_dialog()` in its layout, opens it with a button that has `**
 on the same click says what to export, in the data of the store SUBJECT:
 
     {"sessions": [id, ...], "figure": "graph", "options": {"coupling": 12}}
-    {"sweep": id, "figure": "heatmap", "options": {"where": {"rho": 0.5}}}
+    {"sweep": id, "chosen": the values of Explore's controls}
 
 "figure" and "options" are optional, and fill in the form. Add a click count, so that the data
 differs each time: sessions are exported as they stand when it changes.

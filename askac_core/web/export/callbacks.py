@@ -4,101 +4,119 @@ import base64
 import io
 import zipfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update, set_props
+from dash import (
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 
 from askac_core.errors import InputError
-from askac_core.experiments.drawings.request import KINDS, PICTURES, Options
-from askac_core.experiments.drawings.sources import Result
+from askac_core.experiments.export.options import KINDS, PICTURES
+from askac_core.experiments.export.views import View
+from askac_core.figures.captions import assignment
 from askac_core.web.components import message
 from askac_core.web.export import subjects
 from askac_core.web.export.layout import OPTIONS, SUBJECT
 
 _FORMATS = {"tex": "LaTeX", "graphml": "GraphML", "jsonl": "JSON Lines"}
+_FORMATS |= {"txt": "Text", "bib": "BibTeX"}
 _PREVIEW_DPI, _PREVIEW_BYTES = 200, 4000
 _WIDE = ("why", "animation")
+_UNCHOSEN = {"by": "episode", "edges": "weight", "caption": ["on"], "columns": [], "metrics": []}
 
 
-class _Form(NamedTuple):
-    results: list[Result]
-    figure: str
-    to: Path
-    options: dict[str, Any]
-
-    @classmethod
-    def read(cls, held: dict[str, str], figure: str, form: str, *values: Any) -> "_Form":
-        if "problem" in held:
-            raise InputError(held["problem"])
-        results = subjects.held(held["key"])
-        given = dict(zip(OPTIONS, values, strict=True))
-        given["label"] = list(filter(None, map(str.strip, (given["label"] or "").splitlines())))
-        options = {
-            name: value
-            for name, value in (given | {"caption": bool(given["caption"])}).items()
-            if name in subjects.options_for(results, figure, form) and value not in (None, "", [])
-        }
-        return cls(results, figure, Path(subjects.file_name(results, figure, form)), options)
+def _form(dependency: Any) -> dict[str, Any]:
+    controls = {
+        name: dependency(f"export-{name}", "value") for name in ("figure", "format", *OPTIONS)
+    }
+    return {"held": dependency("export-held", "data"), **controls}
 
 
-def _form(dependency: Any) -> list[Any]:
-    controls = ("figure", "format", *OPTIONS)
-    return [
-        dependency("export-held", "data"),
-        *(dependency(f"export-{c}", "value") for c in controls),
-    ]
+def _subject(form: dict[str, Any]) -> subjects.Subject:
+    if "problem" in form["held"]:
+        raise InputError(form["held"]["problem"])
+    return subjects.held(form["held"]["key"])
+
+
+def _view(form: dict[str, Any]) -> tuple[View, Path]:
+    """What the form describes, and the name of its file."""
+    subject, figure = _subject(form), form["figure"]
+    labels = list(filter(None, map(str.strip, (form["label"] or "").splitlines())))
+    given = form | {"label": labels, "caption": bool(form["caption"])}
+    fields = subject.fields(figure, form["format"]) & given.keys()
+    options = {name: given[name] for name in fields if given[name] not in (None, "", [])}
+    return View.of(subject.source_of(figure), figure, options), subject.file(figure, form["format"])
 
 
 @callback(
-    Output("export-held", "data"),
-    Output("export-figure", "options"),
-    Output("export-figure", "value"),
-    [Output(f"export-{name}", "value") for name in OPTIONS if name != "width"],
-    Input(SUBJECT, "data"),
+    output={
+        **_form(Output),
+        "figures": Output("export-figure", "options"),
+        "formats": Output("export-format", "options"),
+    },
+    inputs={
+        "asked": Input(SUBJECT, "data"),
+        "form": _form(State) | {"figure": Input("export-figure", "value")},
+    },
     prevent_initial_call=True,
-    running=[(Output("export-preview", "data-stale"), "true", "")],
+    running=[
+        (Output("export-actions", "disabled"), True, False),
+        (Output("export-preview", "data-stale"), "true", ""),
+    ],
 )
-def take_subject(subject: dict[str, Any]) -> list[Any]:
+def fill_in(asked: dict[str, Any], form: dict[str, Any]) -> dict[str, Any]:
+    """Set the form to what is on screen. Another figure changes only the fields that it must."""
+    is_new = f"{SUBJECT}.data" in ctx.triggered_prop_ids
+    filled: dict[str, Any] = dict.fromkeys([*form, "figures", "formats"], no_update)
     try:
-        held = {"key": subjects.hold(subject)}
-        names = subjects.figures_for(subjects.held(held["key"]))
+        held = {"key": subjects.hold(asked)} if is_new else form["held"]
+        subject = _subject({"held": held})
     except InputError as error:
-        held, names = {"problem": str(error)}, ["graph"]
-    given = {"by": "episode", "caption": ["on"], **(subject.get("options") or {})}
-    return [
-        held,
-        [{"label": KINDS[name].label, "value": name} for name in names],
-        subject["figure"] if subject.get("figure") in names else names[0],
-        *(_as_typed(name, given.get(name)) for name in OPTIONS if name != "width"),
-    ]
+        return filled | {"held": {"problem": str(error)}}
+    names, figure = subject.figures, subject.first_figure if is_new else form["figure"]
+    figure = figure if figure in names else names[0]
+    options, formats = subject.options[figure], KINDS[figure].formats
+    for name in OPTIONS:
+        if is_new or any(
+            other.get(name) != options.get(name) for other in subject.options.values()
+        ):
+            filled[name] = _as_typed(name, options.get(name))
+    return filled | {
+        "held": held,
+        "figure": figure,
+        "figures": [{"label": KINDS[name].label, "value": name} for name in names],
+        "format": form["format"] if form["format"] in set(formats) & set(PICTURES) else formats[0],
+        "formats": [{"label": _FORMATS.get(name, name.upper()), "value": name} for name in formats],
+        "width": "two" if figure in _WIDE or subject.has_worlds else form["width"] or "one",
+    }
 
 
 def _as_typed(name: str, value: Any) -> Any:
-    if name in ("columns", "metrics", "caption"):
-        return value or []
+    if name in _UNCHOSEN or value is None:
+        return value or _UNCHOSEN.get(name, "")
     if isinstance(value, dict):
-        value = [f"{key}={at}" for key, at in value.items()]
+        value = [assignment(key, at) for key, at in value.items()]
     if isinstance(value, list):
         return ("\n" if name == "label" else ", ").join(map(str, value))
-    return "" if value is None else f"o{value}" if name == "coupling" else str(value)
+    return f"o{value}" if name == "coupling" else str(value)
 
 
-@callback(
-    Output("export-format", "options"),
-    Output("export-format", "value"),
-    Output("export-width", "value"),
-    Input("export-figure", "value"),
-    State("export-format", "value"),
-    State("export-width", "value"),
+clientside_callback(
+    ClientsideFunction("export", "afterTyping"),
+    Output("export-settled", "data"),
+    *_form(Input).values(),
     prevent_initial_call=True,
 )
-def offer_formats(figure: str, form: str | None, width: str | None) -> tuple[Any, ...]:
-    formats = KINDS[figure].formats
-    return (
-        [{"label": _FORMATS.get(name, name.upper()), "value": name} for name in formats],
-        form if form in formats and form in PICTURES else formats[0],
-        "two" if figure in _WIDE else width or "one",
-    )
 
 
 @callback(
@@ -107,30 +125,29 @@ def offer_formats(figure: str, form: str | None, width: str | None) -> tuple[Any
     Output("export-file", "disabled"),
     Output("export-bundle", "disabled"),
     [Output(f"export-{name}-field", "hidden") for name in OPTIONS],
-    *_form(Input),
+    inputs={"settled": Input("export-settled", "data"), "form": _form(State)},
     prevent_initial_call=True,
     running=[(Output("export-preview", "aria-busy"), "true", "false")],
 )
-def preview(*values: Any) -> list[Any]:
+def preview(settled: int, form: dict[str, Any]) -> list[Any]:
     # matplotlib is slow to import, so the server starts without it.
-    from askac_core.experiments import export
+    from askac_core.experiments.export import output
     from askac_core.figures.printing.sheet import rendered
 
     hidden: list[Any] = [no_update] * len(OPTIONS)
     try:
-        results, figure, to, options = _Form.read(*values)
-        form = to.suffix[1:]
-        hidden = [name not in subjects.options_for(results, figure, form) for name in OPTIONS]
-        chosen = Options.checked(figure, options)
-        if form in PICTURES:
-            sheet = export.figure(results, figure, **options)
-            shown = _picture(rendered(sheet, "png", _PREVIEW_DPI), "png", figure)
+        figure, ending = form["figure"], form["format"]
+        fields = _subject(form).fields(figure, ending)
+        hidden = [name not in fields for name in OPTIONS]
+        view, to = _view(form)
+        if ending in PICTURES:
+            shown = _picture(rendered(output.sheet(view), "png", _PREVIEW_DPI), "png", figure)
         else:
-            content = export.parts(results, figure, form, chosen)[""]
-            shown = _picture(content, form, figure) if form == "gif" else _beginning(content)
+            content = output.parts(view, ending)[""]
+            shown = _picture(content, ending, figure) if ending == "gif" else _beginning(content)
     except InputError as error:
         return [message(str(error)), "", True, True, *hidden]
-    return [shown, export.command(results, figure, to, chosen), False, False, *hidden]
+    return [shown, output.command(view.results, view, to), False, False, *hidden]
 
 
 def _picture(content: bytes, form: str, figure: str) -> Any:
@@ -140,26 +157,26 @@ def _picture(content: bytes, form: str, figure: str) -> Any:
 
 def _beginning(content: bytes) -> Any:
     more = "…" if len(content) > _PREVIEW_BYTES else ""
-    return html.Pre(content[:_PREVIEW_BYTES].decode(errors="ignore") + more, tabIndex="0")
+    return html.Pre(content[:_PREVIEW_BYTES].decode("utf-8-sig", "ignore") + more, tabIndex="0")
 
 
 @callback(
     Output("export-download", "data"),
-    Input("export-file", "n_clicks"),
-    Input("export-bundle", "n_clicks"),
-    *_form(State),
+    inputs={
+        "clicks": [Input("export-file", "n_clicks"), Input("export-bundle", "n_clicks")],
+        "form": _form(State),
+    },
     prevent_initial_call=True,
     running=[(Output("export-command", "aria-busy"), "true", "false")],
 )
-def download(_file_clicks: int, _bundle_clicks: int, *values: Any) -> Any:
-    from askac_core.experiments import export
+def download(clicks: list[int], form: dict[str, Any]) -> Any:
+    from askac_core.experiments.export import output
 
     try:
-        results, figure, to, options = _Form.read(*values)
+        view, to = _view(form)
         if ctx.triggered_id == "export-file":
-            made = export.parts(results, figure, to.suffix[1:], Options.checked(figure, options))
-            return dcc.send_bytes(made[""], to.name)
-        contents = export.bundle(results, figure, to, options)
+            return dcc.send_bytes(output.parts(view, form["format"])[""], to.name)
+        contents = output.bundle(view.results, view, to)
     except InputError as error:
         set_props("export-preview", {"children": message(str(error))})
         return no_update

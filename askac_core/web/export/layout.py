@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import dcc, html
 
-from askac_core.experiments.drawings.request import MOST_PANELS
+from askac_core.experiments.export.options import MOST_PANELS
 from askac_core.experiments.metrics import COLUMNS, METRICS
 from askac_core.web.components import aria, button, dialog, field
 
@@ -13,25 +13,42 @@ DIALOG, SUBJECT = "export", "export-subject"
 _TEXTS = {  # a label and an example
     "episodes": ("Strip over episodes", "1, 5, 200"),
     "rhos": ("Strip over ρ", "0.05, 0.5, 1"),
+    "preview": ("As Live previews it with", "ρ = 0.3, threshold = 1"),
     "coupling": ("Complex", "the latest"),
     "smooth": ("Episodes in the moving mean", "automatic"),
     "x": ("Parameter across", "the first varied"),
     "y": ("Parameter up", "the next"),
-    "where": ("Hold fixed", "agent=askac, rho=1"),
+    "where": ("Hold fixed", "agent = ASKAC, ρ = 1"),
     "seed": ("Seed", "the first"),
-    "baseline": ("Differences from agent", "none"),
+    "baseline": ("Differences from", "none"),
     "frames": ("Frames", "60"),
     "label": (f"Names of the runs, one a line (up to {MOST_PANELS})", "their parameters"),
 }
 _CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
     "width": ("Width", dcc.RadioItems, {"one": "One column", "two": "Two columns"}),
+    "edges": (
+        "Edges",
+        dcc.RadioItems,
+        {"weight": "All", "transition": "Moves", "distance": "Near"},
+    ),
     "by": ("Across", dcc.RadioItems, {"episode": "Episode", "steps": "Total steps"}),
     "columns": ("Curves (the usual ones if none is ticked)", dcc.Checklist, COLUMNS),
     "metrics": ("Measures (the usual ones if none is ticked)", dcc.Checklist, METRICS),
     "caption": ("Caption", dcc.Checklist, {"on": "Name the world and parameters"}),
 }
 OPTIONS = (
-    *("width", "episodes", "rhos", "coupling", "columns", "by", "smooth", "metrics"),
+    *(
+        "width",
+        "episodes",
+        "rhos",
+        "preview",
+        "edges",
+        "coupling",
+        "columns",
+        "by",
+        "smooth",
+        "metrics",
+    ),
     *("x", "y", "where", "seed", "baseline", "frames", "label", "caption"),
 )
 
@@ -52,7 +69,7 @@ def export_dialog() -> Any:
         DIALOG,
         "Export",
         html.Div([html.Div(form, className="stack"), preview], className="export-body"),
-        html.Div(actions, className="row"),
+        html.Fieldset(actions, id="export-actions", className="row"),
         html.Small(
             "With data: a zip file of the figure, its CSV, the parameters and the run itself. "
             "In its folder, this command makes the figure again.",
@@ -60,6 +77,7 @@ def export_dialog() -> Any:
         ),
         dcc.Store(id=SUBJECT),
         dcc.Store(id="export-held"),
+        dcc.Store(id="export-settled"),  # changes once the form has, and typing has paused
         dcc.Download(id="export-download"),
     )
 
@@ -68,12 +86,12 @@ def _control(name: str) -> Any:
     id = f"export-{name}"
     if name in _CHOICES:
         label, kind, choices = _CHOICES[name]
-        columns = "export-columns" if len(choices) > 2 else ""
+        columns = "export-columns" if len(choices) > 3 else ""
         return _group(label, kind(choices, id=id, inline=not columns, className=columns))
     label, example = _TEXTS[name]
     if name == "label":
         return field(label, dcc.Textarea(id=id, placeholder=example, rows=2))
-    return field(label, dcc.Input(id=id, placeholder=example, debounce=0.6, autoComplete="off"))
+    return field(label, dcc.Input(id=id, placeholder=example, debounce=False, autoComplete="off"))
 
 
 def _group(label: str, control: Any) -> Any:

@@ -2,63 +2,96 @@
 
 import secrets
 import threading
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from askac_core.errors import InputError
-from askac_core.experiments.drawings.request import KINDS
-from askac_core.experiments.drawings.sources import Result, results_of
+from askac_core.experiments.export.options import KINDS
+from askac_core.experiments.export.sources import Result, results_of
+from askac_core.experiments.metrics import CURVES
+from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.words import file_stem
 from askac_core.web.context import folder, workbench
+from askac_core.web.explore.choices import Choices
 from askac_core.web.explore.library import Library
 
 _MOST_HELD = 6
-_held: dict[str, list[Result]] = {}
+
+
+@dataclass(frozen=True)
+class Subject:
+    results: list[Result]
+    first_figure: str
+    options: dict[str, dict[str, Any]]  # under which each figure shows what is on screen
+    # Compare's curves go on past the episode on show, to the end of each run.
+    whole_runs: list[Result] = field(default_factory=list)
+
+    @property
+    def figures(self) -> list[str]:
+        if isinstance(self.results[0], SweepData):
+            return sorted(self.options, key=lambda name: "seed" in KINDS[name].options)
+        alone = len(self.results) == 1
+        return [n for n, kind in KINDS.items() if not kind.needs_sweep and (kind.compares or alone)]
+
+    @property
+    def has_worlds(self) -> bool:
+        return isinstance(self.results[0], SweepData) and "world" in self.results[0].axes
+
+    def source_of(self, figure: str) -> list[Result]:
+        return (figure == "curves" and self.whole_runs) or self.results
+
+    def fields(self, figure: str, form: str) -> set[str]:
+        """Those of a figure's options that make sense for these results, in this format."""
+        first = self.results[0]
+        unsuited = {"label"} if len(self.results) == 1 else set()
+        if isinstance(first, RunData):
+            unsuited |= {"where", "seed", "baseline"}
+        if not (isinstance(first, RunData) and first.snapshot.edges["distance"].any()):
+            unsuited.add("edges")
+        if form in ("csv", "graphml"):
+            unsuited |= {"width", "caption", *(("episodes", "rhos") if form == "graphml" else ())}
+        return set(KINDS[figure].options) - unsuited
+
+    def file(self, figure: str, form: str) -> Path:
+        first = self.results[0]
+        name = first.title if isinstance(first, SweepData) else first.world.name
+        return Path(f"{file_stem(name, 'world')}-{figure}.{form}")
+
+
+_held: dict[str, Subject] = {}
 _lock = threading.Lock()
 
 
-def hold(subject: dict[str, Any]) -> str:
-    """Returns the key for `held`."""
-    if subject.get("sweep"):
-        results = results_of(Library(folder()).result(subject["sweep"]))
-    elif subject.get("sessions"):
-        results = results_of([workbench().copy(id) for id in subject["sessions"]])
+def hold(asked: dict[str, Any]) -> str:
+    """Take what a page has put in the store SUBJECT. Returns the key for `held`."""
+    if asked.get("sweep"):
+        choices = Choices(Library(folder()).result(asked["sweep"]), asked["chosen"])
+        subject = Subject([choices.sweep], choices.first_figure, choices.options)
+    elif asked.get("sessions"):
+        subject = _of_sessions(asked)
     else:
         raise InputError("There is nothing to export yet. Close this, and try again in a moment.")
     key = secrets.token_hex(8)
     with _lock:
-        _held[key] = results
+        _held[key] = subject
         if len(_held) > _MOST_HELD:
             del _held[next(iter(_held))]
     return key
 
 
-def held(key: str) -> list[Result]:
-    if (results := _held.get(key)) is None:
+def held(key: str) -> Subject:
+    if (subject := _held.get(key)) is None:
         raise InputError("This export has expired. Close the dialog and open it again.")
-    return results
+    return subject
 
 
-def figures_for(results: list[Result]) -> list[str]:
-    if isinstance(results[0], SweepData):
-        return sorted(KINDS, key=lambda name: "seed" in KINDS[name].options)
-    return [
-        name
-        for name, kind in KINDS.items()
-        if not kind.needs_sweep and (kind.compares or len(results) == 1)
-    ]
-
-
-def options_for(results: list[Result], figure: str, form: str) -> set[str]:
-    """Those of a figure's options that make sense for these results, in this format."""
-    if isinstance(results[0], SweepData):
-        unsuited = {"label"}
-    else:
-        unsuited = {"where", "seed", "baseline", *(["label"] if len(results) == 1 else [])}
-    if form in ("csv", "graphml"):
-        unsuited |= {"width", "caption", *(("episodes", "rhos") if form == "graphml" else ())}
-    return set(KINDS[figure].options) - unsuited
-
-
-def file_name(results: list[Result], figure: str, form: str) -> str:
-    return f"{file_stem(results[0].world.name, 'world')}-{figure}.{form}"
+def _of_sessions(asked: dict[str, Any]) -> Subject:
+    sessions = [workbench().copy(id) for id in asked["sessions"]]
+    options = {"columns": CURVES, **(asked.get("options") or {})}
+    records = [session.recording for session in sessions] if len(sessions) > 1 else []
+    whole: list[Result] = [RunData(one.recipe, one.history, one.last_snapshot) for one in records]
+    return Subject(
+        results_of(sessions), asked.get("figure", ""), dict.fromkeys(KINDS, options), whole
+    )

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from askac_core.errors import InputError, one_of
-from askac_core.experiments.lists import split_values
+from askac_core.experiments.lists import joined_values, split_values
 
 MOST_PANELS = 12
 PICTURES = ("pdf", "svg", "png")
@@ -28,13 +28,13 @@ class Kind:
     needs_sweep: bool = False
 
 
-_MAP = (*PICTURES, "csv"), (*_OF_RUNS, "episodes")
+_MAP = (*PICTURES, "csv"), (*_OF_RUNS, "episodes", "preview")
 KINDS = {
-    "graph": Kind("Graph", (*_MAP[0], "graphml"), (*_OF_RUNS, "episodes", "rhos")),
+    "graph": Kind("Graph", (*_MAP[0], "graphml"), (*_MAP[1], "rhos", "edges")),
     "entropy": Kind("Entropy map", *_MAP),
     "value": Kind("Value map", *_MAP),
     "visits": Kind("Visits map", *_MAP),
-    "tree": Kind("Coupling tree", (*PICTURES, "csv"), _OF_RUNS),
+    "tree": Kind("Coupling tree", (*PICTURES, "csv"), (*_OF_RUNS, "coupling")),
     "dendrogram": Kind("Dendrogram", (*PICTURES, "csv"), _OF_RUNS),
     "curves": Kind(
         "Learning curves",
@@ -50,6 +50,8 @@ KINDS = {
         "Heat map", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x", "y"), False, True
     ),
     "table": Kind("Table", ("csv", "tex"), ("caption", "where", "label", "metrics", "baseline")),
+    "runs": Kind("Table of runs", ("csv", "tex"), ("caption", "where", "metrics"), False, True),
+    "methods": Kind("Methods and references", ("txt", "tex", "bib"), (), False, True),
     "animation": Kind("Animation", ("gif",), (*_ONE_RUN, "width", "frames"), compares=False),
     "events": Kind("Event log", ("jsonl",), _ONE_RUN, compares=False),
 }
@@ -61,12 +63,13 @@ def _split(values: Any) -> Any:
     return [values] if isinstance(values, int | float) else list(values)
 
 
-def _assignments(values: Any) -> Any:
-    if isinstance(values, Mapping):
-        return values
-    text = values if isinstance(values, str) else " ".join(values)
-    pairs = [part.split("=", 1) for part in re.split(r"[\s,;]+(?=[\w-]+\s*=)", text.strip())]
-    return {name.strip().lower().replace("-", "_"): value.strip() for name, value in pairs}
+def _previewed(values: Any) -> Any:
+    """Read "ρ = 0.3, threshold = 1" as well as a dict."""
+    if isinstance(values, str):
+        values = dict(part.split("=") for part in re.split(r"(?<=\d)[\s,;]+(?=\D+=)", values))
+    names = ("rho" if name.strip() in ("ρ", "rho") else name.strip() for name in values)
+    names = ("entropy_threshold" if name.endswith("threshold") else name for name in names)
+    return dict(zip(names, values.values(), strict=True))
 
 
 def _option(default: Any, takes: str, **limits: Any) -> Any:
@@ -75,6 +78,8 @@ def _option(default: Any, takes: str, **limits: Any) -> Any:
 
 _Listed = BeforeValidator(_split)
 _Lower = BeforeValidator(lambda value: str(value).strip().lower())
+_Texts = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Previewed = dict[Literal["rho", "entropy_threshold"], float]
 _Count = Annotated[int, Field(ge=1)]
 _Rho = Annotated[float, Field(gt=0, le=100)]
 
@@ -94,6 +99,12 @@ class Options(BaseModel):
     rhos: Annotated[list[_Rho], _Listed] = _option(
         [], f"up to {MOST_PANELS} numbers above 0 and at most 100", max_length=MOST_PANELS
     )
+    preview: Annotated[_Previewed, BeforeValidator(_previewed)] = _option(
+        {}, "like rho=0.5,threshold=1"
+    )
+    edges: Annotated[Literal["weight", "transition", "distance"], _Lower] = _option(
+        "weight", "weight, transition or distance"
+    )
     coupling: Annotated[
         int | None, BeforeValidator(lambda name: str(name).strip().lower().removeprefix("o"))
     ] = _option(None, "the name of a complex, such as o12")
@@ -103,9 +114,10 @@ class Options(BaseModel):
     metrics: Annotated[list[str], _Listed] = _option([], "names, such as final_decisions")
     x: str | None = _option(None, "a varied parameter")
     y: str | None = _option(None, "a varied parameter")
-    where: Annotated[dict[str, Any], BeforeValidator(_assignments)] = _option({}, "like rho=0.5")
+    # As it was typed, until `selection.resolved` has read it with the sweep at hand.
+    where: Annotated[dict[str, Any] | list[str], _Texts] = _option({}, "like rho=0.5")
     seed: int | None = _option(None, "one of the sweep's seeds")
-    baseline: str | None = _option(None, "one of the sweep's agents")
+    baseline: str | None = _option(None, "one of the sweep's agents or methods")
     label: list[str] = _option([], "a list with a name for each run")
     frames: int = _option(60, "a whole number from 2 to 300", ge=2, le=300)
 
@@ -119,13 +131,24 @@ class Options(BaseModel):
         try:
             options = cls.model_validate(given)
         except ValidationError as error:
-            name = str(error.errors()[0]["loc"][0])
+            name, cause = (
+                str(error.errors()[0]["loc"][0]),
+                error.errors()[0].get("ctx", {}).get("error"),
+            )
+            if isinstance(cause, InputError):
+                raise InputError(f"{name}: {cause}") from None
             takes = cls.model_fields[name].description
             raise InputError(f"{name} must be {takes}, not {given[name]!r}.") from None
-        for rivals in (("episode", "step", "episodes"), ("episodes", "rhos")):
+        for rivals in (("episode", "step", "episodes"), ("episodes", "rhos"), ("rhos", "preview")):
             if len(chosen := [name for name in rivals if name in options.choices]) > 1:
                 raise InputError(f"Give {' or '.join(chosen)}, not both.")
         return options
+
+    @property
+    def held(self) -> dict[str, Any]:
+        """The value at which `where` holds each axis."""
+        assert isinstance(self.where, dict)
+        return self.where
 
     @property
     def choices(self) -> dict[str, Any]:
@@ -140,8 +163,12 @@ class Options(BaseModel):
                 words.append("--no-caption")
             elif name == "where":
                 words += [f"--where={key}={at}" for key, at in value.items()]
+            elif name == "preview":
+                words.append(f"--preview={','.join(f'{key}={at}' for key, at in value.items())}")
             elif name == "label":
                 words += [f"--label={label}" for label in value]
             else:
-                words.append(f"--{name}={','.join(map(str, _split(value)))}")
+                words.append(
+                    f"--{name}={joined_values(value) if isinstance(value, list) else value}"
+                )
         return words

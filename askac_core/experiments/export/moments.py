@@ -2,49 +2,51 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.experiments.drawings.request import Options
+from askac_core.experiments.export.options import Options
 from askac_core.experiments.runs import RunData
 from askac_core.figures.communities import divided, edge_rows
+from askac_core.figures.edits import edit_marks, without_walls
 from askac_core.figures.printing.maps import MapPanel
 from askac_core.graphs.dynamo import DynaMo, stable_labels
-from askac_core.record.snapshot import Snapshot
 from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 
 
-def chosen(run: RunData, options: Options) -> MapPanel:
-    """The end of the run, unless an episode or a step was asked for."""
-    if options.episode is not None:
-        return after_episodes(run, [options.episode])[0]
-    return at_steps(run, [run.snapshot.moment.step if options.step is None else options.step])[0]
-
-
-def after_episodes(run: RunData, episodes: Sequence[int]) -> list[MapPanel]:
+def chosen(run: RunData, options: Options) -> list[MapPanel]:
+    """The run after each of `episodes`, or at the one moment that is chosen: by default its end."""
     ends = run.history.episodes["step"]
-    if max(episodes) > len(ends):
+    episodes = options.episodes or ([options.episode] if options.episode else [])
+    if max(episodes, default=0) > len(ends):
         raise InputError(f"This run has ended {len(ends):,} episodes, not {max(episodes):,}.")
-    return at_steps(run, ends[np.subtract(episodes, 1)].tolist())
+    step = run.snapshot.moment.step if options.step is None else options.step
+    steps = [int(ends[episode - 1]) for episode in episodes] or [step]
+    return at_steps(run, steps, options.preview)
 
 
-def at_steps(run: RunData, steps: Sequence[int]) -> list[MapPanel]:
+def at_steps(run: RunData, steps: Sequence[int], preview: Any = None) -> list[MapPanel]:
     """Any moment but the last is replayed, and checked against the record."""
     recording = Recording.of_run(run.recipe, run.history, run.snapshot)
     if max(steps) > recording.end:
         raise InputError(f"This run has taken {recording.end:,} steps, not {max(steps):,}.")
-    session, snapshots = Session(recording), {recording.end: run.snapshot}
-    for step in sorted(set(steps) - {recording.end}):
-        session.seek(step)
-        snapshots[step] = session.snapshot
-    return [panel(recording.recipe_at(step), snapshots[step]) for step in steps]
-
-
-def panel(recipe: Recipe, snapshot: Snapshot) -> MapPanel:
-    return MapPanel(recipe.world, recipe.params, snapshot)
+    session, panels = Session(recording), {}
+    for step in sorted(set(steps)):
+        recipe = recording.recipe_at(step)
+        params, snapshot = recipe.params.changed(preview or {}), run.snapshot
+        if step < recording.end or "rho" in (preview or ()):
+            session.seek(step)
+            snapshot = session.snapshot
+        if "rho" in (preview or ()):
+            snapshot = divided(snapshot, *session.learner.agent.preview_communities(params.rho))
+        marks = edit_marks(run.world, recipe.world)
+        panels[step] = MapPanel(
+            recipe.world, params, without_walls(snapshot, recipe.world), "", marks
+        )
+    return [panels[step] for step in steps]
 
 
 def at_resolution(now: MapPanel, rho: float) -> MapPanel:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from askac_core.errors import InputError
-from askac_core.experiments.drawings.request import MOST_PANELS
+from askac_core.experiments.export.options import MOST_PANELS
 from askac_core.experiments.folders import load
 from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData

@@ -1,4 +1,4 @@
-"""Exports that are neither figures nor tables: GraphML, the event log and the animation."""
+"""Exports that are neither figures nor tables: GraphML, events, animations and text."""
 
 from dataclasses import replace
 from operator import itemgetter
@@ -6,17 +6,29 @@ from typing import Any
 
 import orjson
 
-from askac_core.experiments.drawings import moments
-from askac_core.experiments.drawings.request import Options
+from askac_core.experiments.export import moments
+from askac_core.experiments.export.options import Options
 from askac_core.experiments.runs import RunData
+from askac_core.experiments.sweeps.data import SweepData
+from askac_core.experiments.sweeps.write_up import bibtex, methods_paragraph
 from askac_core.figures.captions import caption, described
 from askac_core.figures.graphml import graphml_text
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.animation import gif, telling_steps
+from askac_core.figures.tables import latex_escaped
+
+
+def write_up(sweep: SweepData, form: str) -> dict[str, bytes]:
+    """A sweep's methods paragraph with its BibTeX beside it, or the BibTeX alone."""
+    references = bibtex(sweep).encode()
+    if form == "bib":
+        return {"": references}
+    text = methods_paragraph(sweep).strip()
+    return {"": f"{latex_escaped(text) if form == 'tex' else text}\n".encode(), ".bib": references}
 
 
 def graphml(run: RunData, options: Options) -> bytes:
-    snapshot = placed(moments.chosen(run, options).snapshot)
+    snapshot = placed(moments.chosen(run, options)[0].snapshot)
     return graphml_text(snapshot, run.world.name).encode()
 
 

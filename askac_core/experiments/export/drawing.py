@@ -1,0 +1,52 @@
+"""What a view shows, with the data behind it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from askac_core.errors import one_of
+from askac_core.experiments.export.options import Options
+from askac_core.experiments.metrics import CURVES
+from askac_core.figures.charts import HeatMap, Panel
+from askac_core.figures.tables import Columns, Table
+
+if TYPE_CHECKING:
+    from askac_core.figures.printing.sheet import Sheet
+
+TABLE_METRICS = ("final_steps", "final_decisions", "final_reward", "convergence_episodes")
+X_LABELS = {"episode": "Episode", "steps": "Total steps, with subpolicy training"}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    # A map or a tree is for print alone: a function of the width and the caption.
+    content: list[Panel] | HeatMap | Table | Callable[[str, str], "Sheet"]
+    data: Columns
+    caption: str
+    width: str = "one"
+    more_data: dict[str, Columns] = field(default_factory=dict)
+    held: str = ""  # the values at which a sweep's other axes are held
+
+
+def sentences(options: Options, *parts: str) -> str:
+    return " ".join(f"{part}." for part in parts if part) if options.caption else ""
+
+
+def chosen_columns(options: Options, known: Mapping[str, str], most: int = 4) -> list[str]:
+    default = CURVES[: min(most, 4 if options.width == "two" else 2)]
+    return [one_of("columns", name, known) for name in dict.fromkeys(options.columns or default)]
+
+
+def chosen_metrics(options: Options, known: Mapping[str, str], default: Iterable[str]) -> list[str]:
+    return [one_of("metrics", name, known) for name in dict.fromkeys(options.metrics or default)]
+
+
+def stacked(parts: Iterable[Columns]) -> Columns:
+    """Tables with the same headings, one under another. A single value fills its column."""
+    tables = [
+        dict(zip(part, np.broadcast_arrays(*map(np.atleast_1d, part.values())), strict=True))
+        for part in parts
+    ]
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}

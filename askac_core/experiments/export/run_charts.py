@@ -1,0 +1,104 @@
+"""The learning curves and the table of one run, or of a few side by side."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.agents.recipe import Recipe
+from askac_core.errors import InputError
+from askac_core.experiments.export.drawing import (
+    TABLE_METRICS,
+    X_LABELS,
+    Drawing,
+    chosen_columns,
+    chosen_metrics,
+    sentences,
+    stacked,
+)
+from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.run_captions import Runs, labels, last_recipe, setting
+from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.figures.charts import Panel, Series, run_strokes
+from askac_core.figures.curves import LONG_RUN, settled_range, smoothed, smoothing_window
+from askac_core.figures.tables import Column, Table
+
+
+class Progress(NamedTuple):
+    """What a learning curve needs of a run, which may be under way."""
+
+    label: str
+    recipe: Recipe  # as it is now
+    episodes: NDArray[Any]
+
+
+def window_of(runs: Sequence[Progress], options: Options) -> int:
+    """The episodes in the moving mean, an odd number."""
+    return (options.smooth or smoothing_window(max(len(run.episodes) for run in runs))) // 2 * 2 + 1
+
+
+def curve_panels(runs: Sequence[Progress], options: Options) -> list[Panel]:
+    """A panel for each measure. Live and Compare draw these too."""
+    window, strokes = (
+        window_of(runs, options),
+        run_strokes([run.recipe.params.agent for run in runs]),
+    )
+    is_long = options.by == "episode" and max(run.recipe.params.episodes for run in runs) > LONG_RUN
+    optimum, *others = {run.recipe.world.optimal_steps for run in runs}
+    panels = []
+    for column in chosen_columns(options, COLUMNS):
+        lines = [
+            Series(
+                run.label,
+                run.episodes["episode"] if options.by == "episode" else _total_steps(run),
+                smoothed(run.episodes[column], window),
+                stroke=stroke,
+                raw=run.episodes[column] if window > 1 and len(runs) == 1 else None,
+            )
+            for run, stroke in zip(runs, strokes, strict=True)
+        ]
+        panels.append(
+            Panel(
+                X_LABELS[options.by],
+                COLUMNS[column],
+                lines,
+                optimum=optimum if column == "steps" and not others else None,
+                log_x=is_long,
+                y_range=settled_range([line.y for line in lines]) if column == "reward" else None,
+            )
+        )
+    return panels
+
+
+def curves(runs: Runs, options: Options) -> Drawing:
+    if not any(len(run.history.episodes) for run in runs):
+        raise InputError("There are no curves yet: no episode has ended.")
+    named = zip(labels(runs, options), runs, strict=True)
+    shown = [Progress(label, last_recipe(run), run.history.episodes) for label, run in named]
+    panels, window = curve_panels(shown, options), window_of(shown, options)
+    drawn = dict(zip(chosen_columns(options, COLUMNS), panels, strict=True)) if window > 1 else {}
+    data = stacked(
+        {"run": progress.label, **run.episodes, "total_steps": _total_steps(progress)}
+        | {f"{column}_smoothed": panel.series[place].y for column, panel in drawn.items()}
+        for place, (progress, run) in enumerate(zip(shown, runs, strict=True))
+    )
+    smoothing = f"A moving mean of {window:,} episodes" if window > 1 else ""
+    caption = sentences(options, setting(runs, options), smoothing)
+    return Drawing(panels, data, caption, options.width or "one")
+
+
+def table(runs: Runs, options: Options) -> Drawing:
+    if not all(len(run.history.episodes) for run in runs):
+        raise InputError("There is no table yet: no episode has ended.")
+    metrics, names = chosen_metrics(options, METRICS, TABLE_METRICS), labels(runs, options)
+    data = {name: [run.summary[name] for run in runs] for name in metrics}
+    columns = {"run": Column("Run", np.array(names), str)}
+    columns |= {name: Column(METRICS[name], np.array(data[name], float)) for name in metrics}
+    return Drawing(
+        Table(columns), {"run": names, **data}, sentences(options, setting(runs, options))
+    )
+
+
+def _total_steps(run: Progress) -> NDArray[Any]:
+    return np.cumsum(run.episodes["steps"] + run.episodes["training_steps"])

@@ -1,0 +1,136 @@
+"""Maps, trees and "why" sheets of one run, or of a few side by side."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from askac_core.errors import InputError
+from askac_core.experiments.export import moments
+from askac_core.experiments.export.drawing import Drawing, sentences, stacked
+from askac_core.experiments.export.options import MOST_PANELS, Options
+from askac_core.experiments.export.run_captions import Runs, labels, setting
+from askac_core.figures import evidence
+from askac_core.figures.captions import assignment
+from askac_core.figures.communities import community_colours, partition_summary
+from askac_core.figures.layers import LAYERS
+from askac_core.figures.palette import COMMUNITY_COLOURS
+from askac_core.figures.placement import placed
+from askac_core.figures.printing.maps import MapPanel, map_sheet
+from askac_core.figures.printing.trees import tree_sheet
+from askac_core.figures.printing.why import why_sheet
+from askac_core.figures.tables import Columns
+from askac_core.record.events import Coupled
+from askac_core.record.snapshot import Snapshot, option_name
+from askac_core.session.recording import Recording
+
+
+def maps(runs: Runs, options: Options, shown: str) -> Drawing:
+    panels, summaries = _panels(runs, options), []
+    for place, panel in enumerate(panels):
+        snapshot = placed(panel.snapshot)
+        summaries.append(partition_summary(snapshot, panel.world) * (shown == "communities"))
+        if options.edges != "weight":
+            snapshot = replace(snapshot, edges=snapshot.edges[snapshot.edges[options.edges] > 0])
+        panels[place] = replace(panel, snapshot=snapshot)
+    titled = [
+        replace(panel, title="\n".join([panel.title, *summary[:1]]) if len(panels) > 1 else "")
+        for panel, summary in zip(panels, summaries, strict=True)
+    ]
+    counts = "; ".join(summaries[0]) if len(panels) == 1 else ""
+    edges = f"Only {options.edges} edges" if options.edges != "weight" else ""
+    return Drawing(
+        partial(map_sheet, titled, shown),
+        _by_panel(panels, [_node_table(panel.snapshot) for panel in panels]),
+        sentences(options, _setting(runs, options, panels), counts, edges),
+        options.width or ("two" if len(panels) > 2 else "one"),
+        {"edges": _by_panel(panels, [_columns(panel.snapshot.edges) for panel in panels])},
+    )
+
+
+def trees(runs: Runs, options: Options, form: str) -> Drawing:
+    panels = _panels(runs, options)
+    rows = [panel.snapshot.options for panel in panels]
+    tables = [{"option": np.arange(len(table)), **_columns(table)} for table in rows]
+    snapshots = {panel.title: panel.snapshot for panel in panels}
+    return Drawing(
+        partial(tree_sheet, snapshots, form, focus=options.coupling),
+        _by_panel(panels, tables),
+        sentences(options, _setting(runs, options, panels)),
+        options.width or "one",
+    )
+
+
+def why(runs: Runs, options: Options) -> Drawing:
+    (run,) = runs
+    couplings = {event.complex: event for event in run.events if isinstance(event, Coupled)}
+    if not couplings:
+        raise InputError("There is no coupling to explain: nothing was coupled in this run.")
+    event = couplings.get(max(couplings) if options.coupling is None else options.coupling)
+    if event is None:
+        raise InputError(
+            f"coupling must be a complex of this run, such as {option_name(min(couplings))} or "
+            f"{option_name(max(couplings))}, not {option_name(options.coupling or 0)}."
+        )
+    recipe = Recording(run.recipe, run.history).recipe_at(event.step)
+    sheet = partial(why_sheet, event, MapPanel(recipe.world, recipe.params, run.snapshot))
+    facts = event.model_dump(include={"step", "episode", "state", "first", "second", "complex"})
+    facts |= {"value": event.value, "criterion": event.criterion, "reason": event.reason}
+    facts |= {name: at for name, at in event.evidence.items() if not isinstance(at, dict)}
+    sets = {"first": event.first_initiation, "second": event.second_initiation}
+    sets |= {"complex": event.initiation}
+    more: dict[str, Columns] = {
+        "initiation": stacked({"of": of, "state": np.array(at, int)} for of, at in sets.items()),
+        **evidence.tables(event.evidence),
+    }
+    data = {"name": list(facts), "value": list(facts.values())}
+    caption = sentences(options, setting(runs, options))
+    return Drawing(sheet, data, caption, options.width or "two", more)
+
+
+SHEETS: dict[str, Callable[[Runs, Options], Drawing]] = {
+    "graph": partial(maps, shown="communities"),
+    **{name: partial(maps, shown=name) for name in LAYERS},
+    "tree": partial(trees, form="structure"),
+    "dendrogram": partial(trees, form="dendrogram"),
+    "why": why,
+}
+
+
+def _panels(runs: Runs, options: Options) -> list[MapPanel]:
+    """A panel for each run, and in each for each episode or ρ."""
+    if len(runs) * len(options.episodes or options.rhos or [0]) > MOST_PANELS:
+        raise InputError(f"A figure has at most {MOST_PANELS} panels.")
+    panels = []
+    for label, run in zip(labels(runs, options), runs, strict=True):
+        found = moments.chosen(run, options)
+        titles = [f"Episode {episode:,}" for episode in options.episodes] or [""]
+        if options.rhos:
+            found = [moments.at_resolution(found[0], rho) for rho in options.rhos]
+            titles = [assignment("rho", rho) for rho in options.rhos]
+        named = [label] if len(runs) > 1 or options.label else []
+        for panel, title in zip(found, titles, strict=True):
+            panels.append(replace(panel, title="\n".join(filter(None, [*named, title]))))
+    return panels
+
+
+def _setting(runs: Runs, options: Options, panels: Sequence[MapPanel]) -> str:
+    return setting(runs, options, [panel.snapshot for panel in panels])
+
+
+def _node_table(snapshot: Snapshot) -> Columns:
+    colours = np.array(COMMUNITY_COLOURS)[community_colours(snapshot)]
+    return {**_columns(placed(snapshot).nodes), "colour": colours}
+
+
+def _columns(rows: Any) -> Columns:
+    return {name: rows[name] for name in rows.dtype.names}
+
+
+def _by_panel(panels: Sequence[MapPanel], tables: Sequence[Columns]) -> Columns:
+    if len(panels) == 1:
+        return tables[0]
+    titles = (panel.title.replace("\n", ", ") for panel in panels)
+    return stacked({"panel": title, **table} for title, table in zip(titles, tables, strict=True))

@@ -1,0 +1,185 @@
+"""The charts of a sweep. Each point is a mean over seeds."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from askac_core.errors import InputError
+from askac_core.experiments.export.drawing import (
+    X_LABELS,
+    Drawing,
+    chosen_columns,
+    chosen_metrics,
+    stacked,
+)
+from askac_core.experiments.export.options import MOST_PANELS, Options
+from askac_core.experiments.export.selection import Condition, Selection, own_strokes
+from askac_core.experiments.statistics import INTERVALS, Estimate, estimate
+from askac_core.experiments.sweeps.data import SweepData
+from askac_core.figures.captions import axis_label, described, value_label
+from askac_core.figures.charts import Grid, HeatMap, Panel, Series
+from askac_core.figures.curves import smoothed, suits_log_axis
+from askac_core.figures.tables import Columns
+
+_MOST_CURVES, _MOST_LINES = 6, 12  # learning curves are noisy, so fewer can be told apart
+
+# Given a measure and a condition: its line, without label or stroke, and the data of that line.
+Line = Callable[[str, Condition], tuple[Series, Columns]]
+
+
+def curves(sweep: SweepData, options: Options) -> Drawing:
+    shown, window = Selection(sweep, options, _MOST_CURVES), (options.smooth or 1) // 2 * 2 + 1
+
+    def line(column: str, where: Condition) -> tuple[Series, Columns]:
+        x, y = sweep.curve(column, options.by, **where)
+        mean, low, high = (smoothed(values, window) for values in (y.mean, y.low, y.high))
+        data = {"column": column, options.by: x, **y._asdict()}
+        smooth = {"mean_smoothed": mean} if window > 1 else {}
+        return Series("", x, mean, low, high, seeds=y.n), data | smooth
+
+    columns = chosen_columns(options, sweep.columns, most=1 if len(shown.worlds) > 1 else 4)
+    frames = {name: Panel(X_LABELS[options.by], sweep.columns[name], ()) for name in columns}
+    notes = [f"bands are {INTERVALS}"]
+    if window > 1:
+        notes.append(f"a moving mean of {window} points")
+    if options.by == "steps" and not sweep.plan.params.get("budget"):
+        notes.append("a run that ended earlier stays at its final level")
+    elif len(sweep.plan.bin_ends) < sweep.plan.bin_ends[-1]:
+        notes.append("past 500, a point is the mean of several episodes")
+    return _line_chart(shown, frames, line, *notes)
+
+
+def convergence(sweep: SweepData, options: Options) -> Drawing:
+    """The share of seeds that have converged by each episode."""
+
+    def line(_: str, where: Condition) -> tuple[Series, Columns]:
+        x, share, seeds = (curve := sweep.convergence(**where)).episodes, curve.share, curve.seeds
+        if x[-1] < (last := sweep.plan.bin_ends[-1]):
+            x, share = np.append(x, last), np.append(share, share[-1])
+        data = {"episode": x, "share_converged": share, "n": seeds}
+        return Series("", x, share, seeds=[seeds]), data
+
+    frame = Panel("Episode", "Share of seeds converged", (), log_y=False, y_range=(-0.04, 1.04))
+    return _line_chart(Selection(sweep, options, _MOST_CURVES), {"converged": frame}, line)
+
+
+def robustness(sweep: SweepData, options: Options) -> Drawing:
+    """Measures against one axis, like Fig. 17 of the paper."""
+    (name,) = _across(sweep, options, options.x)
+    shown, (order, labels) = Selection(sweep, options, _MOST_LINES, [name]), _in_order(sweep, name)
+    values = np.array(sweep.axes[name])[order]
+    numeric = values.dtype.kind in "if"
+
+    def line(metric: str, where: Condition) -> tuple[Series, Columns]:
+        y = Estimate._make(part[order] for part in sweep.estimate(metric, **where))
+        x, runs = values if numeric else labels, shown.runs(**where)[order]
+        series = Series("", x, y.mean, y.low, y.high, seeds=y.n, runs=runs)
+        return series, {name: values, "metric": metric, **y._asdict()}
+
+    style: Any = {"log_x": numeric and suits_log_axis(values), "markers": True}
+    default = ("final_steps", "final_decisions")[: 1 if len(shown.worlds) > 1 else 2]
+    frames = {
+        metric: Panel(_axis_title(sweep, name), sweep.metrics[metric], (), **style)
+        for metric in chosen_metrics(options, sweep.metrics, default)
+    }
+    drawing = _line_chart(shown, frames, line, f"{'bands' if numeric else 'bars'} are {INTERVALS}")
+    if name == sweep.compared and not shown.spread:
+        assert isinstance(drawing.content, list)
+        return replace(drawing, content=[_coloured(panel, sweep) for panel in drawing.content])
+    return drawing
+
+
+def _coloured(panel: Panel, sweep: SweepData) -> Panel:
+    """Give each agent's point of a panel's only series the agent's own stroke."""
+    (whole,) = panel.series
+    arrays = {name: getattr(whole, name) for name in ("x", "y", "low", "high", "seeds", "runs")}
+    points = [
+        Series("", stroke=stroke, **{name: array[at : at + 1] for name, array in arrays.items()})
+        for at, stroke in enumerate(own_strokes(sweep).values())
+    ]
+    return replace(panel, series=points)
+
+
+def _line_chart(shown: Selection, frames: dict[str, Panel], line: Line, *notes: str) -> Drawing:
+    """Fill a copy of each measure's empty panel for each world."""
+    sweep, panels, tables = shown.sweep, [], []
+    for (measure, frame), world in product(frames.items(), shown.worlds):
+        lines = []
+        for label, condition in shown.lines.items():
+            where = world | shown.held | condition
+            series, data = line(measure, where)
+            lines.append(replace(series, label=label, stroke=shown.strokes[label]))
+            tables.append({**where, **data})
+        is_of_steps = measure in ("steps", "final_steps") and frame.x_label != "World"
+        optimum = sweep.optimum(**world | shown.held) if is_of_steps else None
+        panels.append(replace(frame, series=lines, title=described(world), optimum=optimum))
+    data, width = stacked(tables), shown.options.width or ("two" if shown.worlds[1:] else "one")
+    notes = notes if np.max(data["n"], initial=0) > 1 else notes[1:]
+    return Drawing(
+        panels, data, shown.caption(data["n"], *notes), width, held=described(shown.held)
+    )
+
+
+def heatmap(sweep: SweepData, options: Options) -> Drawing:
+    """One measure over two axes. If a sweep has only one, each seed is a row."""
+    x, y = _across(sweep, options, options.x, options.y)
+    metric, *others = chosen_metrics(options, sweep.metrics, ["final_decisions"])
+    if others:
+        raise InputError("metrics must be one name for a heat map.")
+    shown, axes = Selection(sweep, options, MOST_PANELS, (x, y)), sweep.axes | {"seed": sweep.seeds}
+    (x_order, xs), (y_order, ys) = _in_order(sweep, x), _in_order(sweep, y)
+    x_first = list(axes).index(x) < list(axes).index(y)
+
+    def arranged(cells: Any) -> Any:
+        return (cells.T if x_first else cells)[np.ix_(y_order, x_order)]
+
+    grids, tables = [], []
+    places = {x: np.array(axes[x])[x_order], y: np.array(axes[y])[y_order, None]}
+    for world, (label, condition) in product(shown.worlds, shown.lines.items()):
+        where = world | shown.held | condition
+        if y == "seed":
+            found, runs = (
+                estimate(sweep.values(metric, **where)[..., None]),
+                sweep.run_numbers(**where),
+            )
+        else:
+            found, runs = sweep.estimate(metric, **where), shown.runs(**where)
+        found = Estimate._make(map(arranged, found))
+        title = ", ".join(filter(None, [described(world), label]))
+        grids.append(Grid(title, found.mean, found.low, found.high, found.n, arranged(runs)))
+        cells = {**where, **places, "metric": metric, **found._asdict()}
+        tables.append({n: np.broadcast_to(at, found.n.shape).ravel() for n, at in cells.items()})
+    chart = HeatMap(
+        sweep.metrics[metric], _axis_title(sweep, x), xs, _axis_title(sweep, y), ys, grids
+    )
+    data = stacked(tables)
+    caption = shown.caption(data["n"], "each cell is one run" if y == "seed" else "")
+    return Drawing(chart, data, caption, options.width or "one", held=described(shown.held))
+
+
+def free_axes(sweep: SweepData, held: Iterable[str] = ()) -> list[str]:
+    """The axes in the order in which a chart takes them for x and y."""
+    names = [*sweep.varied, sweep.compared, *(["world"] if "world" in sweep.axes else [])]
+    return [*sorted(names, key=set(held).__contains__), "seed"]
+
+
+def _across(sweep: SweepData, options: Options, *chosen: str | None) -> list[str]:
+    rest = (name for name in free_axes(sweep, options.held) if name not in chosen)
+    names = [name or next(rest) for name in chosen]
+    if len(set(names)) < len(names):
+        raise InputError("x and y must be different parameters.")
+    return names
+
+
+def _in_order(sweep: SweepData, axis: str) -> tuple[Any, list[str]]:
+    """The places of an axis's values and their labels: numbers rising, names as they were given."""
+    values = sweep.seeds if axis == "seed" else sweep.axes[axis]
+    order = np.arange(len(values)) if isinstance(values[0], str) else np.argsort(values)
+    return order, [value_label(axis, values[place]) for place in order]
+
+
+def _axis_title(sweep: SweepData, axis: str) -> str:
+    return "" if axis == sweep.compared else axis_label(axis)
