@@ -5,10 +5,11 @@ import re
 import secrets
 import shutil
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from threading import Thread
+from threading import Lock, Thread
 
 from askac_core.errors import InputError
 from askac_core.experiments import files
@@ -39,6 +40,7 @@ class _Job(Thread):
 
 
 _JOBS: dict[Path, _Job] = {}
+_DELETING = Lock()
 
 
 def stop_all() -> None:
@@ -105,12 +107,15 @@ class Library:
         if not (plan_file := folder.path / files.PLAN_FILE).exists():
             raise InputError("This sweep has been deleted or moved.")
         logged = folder.log.stat().st_size if folder.log.exists() else 0
-        return _result(folder.path, plan_file.stat().st_mtime_ns, logged)
+        return _reader(folder.path, plan_file.stat().st_mtime_ns)(logged)
 
     def status(self, sweep: str) -> Status:
         folder = self.folder(sweep)
         job = _JOBS.get(folder.path)
-        running = (job is not None and job.is_alive()) or folder.running
+        with _DELETING:  # to ask whether a deleted sweep runs would make its folder again
+            running = (job is not None and job.is_alive()) or (
+                folder.path.exists() and folder.running
+            )
         result, failure = self.result(sweep), job.failure if job else ""
         if result.finished:
             state = "finished"
@@ -134,8 +139,9 @@ class Library:
             folder.cancel()
             if job := _JOBS.pop(folder.path, None):
                 job.join(_STOP_SECONDS)
-            _result.cache_clear()  # Windows does not delete a file that is mapped
-            shutil.rmtree(folder.path)
+            with _DELETING:
+                _reader.cache_clear()  # Windows does not delete a file that is mapped
+                shutil.rmtree(folder.path)
 
     def _begin(self, folder: SweepFolder, plan: Plan) -> None:
         folder.prepare(plan)
@@ -154,12 +160,16 @@ class Library:
         return self._root / f"{sweep}.link"
 
 
-@lru_cache(maxsize=64)
-def _plan(path: Path, written: int) -> Plan:
-    return SweepFolder(path).plan()
-
-
 @lru_cache(maxsize=32)
-def _result(path: Path, written: int, logged: int) -> SweepData:
-    plan = _plan(path, written)
-    return SweepData(plan, SweepFolder(path).records(plan))
+def _reader(path: Path, written: int) -> Callable[[int], SweepData]:
+    """Reads a sweep for a size of its log, and keeps only the latest result."""
+    folder = SweepFolder(path)
+    plan = folder.plan()
+
+    @lru_cache(maxsize=1)
+    def read(logged: int) -> SweepData:
+        result = SweepData(plan, folder.records(plan))
+        result.folder = path
+        return result
+
+    return read
