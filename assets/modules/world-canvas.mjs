@@ -8,7 +8,7 @@ const MOST_LETTERS = 2000;
 
 export class WorldCanvas {
   grid = null; // { width, kinds: Uint8Array, rewards }
-  picture = {}; // { path }, { bounds, shapes } or { caption }
+  picture = {}; // { path }, { bounds, shapes }, { image } or { caption }
   cursor = null; // [column, row]
   #view = null; // { scale, x, y }; null fits the world to the canvas
   #raster = null;
@@ -88,8 +88,15 @@ export class WorldCanvas {
       this.sheet.begin({ at, size, scale, tile: scale, origin: [-0.5, -0.5] }, this.theme);
       if (this.grid) this.#drawGrid(scale);
       for (const shape of this.picture.shapes ?? []) this.sheet.shape(shape);
+      if (this.picture.image?.width) this.#drawImage(this.picture.image, size);
       if (this.picture.caption) this.#mark("text", "muted", [[0.5, 0.5]], 17, this.picture.caption);
     });
+  }
+
+  #drawImage(image, [width, height]) {
+    const scale = Math.min(width / image.width, height / image.height, 1.5);
+    const [wide, tall] = [image.width * scale, image.height * scale];
+    this.sheet.pen.drawImage(image, (width - wide) / 2, (height - tall) / 2, wide, tall);
   }
 
   #drawGrid(scale) {

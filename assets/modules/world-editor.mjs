@@ -11,11 +11,14 @@ const element = (name) => document.getElementById(`worlds-${name}`);
 const set = (name, props) => window.dash_clientside.set_props(`worlds-${name}`, props);
 const brushes = () => document.querySelectorAll("#worlds [data-brush]");
 const kindNamed = (name) => stage.kinds.indexOf(name);
+const isEnd = (kind) => kind === kindNamed("start") || kind === kindNamed("goal");
+const stateOf = ([column, row]) => row * stage.grid.width + column;
 let stage, brush, stroke;
 
 export function show(loaded, first) {
   if (stage?.canvas !== element("canvas")) mount();
   if (loaded || !history.now) history.push(loaded ?? first);
+  if (location.search) window.history.replaceState(null, "", location.pathname); // for a reload
   present();
   stage.fit();
   return null; // no refusal
@@ -23,7 +26,8 @@ export function show(loaded, first) {
 
 export function overlay(picture) {
   if (!stage || !picture || stroke) return;
-  stage.picture = picture;
+  const image = picture.image && Object.assign(new Image(), { src: picture.image, onload: () => stage.draw() });
+  stage.picture = { ...picture, image };
   stage.draw();
 }
 
@@ -49,7 +53,7 @@ function announce() {
   element("redo").disabled = !history.future.length;
   set("draft", { data: { ...history.now } });
   set("refusal", { children: null });
-  set("built-in", { value: null });
+  set("listed", { value: null });
 }
 
 function mount() {
@@ -115,12 +119,15 @@ function press(event) {
   stage.canvas.setPointerCapture(event.pointerId);
   if (!stage.grid || event.button === 1 || event.altKey) return;
   const cell = stage.cellAt(event.offsetX, event.offsetY);
-  beginStroke(event.button === 2 ? kindNamed("floor") : brush, cell, event.shiftKey);
+  const there = isInside(cell) && stage.grid.kinds[stateOf(cell)];
+  if (event.button === 2) beginStroke(kindNamed("floor"), cell);
+  else if (isEnd(there)) stroke = { kind: there, last: cell, under: kindNamed("floor") };
+  else beginStroke(brush, cell, event.shiftKey);
 }
 
 function move(event) {
   const cell = stage.cellAt(event.offsetX, event.offsetY);
-  if (stroke) extendStroke(cell);
+  if (stroke) (isEnd(stroke.kind) ? carry : extendStroke)(cell);
   else if (stage.canvas.hasPointerCapture(event.pointerId)) stage.pan(event.movementX, event.movementY);
   pointAt(cell);
 }
@@ -149,13 +156,23 @@ function pointAt(cell) {
 }
 
 function beginStroke(kind, cell, adds) {
-  const isEnd = kind === kindNamed("start") || kind === kindNamed("goal");
   stroke = { kind, last: cell };
-  if (isEnd && !adds && isInside(cell)) {
+  if (!isEnd(kind)) return extendStroke(cell);
+  if (!isInside(cell)) return (stroke = null);
+  if (!adds) {
     stage.grid.kinds = stage.grid.kinds.map((old) => (old === kind ? kindNamed("floor") : old));
     stage.rasterise();
   }
-  extendStroke(cell);
+  stroke.under = stage.grid.kinds[stateOf(cell)];
+  stage.paint(...cell, kind);
+}
+
+// A start or a goal follows the pointer, and the cells that it crosses stay as they were.
+function carry(cell) {
+  if (!isInside(cell) || isEnd(stage.grid.kinds[stateOf(cell)])) return;
+  stage.paint(...stroke.last, stroke.under);
+  Object.assign(stroke, { last: cell, under: stage.grid.kinds[stateOf(cell)] });
+  stage.paint(...cell, stroke.kind);
 }
 
 // A quick drag skips cells between two events, so the whole line between them is painted.
@@ -167,20 +184,21 @@ function extendStroke(cell) {
     const y = Math.round(row + ((cell[1] - row) * along) / length);
     if (!isInside([x, y])) continue;
     stage.paint(x, y, stroke.kind);
-    delete stage.grid.rewards[y * stage.grid.width + x];
+    delete stage.grid.rewards[stateOf([x, y])];
   }
   stroke.last = cell;
 }
 
 function finishStroke() {
   if (!stroke) return;
+  if (isEnd(stroke.kind)) delete stage.grid.rewards[stateOf(stroke.last)];
   stroke = null;
   const kinds = new TextDecoder().decode(stage.grid.kinds.map((kind) => kind + DIGIT_ZERO));
   const grid = { ...stage.grid, kinds, rewards: { ...stage.grid.rewards } };
   const { now } = history;
   if (JSON.stringify(grid) !== JSON.stringify(now.grid)) {
     // Results are labelled by name, so an edited map must not pass for the one that it came from.
-    const name = now.edited ? now.name : `${now.name}-edited`;
+    const name = now.edited ? now.name : now.name.replace(/(-edited)?$/, "-edited");
     history.push({ ...now, grid, name, notes: [], edited: true });
     set("name", { value: name });
   }

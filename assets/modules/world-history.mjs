@@ -1,13 +1,14 @@
-// Undo and redo for the Worlds page. The present draft also survives a reload of the tab.
+// Undo and redo for the Worlds page. The present draft survives a reload of the tab, and the last
+// drawing that was not saved survives its closing: a new tab opens on it.
 
 const MOST_CELLS = 60e6; // over all drafts that can be undone
 const MOST_DRAFTS = 500;
-const KEY = "askac-world-draft-1";
+const KEY = "askac-world-draft-2";
 
 export class History {
   past = [];
   future = [];
-  now = JSON.parse(sessionStorage.getItem(KEY));
+  now = JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY));
 
   push(draft) {
     if (this.now) this.past.push(this.now);
@@ -24,6 +25,9 @@ export class History {
   replace(draft) {
     this.now = draft;
     try {
+      const isSaved = draft.origin === "Saved" && !draft.edited;
+      if (isSaved && draft.grid && localStorage.getItem(KEY)?.includes(`"${draft.grid.kinds}"`)) localStorage.removeItem(KEY);
+      if (draft.edited && draft.grid) localStorage.setItem(KEY, JSON.stringify(draft));
       sessionStorage.setItem(KEY, JSON.stringify(draft));
     } catch {
       sessionStorage.removeItem(KEY); // too large to keep, and an older draft would mislead

@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -103,6 +104,67 @@ def test_an_upload_says_how_it_was_read_and_opens_in_live(worlds):
     expect(worlds.locator("main")).to_contain_text("<b>Çavuş")
     worlds.get_by_role("link", name="Worlds").click()
     expect_fact(worlds, "Shortest path", "3 steps")
+
+
+def test_dragging_moves_the_goal_and_leaves_what_it_crosses(worlds):
+    paste(worlds, MAP.replace("#.....#", "#.L#..#"))
+    expect_fact(worlds, "States", "14")
+    drag(worlds, (3, 5), (2, 3), (2, 2), (1, 1), (3, 1))  # with the wall brush
+    expect_fact(worlds, "Goal", "(3, 1)")
+    press(worlds, "Goal")
+    drag(worlds, (1, 3), (1, 4), (1, 5))
+    expect_fact(worlds, "Goal", "(1, 5)")
+    assert download(worlds)[1] == "#######\n#S...G#\n#.L#..#\n#.....#\n#######\n"
+
+
+def test_a_drawing_outlives_its_tab_and_is_then_listed_on_every_page(worlds, context):
+    paste(worlds, MAP)
+    expect_fact(worlds, "States", "15")
+    drag(worlds, (2, 2), (2, 4))
+    expect_fact(worlds, "States", "12")
+    worlds.close()
+    page = context.new_page()
+    page.goto("/worlds")
+    expect_fact(page, "States", "12")
+    page.get_by_label("Name").fill("four-rooms")
+    press(page, "Open in Live")
+    expect(page.locator("#clock")).to_contain_text("Episode")
+    expect(page.locator("main select option:checked").first).to_have_text("four-rooms-edited")
+    session = parse_qs(urlsplit(page.url).query)["session"][0]
+
+    page = context.new_page()
+    page.goto("/worlds")
+    expect_fact(page, "States", "444")
+    page.locator("#worlds-listed").click()
+    page.get_by_role("option", name="four-rooms-edited", exact=True).click()
+    expect_fact(page, "States", "12")
+    press(page, "Delete")
+    expect(page.locator("#worlds-report")).to_contain_text("Deleted")
+    page.goto(f"/worlds?session={session}")
+    expect(page.locator("#worlds-report")).to_contain_text("From a session")
+    assert download(page) == ("four-rooms-edited.txt", MAP.replace("#.....#", "#.###.#"))
+
+
+def test_sheets_graphs_and_logs_can_be_pasted(worlds):
+    paste(worlds, "\t\t\nS\tL\tG\n\t\t\n\t\t")
+    expect_fact(worlds, "Size", "4 rows of 3")
+    paste(worlds, "from,to\n<i>Zoë,Bob\nBob,Ana\nAna,Eve\n")
+    expect_fact(worlds, "Shortest path", "3 steps")
+    expect(worlds.get_by_role("textbox", name="Start")).to_have_value("<i>Zoë")
+    worlds.get_by_role("textbox", name="Goal").fill("Ana")
+    press(worlds, "Set")
+    expect_fact(worlds, "Shortest path", "2 steps")
+    paste(worlds, "state;action\n1;2\n")
+    expect(worlds.get_by_role("alert")).to_contain_text("no next_state column")
+
+
+def test_the_user_says_what_success_is(worlds):
+    worlds.get_by_label("A Gymnasium id").fill("CartPole-v1")
+    press(worlds, "Load")
+    expect_fact(worlds, "Success", "unknown")
+    worlds.get_by_label("Success, if it does not say").fill("reward > 5")
+    press(worlds, "Load")
+    expect(worlds.get_by_label("Name")).to_have_value("gym:CartPole-v1?success=reward>5")
 
 
 def test_bad_input_names_its_cause_and_keeps_the_world(worlds):

@@ -1,6 +1,7 @@
 """The world on the page, as it travels between browser and server."""
 
-from typing import Self
+import re
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -10,6 +11,8 @@ from askac_core.worlds.catalog import load_world
 from askac_core.worlds.cells import KINDS, MAX_CELLS, Cells, native_text
 from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.maps import COLLISIONS, Reading
+
+NAMED_BY_USERS = ("grid", "pinball", "table")  # kinds of world
 
 
 class Grid(BaseModel):
@@ -40,7 +43,8 @@ class Draft(BaseModel):
     notes: tuple[str, ...] = ()
     edited: bool = False
     grid: Grid | None = None
-    source: WorldSource | None = None  # of any other kind of world
+    # Any other kind of world, as JSON in a text: a browser would turn its 1.0 into 1.
+    source: str | None = None
 
     @classmethod
     def of(cls, world: World, origin: str) -> Self:
@@ -48,19 +52,28 @@ class Draft(BaseModel):
         if isinstance(world, GridWorld):
             draft.grid = Grid.of(world)
         else:
-            draft.source = world.source
+            draft.source = world.source.model_dump_json()
+        return draft
+
+    @classmethod
+    def named(cls, data: dict[str, Any], name: str | None) -> Self:
+        draft = cls(**data)
+        draft.name = (name or "").strip() or draft.name
         return draft
 
     def world(self) -> World:
         if self.grid:
-            return GridWorld(self.grid.cells, self.name, self.grid.rewards, self.grid.collisions)
-        if self.source and self.source.kind == "pinball":
-            return load_world(self.source.model_copy(update={"name": self.name}))
-        return load_world(self.source)
+            grid = self.grid
+            return load_world(GridWorld(grid.cells, self.name, grid.rewards, grid.collisions))
+        source = WorldSource.model_validate_json(self.source or "")
+        name = self.name if source.kind in NAMED_BY_USERS else source.name
+        return load_world(source.model_copy(update={"name": name}))
 
-    def text(self) -> str:
-        """As a file. A map is saved even if its goal cannot be reached yet."""
-        if self.grid:
-            rules = f"{COLLISIONS}\n" if self.grid.collisions else ""
-            return rules + native_text(self.grid.cells, self.grid.rewards)
-        return self.world().source.text
+    def file(self) -> tuple[str, str]:
+        """The text and the suffix of a file. A map is saved even if its goal is out of reach."""
+        if not self.grid:
+            return self.world().source.text, ".cfg"
+        rules = f"{COLLISIONS}\n" if self.grid.collisions else ""
+        text = native_text(self.grid.cells, self.grid.rewards)
+        # Without a sign, these two rewards could be read as floor and wall.
+        return rules + re.sub(r"(?<!\S)([01])(?!\S)", r"+\1", text), ".txt"

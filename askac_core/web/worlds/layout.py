@@ -5,53 +5,64 @@ from typing import Any
 
 from dash import dcc, html
 
+from askac_core.errors import InputError
 from askac_core.figures.palette import THEMES
-from askac_core.web.components import aria, button, data, field, icon_button, panel
+from askac_core.web.components import aria, button, data, field, icon_button, message, once, panel
 from askac_core.web.worlds.draft import Draft
-from askac_core.worlds.catalog import BUILT_IN, load_world
+from askac_core.web.worlds.loading import chosen_draft, listed_options
+from askac_core.worlds.catalog import load_world
 from askac_core.worlds.cells import KINDS
 from askac_core.worlds.text import MAX_BYTES
 
 _BRUSHES = ("wall", "floor", "start", "goal", "lava", "hole")
 _CANVAS_LABEL = "The world. Arrow keys move the cursor, and the space bar paints."
 _HELP = (
-    "Drag to paint; right-drag to erase. Shift adds a start or goal. "
+    "Drag to paint; right-drag to erase. Drag a start or goal to move it; Shift adds one. "
     "Scroll to zoom; Alt-drag to pan."
 )
 
 
-def layout(**_query: str) -> html.Div:
-    first = Draft.of(load_world("four-rooms"), "Built in")
+def layout(session: str | None = None, **_query: str) -> html.Div:
+    """With `session`, the page opens on that session's world."""
+    first, asked, refusal = Draft.of(load_world("four-rooms"), "Built in"), None, None
+    try:
+        asked = chosen_draft(f"session {session}").model_dump(mode="json") if session else None
+    except InputError as error:
+        refusal = message(str(error))
     stores = [
         dcc.Store("worlds-first", data=first.model_dump(mode="json")),
         dcc.Store("worlds-file"),  # from the browser: a file's name and bytes
-        dcc.Store("worlds-loaded"),  # from the server: a draft to show
+        dcc.Store("worlds-loaded", data=asked),  # from the server: a draft to show
         dcc.Store("worlds-draft"),  # from the browser: the draft after each stroke
         dcc.Store("worlds-picture"),  # from the server: what to draw over it
         dcc.Download("worlds-saved"),
     ]
-    return html.Div([_sources(), _editor(), _report(), *stores], id="worlds", className="page")
+    return html.Div(
+        [_sources(), _editor(), _report(refusal), *stores], id="worlds", className="page"
+    )
 
 
 def _sources() -> Any:
-    options: Any = [{"label": name, "value": name, "title": BUILT_IN[name]} for name in BUILT_IN]
-    built_in = dcc.Dropdown(options, id="worlds-built-in", placeholder="Choose…", clearable=False)
+    listed = dcc.Dropdown(
+        listed_options(), id="worlds-listed", placeholder="Choose…", clearable=False
+    )
+    success = dcc.Input(id="worlds-success", placeholder="terminated, reward>0, state=15")
+    directed = dcc.Checklist(["Listed edges are one-way"], [], id="worlds-directed")
     paste = dcc.Textarea(id="worlds-text", placeholder="#####\n#S.G#\n#####", spellCheck=False)
-    gym = dcc.Input(id="worlds-gym", placeholder="CliffWalking-v1", spellCheck=False)
+    gym = dcc.Input(id="worlds-gym", placeholder="Taxi-v4?is_rainy=true", spellCheck=False)
     return panel(
         "Start from",
-        field("A built-in world", built_in),
+        field("One of yours, or built in", listed),
         html.Hr(),
         # The script enables it, so that no click comes before there is someone to hear it.
         button("Upload a file…", id="worlds-upload", disabled=True, **data(limit=str(MAX_BYTES))),
-        html.Small(
-            "A map in any dialect, a spreadsheet as CSV, or a Pinball table. Or drop it here."
-        ),
+        html.Small("A map, a Pinball table, a graph or a log of transitions. Or drop it here."),
         field("Paste a map or a table", paste),
-        button("Read", id="worlds-read"),
+        html.Div([directed, button("Read", id="worlds-read")], className="worlds-inline"),
         html.Hr(),
+        field("A Gymnasium id", gym),
         html.Div(
-            [field("A Gymnasium id", gym), button("Load", id="worlds-load")],
+            [field("Success, if it does not say", success), button("Load", id="worlds-load")],
             className="worlds-inline",
         ),
         html.Hr(),
@@ -108,12 +119,23 @@ def _editor() -> Any:
     )
 
 
-def _report() -> Any:
+def _report(refusal: Any) -> Any:
+    ends = [
+        field("Start", dcc.Input(id="worlds-start", spellCheck=False)),
+        field("Goal", dcc.Input(id="worlds-goal", spellCheck=False)),
+        button("Set", id="worlds-set"),
+    ]
+    keeping = [
+        button("Save", id="worlds-save", title="List it on every page"),
+        button("Download", id="worlds-download"),
+        button("Delete", "danger", id="worlds-delete", disabled=True),
+    ]
     return panel(
         "This world",
         field("Name", dcc.Input(id="worlds-name", maxLength=80, spellCheck=False)),
+        html.Div(ends, id="worlds-ends", hidden=True),
         html.Div(id="worlds-report", className="stack grow"),
-        html.Div(id="worlds-open-refusal"),
-        button("Download", id="worlds-download"),
-        button("Open in Live", "primary", id="worlds-open"),
+        html.Div(refusal, id="worlds-open-refusal"),
+        html.Div(keeping, className="worlds-keeping"),
+        button("Open in Live", "primary", id="worlds-open", **once()),
     )

@@ -10,13 +10,20 @@ from dash.exceptions import PreventUpdate
 
 from askac_core.errors import InputError
 from askac_core.web.components import message
+from askac_core.web.worlds.choices import chosen_world, world_choices
 from askac_core.web.worlds.draft import Draft, Grid
 from askac_core.worlds import generate
-from askac_core.worlds.catalog import BUILT_IN, load_world
+from askac_core.worlds.catalog import BUILT_IN, load_world, read_world
+from askac_core.worlds.forms import form_of
 from askac_core.worlds.maps import reading_of
-from askac_core.worlds.pinball.reader import is_table, table_from
-from askac_core.worlds.text import lines_of
+from askac_core.worlds.text import MAX_BYTES, lines_of
 
+_FORMS = {
+    "table": "a Pinball table",
+    "log": "a log of transitions",
+    "GraphML": "GraphML",
+    "edge list": "an edge list",
+}
 _NUMBERS = ("rows", "columns", "size", "door", "seed")
 # What the form offers for each kind of map; None disables a field.
 _SUGGESTED: dict[str, dict[str, int | None]] = {
@@ -45,49 +52,87 @@ def _loads(*inputs: Any) -> Callable[[Callable[..., Draft]], Any]:
     return register
 
 
-@_loads(Input("worlds-built-in", "value"))
-def _built_in(name: str | None) -> Draft:
-    if name is None:
-        raise PreventUpdate
-    if name not in BUILT_IN:  # anything else could be a path on the server
-        raise InputError("There is no such built-in world.")
-    draft = Draft.of(load_world(name), "Built in")
-    draft.notes = (f"{BUILT_IN[name]}.",)
+def listed_options() -> Any:
+    return [
+        {"label": label, "value": value, "title": BUILT_IN.get(value, label)}
+        for value, label in world_choices().items()
+    ]
+
+
+def chosen_draft(choice: str) -> Draft:
+    origin = {"kept": "Saved", "session": "From a session"}.get(choice.split(" ")[0], "Built in")
+    draft = Draft.of(chosen_world(choice), origin)
+    if choice in BUILT_IN:
+        draft.notes = (f"{BUILT_IN[choice]}.",)
     return draft
 
 
-@_loads(Input("worlds-file", "data"))
-def _uploaded(file: dict[str, str]) -> Draft:
+@_loads(Input("worlds-listed", "value"))
+def _listed(choice: str | None) -> Draft:
+    if choice is None:
+        raise PreventUpdate
+    return chosen_draft(str(choice))
+
+
+@_loads(Input("worlds-file", "data"), State("worlds-directed", "value"))
+def _uploaded(file: dict[str, str], directed: list[str]) -> Draft:
     try:
-        return _read(b64decode(file["base64"]), PurePath(file["name"]).stem[:80])
+        return _read(b64decode(file["base64"]), PurePath(file["name"]).stem[:80], bool(directed))
     except InputError as error:
         raise InputError(f"{file['name']}: {error}") from None
 
 
-@_loads(Input("worlds-read", "n_clicks"), State("worlds-text", "value"))
-def _pasted(_clicks: int, text: str | None) -> Draft:
+@_loads(
+    Input("worlds-read", "n_clicks"),
+    State("worlds-text", "value"),
+    State("worlds-directed", "value"),
+)
+def _pasted(_clicks: int, text: str | None, directed: list[str]) -> Draft:
     if not (text and text.strip()):
         raise InputError("Paste a map or a table into the box first.")
-    return _read(text, "pasted")
+    return _read(text, "pasted", bool(directed))
 
 
-def _read(content: str | bytes, name: str) -> Draft:
-    lines = lines_of(content)
-    if is_table(lines):
-        return Draft.of(table_from(lines, name), "Read as a Pinball table")
-    reading = reading_of(lines)
+def _read(content: str | bytes, name: str, directed: bool) -> Draft:
+    if len(content) > MAX_BYTES:  # the browser has sent only its beginning
+        raise InputError(f"The file is larger than this page's limit of {MAX_BYTES // 10**6} MB.")
+    form = form_of(content)
+    if form != "map":
+        options = {"directed": True} if directed and form == "edge list" else {}
+        return Draft.of(read_world(content, name, **options), f"Read as {_FORMS[form]}")
+    reading = reading_of(lines_of(content))
     origin = f"Read as a map in the {reading.dialect} dialect"
     return Draft(name=name, origin=origin, notes=reading.notes, grid=Grid.of(reading))
 
 
 @_loads(
-    Input("worlds-load", "n_clicks"), Input("worlds-gym", "n_submit"), State("worlds-gym", "value")
+    Input("worlds-load", "n_clicks"),
+    Input("worlds-gym", "n_submit"),
+    Input("worlds-success", "n_submit"),
+    State("worlds-gym", "value"),
+    State("worlds-success", "value"),
 )
-def _gymnasium(_clicks: int, _submits: int, typed: str | None) -> Draft:
-    env_id = (typed or "").strip().removeprefix("gym:")
-    if not env_id:
+def _gymnasium(*values: Any) -> Draft:
+    typed, success = (" ".join(str(value or "").split()) for value in values[-2:])
+    if not (env_id := typed.removeprefix("gym:")):
         raise InputError("Type a Gymnasium id first, such as CliffWalking-v1.")
-    return Draft.of(load_world(f"gym:{env_id}".replace("\n", "")), "A Gymnasium environment")
+    world = load_world(f"gym:{env_id}", success=success or None)
+    return Draft.of(world, "A Gymnasium environment")
+
+
+@_loads(
+    Input("worlds-set", "n_clicks"),
+    State("worlds-draft", "data"),
+    State("worlds-name", "value"),
+    State("worlds-start", "value"),
+    State("worlds-goal", "value"),
+)
+def _with_ends(_clicks: int, data: dict[str, Any], name: str, start: str, goal: str) -> Draft:
+    draft = Draft.named(data, name)
+    world = load_world(draft.world(), start=start or None, goal=goal or None)
+    changed = Draft.of(world, draft.origin)
+    changed.edited = True
+    return changed
 
 
 @_loads(

@@ -1,9 +1,7 @@
 """What the page says of its draft, and the ways out: to a file, or to a session."""
 
-from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 from dash import (
     ClientsideFunction,
     Input,
@@ -11,25 +9,31 @@ from dash import (
     State,
     callback,
     clientside_callback,
+    ctx,
     dcc,
     html,
     no_update,
 )
+from dash.exceptions import PreventUpdate
 
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.figures.backdrop import backdrop
 from askac_core.figures.words import file_stem
-from askac_core.params import Params
 from askac_core.web.components import message
 from askac_core.web.context import workbench
 from askac_core.web.urls import session_url
-from askac_core.web.worlds.draft import Draft
+from askac_core.web.worlds.choices import choice_of, library
+from askac_core.web.worlds.draft import NAMED_BY_USERS, Draft
+from askac_core.web.worlds.loading import listed_options
+from askac_core.web.worlds.preview import preview
 from askac_core.worlds.base import ContinuousWorld, World
+from askac_core.worlds.catalog import is_built_in
 from askac_core.worlds.grid import GridWorld
+from askac_core.worlds.library import key_of
 from askac_core.worlds.pinball import PinballWorld
+from askac_core.worlds.table import TableWorld
 
-_SUFFIXES = {"grid": ".txt", "pinball": ".cfg"}
+_CONTROLS = ("open", "save", "delete", "download", "name")
 
 clientside_callback(
     ClientsideFunction("worlds", "show"),
@@ -41,26 +45,39 @@ clientside_callback(ClientsideFunction("worlds", "overlay"), Input("worlds-pictu
 
 
 @callback(
-    Output("worlds-report", "children"),
-    Output("worlds-picture", "data"),
-    Output("worlds-open", "disabled"),
-    Output("worlds-download", "disabled"),
-    Output("worlds-name", "disabled"),
-    Input("worlds-draft", "data"),
+    output={
+        "report": Output("worlds-report", "children"),
+        "picture": Output("worlds-picture", "data"),
+        "off": {name: Output(f"worlds-{name}", "disabled") for name in _CONTROLS},
+        "has_no_ends": Output("worlds-ends", "hidden"),
+        "ends": [Output(f"worlds-{end}", "value") for end in ("start", "goal")],
+    },
+    inputs=[Input("worlds-draft", "data")],
     prevent_initial_call=True,
 )
-def _judge(data: dict[str, Any]) -> tuple[list[Any], dict[str, Any], bool, bool, bool]:
+def _judge(data: dict[str, Any]) -> dict[str, Any]:
     draft = Draft(**data)
     origin = f"{draft.origin}, then edited." if draft.edited else f"{draft.origin}."
     report = [html.P(origin), *(message(note, "info") for note in draft.notes)]
+    page = {"report": report, "picture": {}, "has_no_ends": True, "ends": ["", ""]}
     try:
         world = draft.world()
     except InputError as error:
-        return [*report, message(str(error))], {}, True, False, False
+        report.append(message(str(error)))
+        return page | {"off": {name: name not in ("download", "name") for name in _CONTROLS}}
     rows = [html.Tr([html.Th(name), html.Td(fact)]) for name, fact in _facts(world).items()]
-    has_no_file = world.source.kind not in _SUFFIXES
     report.append(html.Table(html.Tbody(rows), className="table"))
-    return report, _picture(world), False, has_no_file, has_no_file
+    if isinstance(world, TableWorld) and world.has_names:
+        names = [world.state_name(s[0]) if len(s) == 1 else "" for s in (world.starts, world.goals)]
+        page |= {"has_no_ends": False, "ends": names}
+    offered = {
+        "open": True,
+        "save": True,
+        "delete": (choice_of(world.source) or "").startswith("kept"),
+        "download": world.source.kind in ("grid", "pinball"),
+        "name": world.source.kind in NAMED_BY_USERS,
+    }
+    return page | {"picture": preview(world), "off": {n: not on for n, on in offered.items()}}
 
 
 def _facts(world: World) -> dict[str, str]:
@@ -85,28 +102,14 @@ def _facts(world: World) -> dict[str, str]:
         facts["Shortest path"] = f"{round(world.optimal_steps, 2):,.10g} steps{mean}"
     if world.states:
         facts["States"] = f"{world.states:,}"
+    if not world.knows_success:
+        facts["Success"] = "unknown"
     return facts | {
-        "Actions": str(len(world.actions)),
+        "Actions": "up to " * world.masked + str(len(world.actions)),
         "Default γ": f"{world.defaults['gamma']:.6g}",
         "Reward scale": f"{world.defaults['reward_scale']:,g}",
         "Episode cap": f"{world.defaults['max_steps']:,} steps",
     }
-
-
-def _picture(world: World) -> dict[str, Any]:
-    """What the browser cannot draw from the draft alone."""
-    if isinstance(world, GridWorld):
-        return {"path": world.shortest_path()}
-    if world.source.kind == "gym":
-        return {"caption": "This world has no map. Live draws its graph as the agent explores."}
-    scene = backdrop(world, Params(), np.empty(0))
-    return {"bounds": scene.bounds, "shapes": list(map(asdict, scene.shapes))}
-
-
-def _named(data: dict[str, Any], name: str | None) -> Draft:
-    draft = Draft(**data)
-    draft.name = (name or "").strip() or draft.name
-    return draft
 
 
 @callback(
@@ -117,25 +120,38 @@ def _named(data: dict[str, Any], name: str | None) -> Draft:
     prevent_initial_call=True,
 )
 def _download(_clicks: int, data: dict[str, Any], name: str | None) -> dict[str, Any]:
-    draft = _named(data, name)
-    suffix = _SUFFIXES[draft.source.kind if draft.source else "grid"]
-    return dcc.send_string(draft.text(), file_stem(draft.name, "world") + suffix)
+    draft = Draft.named(data, name)
+    text, suffix = draft.file()
+    return dcc.send_string(text, file_stem(draft.name, "world") + suffix)
 
 
 @callback(
     Output("url", "href", allow_duplicate=True),
+    Output("worlds-loaded", "data", allow_duplicate=True),
+    Output("worlds-listed", "options"),
     Output("worlds-open-refusal", "children"),
-    Input("worlds-open", "n_clicks"),
+    [Input(f"worlds-{name}", "n_clicks") for name in ("open", "save", "delete")],
     State("worlds-draft", "data"),
     State("worlds-name", "value"),
-    running=[(Output("worlds-open", "children"), "Opening…", "Open in Live")],
+    running=[(Output("worlds-open", "children"), "One moment…", "Open in Live")],
     prevent_initial_call=True,
 )
-def _open(clicks: int | None, data: dict[str, Any], name: str | None) -> tuple[Any, Any]:
-    if not clicks:
-        return no_update, None
+def _keep_or_open(*values: Any) -> tuple[Any, ...]:
+    """A world that is opened is saved too. One that is deleted stays on the page, to save again."""
+    *clicks, data, name = values
+    if not any(clicks):
+        raise PreventUpdate
+    url: Any = no_update
     try:
-        session = workbench().create(Recipe.make(_named(data, name).world()))
+        if ctx.triggered_id == "worlds-delete":
+            world = Draft(**data).world()
+            library().delete(key_of(world.source))
+            draft = Draft.of(world, "Deleted from your list. Save brings it back")
+        else:
+            world = library().keep(Draft.named(data, name).world())
+            draft = Draft.of(world, "Built in" if is_built_in(world.source) else "Saved")
+        if ctx.triggered_id == "worlds-open":
+            url = session_url(workbench().create(Recipe.make(world)))
     except InputError as error:
-        return no_update, message(str(error))
-    return session_url(session), None
+        return no_update, no_update, no_update, message(str(error))
+    return url, draft.model_dump(mode="json"), listed_options(), None

@@ -18,6 +18,7 @@ from askac_core.worlds.foreign.trial import TrialStep, layers, trial
 GAMMA = 0.99
 TRIAL_STEPS, LONGEST_TRIAL = 2_000, 10_000  # it runs on until it has seen an episode terminate
 _REPEATED_STEPS = 200
+_RESETS = 20
 _UNBOUNDED = 1e9  # environments often give the largest float32 for "no bound"
 _NOT_CONTENT = {"env", "_cached_spec", "_np_random", "_np_random_seed"}
 
@@ -41,6 +42,7 @@ class Profile(BaseModel):
     keyed: bool = False
     placed: bool = False  # the user has given positions
     reachable: int | None = None  # known only where the environment lists its moves
+    starts: list[int] = []  # of a discrete environment that seems to have few
     content: str = ""  # a digest of an environment that its id alone does not decide
 
     def guess_success(self, observation: Any, reward: float, info: dict[str, Any]) -> bool:
@@ -109,6 +111,7 @@ def profile_of(env: Env, description: Description, by_content: bool) -> Profile:
         placed=description.positions is not None,
         reachable=_reachable(env) if observations else None,
         content=_content(env, description, before, steps if repeats else []) if by_content else "",
+        starts=_starts(env, observations) if observations and states else [],
     )
 
 
@@ -123,6 +126,11 @@ def _evident_rule(env: Any, info_keys: set[str]) -> str:
     if "is_success" in info_keys or env.unwrapped.metadata.get("reports_success"):
         return success.REPORTED
     return success.STANDARD if success.is_standard(env) else success.UNKNOWN
+
+
+def _starts(env: Env, observations: Observations) -> list[int]:
+    seen = {observations.state(env.reset(seed=seed)[0]) for seed in range(_RESETS)}
+    return sorted(seen) if len(seen) <= _RESETS / 5 else []
 
 
 def _reachable(env: Any) -> int | None:

@@ -105,9 +105,9 @@ class ForeignDiscreteWorld(ForeignWorld, DiscreteWorld):
 
     positions = None
 
-    @property
-    def size(self) -> int:  # type: ignore[override]
-        return self.profile.states or 0
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.size, self.starts = self.profile.states or 0, self.profile.starts
 
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
         self.refuse_slip(slip)
