@@ -212,7 +212,7 @@ def test_an_environment_draws_its_own_picture_of_any_state():
 )
 def test_fallback_defaults(name, scale, max_steps):
     expected = {"gamma": 0.99, "reward_scale": scale, "max_steps": max_steps}
-    assert load_world(f"gym:{name}").defaults == expected
+    assert load_world(f"gym:{name}").defaults.items() >= expected.items()
 
 
 def test_a_tuple_of_discrete_observations_is_one_state():

@@ -3,16 +3,16 @@
 import inspect
 import re
 import sys
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 import gymnasium
 
 from askac_core.errors import InputError
-from askac_core.worlds.foreign.success import Test
 from askac_core.worlds.foreign.trial import layers
 from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan, whole_state
+from askac_core.worlds.plugged import DESCRIPTIONS, Description
 from askac_core.worlds.text import NUMBER
 
 _WORD = re.compile(r"\w[\w-]{0,79}", re.ASCII)
@@ -20,34 +20,6 @@ _RESERVED = ("id", "render_mode", "disable_env_checker")  # `gymnasium.make` act
 _OUR_OWN = ("success", "max_states")
 _OF_A_LAYOUT = ("layout_seed", "drop")
 _HARMLESS = ("OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
-
-
-class Description(NamedTuple):
-    """What the user says of an environment."""
-
-    state_key: Callable[[Any], Hashable] | None = None
-    positions: Any = None  # a mapping or a function from a key to (x, y)
-    success: str | Test | None = None
-    max_states: int | None = None
-
-
-DESCRIPTIONS: dict[str, Description] = {}  # by id
-
-
-def describe_env(
-    env_id: str,
-    *,
-    state_key: Callable[[Any], Hashable] | None = None,
-    positions: Any = None,
-    success: str | Test | None = None,
-    max_states: int | None = None,
-) -> None:
-    """Give `gym:ID` these options wherever it is used. A plug-in file calls this."""
-    try:
-        versioned = gymnasium.spec(env_id.removeprefix("gym:")).id
-    except gymnasium.error.Error as error:
-        raise InputError(f"Register {env_id!r} before describing it: {error}") from None
-    DESCRIPTIONS[versioned] = Description(state_key, positions, success, max_states)
 
 
 def split_id(text: str) -> tuple[str, dict[str, Any]]:

@@ -11,8 +11,6 @@ from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.fingerprint import is_installed
 from askac_core.worlds.foreign import success
 from askac_core.worlds.foreign.ids import (
-    DESCRIPTIONS,
-    Description,
     joined_id,
     make_described,
     on_one_layout,
@@ -28,6 +26,7 @@ from askac_core.worlds.foreign.world import (
 from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan
 from askac_core.worlds.minigrid.listing import listing_of
 from askac_core.worlds.minigrid.world import MiniGridWorld
+from askac_core.worlds.plugged import DESCRIPTIONS, Description
 
 
 def from_id(text: str, **options: Any) -> World:

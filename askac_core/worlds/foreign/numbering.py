@@ -6,8 +6,8 @@ from typing import Any
 import orjson
 
 from askac_core.errors import InputError
-from askac_core.worlds.foreign.ids import Description
 from askac_core.worlds.keys import key_from, plain, position_of
+from askac_core.worlds.plugged import Description
 
 MAX_STATES = 200_000  # unless `max_states` says otherwise
 

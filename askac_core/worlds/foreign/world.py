@@ -12,15 +12,17 @@ import orjson
 from numpy.typing import NDArray
 
 from askac_core.errors import InputError
+from askac_core.params.continuous import BOX_DEFAULTS
 from askac_core.worlds.base import ContinuousWorld, DiscreteWorld, Simulation, World, WorldSource
 from askac_core.worlds.foreign import success
-from askac_core.worlds.foreign.ids import Description, make_described
+from askac_core.worlds.foreign.ids import make_described
 from askac_core.worlds.foreign.numbering import Numbering
 from askac_core.worlds.foreign.picture import picture_of
 from askac_core.worlds.foreign.profile import GAMMA, Profile
 from askac_core.worlds.foreign.simulation import ForeignSimulation
 from askac_core.worlds.foreign.spaces import Observations, count_actions
 from askac_core.worlds.keys import key_from, label_of
+from askac_core.worlds.plugged import Description
 
 
 class ForeignWorld(World):
@@ -208,6 +210,7 @@ class KeyedWorld(ForeignWorld, DiscreteWorld):
 class ForeignContinuousWorld(ForeignWorld, ContinuousWorld):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        self.defaults = {**self.defaults, **BOX_DEFAULTS}
         # Agents and drawings need a plane, so a line gets a second component that stays at 0.
         bounds = self.profile.bounds + [(-1.0, 1.0)] * (2 - len(self.profile.bounds))
         self.low, self.high = np.array(bounds).T.copy()

@@ -1,0 +1,77 @@
+"""Environments that plug-in files register or describe, and how they reach worker processes."""
+
+import pickle
+import runpy
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from askac_core.errors import InputError
+
+_MODULE = "askac_plugin"
+
+
+class Description(NamedTuple):
+    """What the user says of an environment."""
+
+    state_key: Callable[[Any], Hashable] | None = None
+    positions: Any = None  # a mapping or a function from a key to (x, y)
+    success: str | Callable[[Any, float, dict[str, Any]], Any] | None = None
+    max_states: int | None = None
+
+
+DESCRIPTIONS: dict[str, Description] = {}  # by id; also of those that a plug-in only registered
+
+
+def describe_env(
+    env_id: str,
+    *,
+    state_key: Callable[[Any], Hashable] | None = None,
+    positions: Any = None,
+    success: str | Callable[[Any, float, dict[str, Any]], Any] | None = None,
+    max_states: int | None = None,
+) -> None:
+    """Give `gym:ID` these options of `load_world` wherever it is used, the browser included."""
+    import gymnasium  # slow to import
+
+    try:
+        versioned = gymnasium.spec(env_id.removeprefix("gym:")).id
+    except gymnasium.error.Error as error:
+        raise InputError(f"Register {env_id!r} before describing it: {error}") from None
+    DESCRIPTIONS[versioned] = Description(state_key, positions, success, max_states)
+
+
+def run_plugin(path: str) -> bool:
+    """Run a plug-in file, and return whether it registered or described an environment."""
+    from gymnasium import registry
+
+    specs, descriptions = dict(registry), dict(DESCRIPTIONS)
+    defined = runpy.run_path(path, run_name=_MODULE)
+    for env_id, spec in registry.items():
+        if spec is not specs.get(env_id):
+            DESCRIPTIONS[env_id] = Description(*DESCRIPTIONS.get(env_id, ()))
+            module, _, name = str(spec.entry_point).partition(":")
+            if module == _MODULE:  # which is gone once the file has run
+                spec.entry_point = defined.get(name)
+    return any(now is not descriptions.get(env_id) for env_id, now in DESCRIPTIONS.items())
+
+
+def packed_environments() -> bytes:
+    """For `install_environments` in another process. This is code: never store it."""
+    if not DESCRIPTIONS:
+        return b""
+    from gymnasium import registry
+
+    try:
+        return cloudpickle.dumps({env: (registry[env], each) for env, each in DESCRIPTIONS.items()})
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(f"A plug-in's environment cannot be sent to a worker: {error}") from error
+
+
+def install_environments(packed: bytes) -> None:
+    if packed:
+        from gymnasium import registry
+
+        for env_id, (spec, description) in pickle.loads(packed).items():
+            registry[env_id], DESCRIPTIONS[env_id] = spec, description
