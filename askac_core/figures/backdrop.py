@@ -64,10 +64,9 @@ def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = 
     xy = np.column_stack([nodes["x"], nodes["y"]]) if world.positions is None else world.positions
     unit = 1.0 if world.positions is None else _spacing(xy)
     xy = xy[np.isfinite(xy[:, 0])] if np.isfinite(xy).any() else np.zeros((1, 2))
-    (left, top), (right, bottom) = (
-        (unit * np.floor(xy.min(axis=0) / unit - 0.6)).tolist(),
-        (unit * np.ceil(xy.max(axis=0) / unit + 0.6)).tolist(),
-    )
+    half = unit / 2  # the bounds move in steps, so that a growing graph is seldom fitted anew
+    left, top = (half * np.floor(xy.min(axis=0) / half - 0.8)).tolist()
+    right, bottom = (half * np.ceil(xy.max(axis=0) / half + 0.8)).tolist()
     # Where there is room, nodes are small beside their edges, which leaves some for labels.
     size = float(np.clip(max(right - left, bottom - top) / 22, 0.4 * unit, unit))
     return Backdrop((left, top, right, bottom), (size, size), is_tiled=False)

@@ -12,7 +12,7 @@ PIXEL = """[...document.querySelectorAll(".map > canvas")[{canvas}].getContext("
     cy.pan().x + {x} * cy.zoom(), cy.pan().y + {y} * cy.zoom(), 1, 1).data]"""
 PLACED = """async (pins) =>
     (await import(new URL("assets/modules/live/overlay.mjs", document.baseURI)))
-    .placeLabels(pins, 8, [300, 300])"""
+    .placeLabels(pins, [300, 300])"""
 
 
 def overlap(one, other):
@@ -42,7 +42,7 @@ def test_nothing_is_cut_off_or_covered_on_a_laptop(live, page):
         assert page.locator(selector).evaluate("(box) => box.scrollWidth <= box.clientWidth")
     assert not overlap(preview.bounding_box(), page.locator(".tree-panel").bounding_box())
 
-    pins = [{"x": x, "y": y, "width": 40} for x in (10, 26, 42) for y in (10, 26)]
+    pins = [{"x": x, "y": y, "radius": 8, "width": 40} for x in (10, 26, 42) for y in (10, 26)]
     boxes = [
         box | {"x": box["x"] - box["width"] / 2, "y": box["y"] - box["height"] / 2}
         for box in page.evaluate(PLACED, pins)

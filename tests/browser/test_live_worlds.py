@@ -1,13 +1,21 @@
 """Worlds and methods other than ASKAC in rooms."""
 
 import re
+from importlib.util import find_spec
 
+import networkx as nx
 from playwright.sync_api import expect
 
 from askac_core.worlds.catalog import read_world
 from askac_core.worlds.generate import rooms
 from askac_core.worlds.library import WorldLibrary
 
+NOTE_TEXTS = """window.texts = new Set();
+const { fillText } = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+  texts.add(text);
+  fillText.call(this, text, ...place);
+};"""
 PLUGIN = """
 import askac_core as askac
 
@@ -52,6 +60,8 @@ def test_a_world_with_no_map_is_laid_out(live):
     places = live.graph("cy.nodes().map((node) => JSON.stringify(node.position()))")
     assert len(set(places)) == len(session.snapshot.nodes)
     expect(live.legend).to_contain_text("goal")
+    if find_spec("pygame"):
+        expect(live.page.get_by_alt_text("The environment's own picture")).to_be_visible()
 
 
 def test_a_baseline_shows_its_subgoals(live):
@@ -102,3 +112,15 @@ def test_a_world_that_the_user_kept_is_in_the_menu(live, page, server):
     page.get_by_role("combobox", name="World").select_option(label="my <b>flat</b>")
     expect(live.inspector).to_contain_text("ASKAC in my <b>flat</b>")
     expect(page.locator("[aria-label=World] option:checked")).to_have_text("my <b>flat</b>")
+
+
+def test_hanoi_has_its_pegs_and_a_graph_its_names_and_ends(live, page):
+    live.open("hanoi-3")
+    live.step()
+    pegs = live.inspector.get_by_role("img", name="The pegs in this state")
+    expect(pegs.locator("polygon")).to_have_count(1 + 3 + 3)  # the base, the pegs and the disks
+
+    page.add_init_script(NOTE_TEXTS)
+    live.open(nx.path_graph(["Çavuş", "<b>", "Zoë"]), finished=True, episodes=3)
+    page.wait_for_function("['Çavuş', '<b>', 'Zoë'].every((name) => texts.has(name))")
+    expect(live.legend.locator(".keys")).to_contain_text(re.compile("start.*goal", re.S))

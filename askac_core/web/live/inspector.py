@@ -6,6 +6,7 @@ from typing import Any
 from askac_core.figures import evidence
 from askac_core.figures.captions import parameters_phrase
 from askac_core.figures.communities import rows_of
+from askac_core.figures.scenery import state_shapes
 from askac_core.record.events import Coupled, Evidence
 from askac_core.service.view import SessionView
 from askac_core.web.live import highlights
@@ -67,6 +68,7 @@ def _state(context: FrameContext, state: int) -> tuple[str, Highlight]:
         "state",
         context=context,
         state=state,
+        picture=state_shapes(context.world, state),
         node=context.snapshot.nodes[row] if row >= 0 else None,
         report=report,
         skills=report and sorted(zip(report.option_values, report.options, strict=True))[::-1],

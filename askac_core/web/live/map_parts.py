@@ -75,7 +75,6 @@ def map_parts(context: FrameContext) -> dict[str, Any]:
             scale=scale,
             actors=agent["actors"],
             marks=agent["marks"],
-            colours=THEMES,
             opacity=opacity,
             summary=partition_summary(snapshot, context.world),
             facts=snapshot.facts,
@@ -111,8 +110,11 @@ def _detail(context: FrameContext, scene: Backdrop) -> dict[str, NDArray[Any]]:
     }
 
 
-def _labels(context: FrameContext, rows: NDArray[Any]) -> list[tuple[float, float, str]]:
-    """The user's names for the nodes in sight, those that matter most first."""
+def _labels(context: FrameContext, rows: NDArray[Any]) -> list[tuple[float, float, str, bool]]:
+    """The user's names for the nodes in sight, with whether each is an end of the task.
+
+    The ends come first, then the nodes with most edges, since there may not be room for all.
+    """
     if not getattr(context.world, "has_names", False) or len(rows) > _MOST_LABELLED:
         return []
     nodes, edges = context.snapshot.nodes[rows], context.snapshot.edges
@@ -120,10 +122,11 @@ def _labels(context: FrameContext, rows: NDArray[Any]) -> list[tuple[float, floa
         np.r_[edges["u"], edges["v"]], minlength=nodes["state"].max(initial=0) + 1
     )
     is_end = nodes["goal"] | np.isin(nodes["state"], getattr(context.world, "starts", ()))
-    nodes = nodes[np.lexsort((-degrees[nodes["state"]], ~is_end))]
+    order = np.lexsort((-degrees[nodes["state"]], ~is_end))
+    places = nodes[["state", "x", "y"]][order].tolist()
     return [
-        (x, y, _shortened(context.state_name(state)))
-        for state, x, y in nodes[["state", "x", "y"]].tolist()
+        (x, y, _shortened(context.state_name(state)), ends)
+        for (state, x, y), ends in zip(places, is_end[order].tolist(), strict=True)
     ]
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from askac_core.figures.palette import COMMUNITY_COLOURS
+from askac_core.figures.palette import COMMUNITY_COLOURS, THEMES
 from askac_core.figures.words import counted, number, shown
 from askac_core.record.snapshot import option_name
 
@@ -23,6 +23,7 @@ _TEMPLATES.filters.update(
     shown=shown,
     commas="{:,}".format,
     percent="{:.2%}".format,
+    themed=lambda role: f"light-dark({THEMES['light'][role]}, {THEMES['dark'][role]})",
     colour=COMMUNITY_COLOURS.__getitem__,
 )
 _TEMPLATES.globals["zip"] = zip

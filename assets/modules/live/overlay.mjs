@@ -77,12 +77,12 @@ function strokeClearly({ pen, theme }, colour, width) {
 
 // A box for each label: the nearest place around its pin that is on the map and covers nothing.
 // A label that is `optional` stays beside its pin, or gets no box.
-export function placeLabels(pins, radius, [mapWidth, mapHeight], { optional = false, height = LABEL_HEIGHT } = {}) {
-  const taken = pins.map(({ x, y }) => ({ x, y, width: 2 * radius, height: 2 * radius }));
+export function placeLabels(pins, [mapWidth, mapHeight], { optional = false, height = LABEL_HEIGHT } = {}) {
+  const taken = pins.map(({ x, y, radius }) => ({ x, y, width: 2 * radius, height: 2 * radius }));
   const overlap = (a, b) => Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
   const isFree = (box) => !taken.some((other) => overlap(box, other))
     && Math.min(box.x, mapWidth - box.x) >= box.width / 2 && Math.min(box.y, mapHeight - box.y) >= box.height / 2;
-  return pins.map(({ x, y, width }) => {
+  return pins.map(({ x, y, radius, width }) => {
     const places = (optional ? [0] : [0, 1, 2, 3]).flatMap((ring) => SIDES.map(([right, down]) => {
       const gap = radius + 2 + ring * (height + 1);
       return { x: x + right * (gap + width / 2), y: y + down * (gap + height / 2), width, height };
@@ -96,12 +96,12 @@ export function placeLabels(pins, radius, [mapWidth, mapHeight], { optional = fa
 // As many of the nodes' names as there is room for.
 function paintNames({ pen, camera, theme }, labels) {
   pen.font = "500 10px Inter, system-ui, sans-serif";
-  const named = labels.map(([x, y, name]) => [...camera.at(x, y), name])
+  const named = labels.map(([x, y, ...rest]) => [...camera.at(x, y), ...rest])
     .filter(([x, y]) => x > 0 && y > 0 && x < camera.size[0] && y < camera.size[1])
-    .map(([x, y, name]) => ({ x, y, name, width: pen.measureText(name).width + 2 }));
+    .map(([x, y, name, isEnd]) => ({ x, y, name, radius: camera.tile * (isEnd ? 0.62 : 0.3), width: pen.measureText(name).width + 8 }));
   if (named.length > MOST_NAMES) return;
   Object.assign(pen, { strokeStyle: theme.paper, fillStyle: theme.ink, lineWidth: 3 });
-  placeLabels(named, camera.tile * 0.24, camera.size, { optional: true, height: 11 }).forEach((box, index) => {
+  placeLabels(named, camera.size, { optional: true, height: 13 }).forEach((box, index) => {
     if (!box) return;
     pen.strokeText(named[index].name, box.x, box.y);
     pen.fillText(named[index].name, box.x, box.y);
@@ -114,9 +114,9 @@ function paintPins(sheet, pins) {
   pen.font = "600 11px Inter, system-ui, sans-serif";
   const labelled = pins.filter(({ label }) => label).map(({ at, label }) => {
     const [x, y] = camera.at(...at);
-    return { x, y, label, width: pen.measureText(label).width + 10 };
+    return { x, y, label, radius, width: pen.measureText(label).width + 10 };
   });
-  const boxes = placeLabels(labelled, radius, camera.size);
+  const boxes = placeLabels(labelled, camera.size);
   labelled.forEach(({ x, y }, index) => {
     const [dx, dy] = [boxes[index].x - x, boxes[index].y - y];
     const rim = radius / Math.hypot(dx, dy);

@@ -1,0 +1,74 @@
+"""Learning curves as SVG, for a page that has no plotly."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.run_charts import Progress, curve_panels
+from askac_core.experiments.metrics import CURVES
+from askac_core.figures.charts import Panel
+from askac_core.figures.curves import thinned
+from askac_core.figures.layers import round_ticks
+from askac_core.figures.words import short_number
+from askac_core.service.view import SessionView
+from askac_core.web.live.markup import render
+
+_MOST_POINTS = 400
+
+
+def curves_html(views: Sequence[SessionView]) -> str:
+    """All that is recorded of some sessions. It does not depend on the moment."""
+    charts = [_chart(panel, _Axis.of_episodes(panel, views)) for panel in _panels(views)]
+    return render("curves", charts=charts)
+
+
+def curves_cursor(views: Sequence[SessionView], episode: int) -> str:
+    """A style that marks an episode in those curves, and veils what comes after it."""
+    axis = _Axis.of_episodes(_panels(views)[0], views)
+    return f"<style>.small-curves {{ --now: {min(axis.place(episode), 1):.2%} }}</style>"
+
+
+def _panels(views: Sequence[SessionView]) -> list[Panel]:
+    runs = [Progress(view.name, view.recipe, view.history.episodes) for view in views]
+    return curve_panels(runs, Options.checked("curves", {"columns": CURVES}))
+
+
+class _Axis:
+    """Places go from 0 at `low` to 1 at `high`."""
+
+    def __init__(self, low: float, high: float, is_log: bool) -> None:
+        self._scaled = np.log10 if is_log else np.asarray
+        self._ends = self._scaled([low, high if high > low else low + 1])
+        marks = round_ticks(*self._ends, most=3)
+        if is_log:
+            marks = [10**power for power in marks if power % 1 == 0]
+        self.ticks = [
+            (at, short_number(mark)) for mark in marks if 0 <= (at := self.place(mark)) <= 1
+        ]
+
+    @classmethod
+    def of_episodes(cls, panel: Panel, views: Sequence[SessionView]) -> "_Axis":
+        last = max(len(view.history.episodes) for view in views)
+        return cls(1 if panel.log_x else 0, last, panel.log_x)
+
+    def place(self, values: Any) -> NDArray[np.float64]:
+        return (self._scaled(values) - self._ends[0]) / np.ptp(self._ends)
+
+
+def _chart(panel: Panel, x: _Axis) -> dict[str, Any]:
+    values = np.concatenate(
+        [[panel.optimum] if panel.optimum else [], *(line.y for line in panel.series)]
+    )
+    least = values.min() * 0.8 if panel.has_log_y else values.min(initial=0)
+    y = _Axis(*panel.y_range or (least, values.max(initial=0)), panel.has_log_y)
+    lines = []
+    for series in panel.series:
+        kept = thinned(series.y, _MOST_POINTS)
+        points = zip(
+            x.place(np.take(series.x, kept)), 1 - y.place(np.take(series.y, kept)), strict=True
+        )
+        lines.append((series, " ".join(f"{right:.4f},{down:.3f}" for right, down in points)))
+    return {"panel": panel, "x": x, "y": y, "lines": lines}
