@@ -68,9 +68,14 @@ def test_pinball_shows_its_target_and_its_entropy_in_the_dark(live, page):
     assert np.abs(colour(0, lowest["x"], lowest["y"]) - floor).max() > 40
 
 
-def test_export_starts_from_the_layer_on_screen(live, page):
+def test_export_starts_from_the_layer_or_the_preview_on_screen(live, page):
     live.open(finished=True, episodes=20)
     live.press("Visits")
     expect(live.legend).to_contain_text("Visits")
     live.press("Export…")
     expect(page.get_by_alt_text("Preview: Visits map")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(live.preview("rho", 0.05)).to_contain_text("communit")
+    live.press("Export…")
+    expect(page.get_by_alt_text("Preview: Graph")).to_be_visible()
+    expect(page.locator("#export-command")).to_contain_text("0.05")

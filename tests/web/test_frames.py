@@ -1,6 +1,7 @@
 """The frame route, without a browser."""
 
 import json
+import re
 from contextlib import closing
 
 import numpy as np
@@ -8,11 +9,13 @@ import pytest
 from flask import Flask
 
 from askac_core.agents.recipe import Recipe
+from askac_core.service.view import SessionView
 from askac_core.service.workbench import Workbench
 from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.session import Session
 from askac_core.web.live import frames
 from askac_core.web.live.breakpoints import breakpoint_text, parse_breakpoint
+from askac_core.web.live.static_curves import curves_cursor, curves_html
 from askac_core.worlds.catalog import read_world
 
 
@@ -100,3 +103,15 @@ def test_names_stay_text(ask, workbench):
 )
 def test_a_breakpoint_survives_being_the_value_of_a_control(point):
     assert parse_breakpoint(breakpoint_text(point)) == point
+
+
+def test_static_curves_put_each_episode_where_its_axes_say():
+    session = Session("two-rooms", episodes=20)
+    session.run()
+    views = [SessionView.of(session)]
+    points = re.search(r'points="([^"]*)"', curves_html(views))[1]
+    x, y = np.array([point.split(",") for point in points.split()], float).T
+    assert x == pytest.approx(np.arange(1, 21) / 20)
+    steps = session.history.episodes["steps"]
+    assert (y.argmin(), y[steps.argmin()]) == (steps.argmax(), y.max())
+    assert "--now: 25.00%" in curves_cursor(views, 5)

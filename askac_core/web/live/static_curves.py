@@ -42,7 +42,7 @@ class _Axis:
     def __init__(self, low: float, high: float, is_log: bool) -> None:
         self._scaled = np.log10 if is_log else np.asarray
         self._ends = self._scaled([low, high if high > low else low + 1])
-        marks = round_ticks(*self._ends, most=3)
+        marks = round_ticks(self._ends[0], self._ends[1], most=3)
         if is_log:
             marks = [10**power for power in marks if power % 1 == 0]
         self.ticks = [
@@ -63,7 +63,8 @@ def _chart(panel: Panel, x: _Axis) -> dict[str, Any]:
         [[panel.optimum] if panel.optimum else [], *(line.y for line in panel.series)]
     )
     least = values.min() * 0.8 if panel.has_log_y else values.min(initial=0)
-    y = _Axis(*panel.y_range or (least, values.max(initial=0)), panel.has_log_y)
+    low, high = panel.y_range or (least, values.max(initial=0))
+    y = _Axis(low, high, panel.has_log_y)
     lines = []
     for series in panel.series:
         kept = thinned(series.y, _MOST_POINTS)
