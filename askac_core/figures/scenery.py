@@ -47,10 +47,14 @@ def _thing(world: MiniGridWorld, sheet: Sheet, thing: Thing, place: object) -> l
     x = sheet.x + CELL * (cell[0] - world.corner[0]) + 0.5
     y = sheet.y + CELL * (cell[1] - world.corner[1]) + 0.5
     if thing.kind == "door":
-        return [box("start", x - 1, y - 1, x + 1, y + 1)] + (place == "locked") * [
+        leaf = box("start", x - 1, y - 1, x + 1, y + 1)
+        if place == "open":
+            return [Shape("line", "start", [*leaf.points, leaf.points[0]], 0.2)]
+        keyhole = [
             Shape("circle", "ink", [[x, y - 0.2]], 0.26),
             Shape("line", "ink", [[x, y], [x, y + 0.5]], 0.2),
         ]
+        return [leaf, *(keyhole if place == "locked" else [])]
     if thing.kind == "key":
         blade = [[x, y - 0.2], [x, y + 0.7], [x + 0.4, y + 0.7]]
         return [

@@ -46,7 +46,7 @@ def _sources() -> Any:
     listed = dcc.Dropdown(
         listed_options(), id="worlds-listed", placeholder="Choose…", clearable=False
     )
-    success = dcc.Input(id="worlds-success", placeholder="terminated, reward>0, state=15")
+    success = dcc.Input(id="worlds-success", placeholder="reward>0, or state=15")
     directed = dcc.Checklist(["Listed edges are one-way"], [], id="worlds-directed")
     paste = dcc.Textarea(id="worlds-text", placeholder="#####\n#S.G#\n#####", spellCheck=False)
     gym = dcc.Input(id="worlds-gym", placeholder="Taxi-v4?is_rainy=true", spellCheck=False)

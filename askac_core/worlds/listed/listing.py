@@ -18,6 +18,9 @@ MAX_ACTIONS = 1_024
 MAX_PAIRS = 16_000_000  # states × actions
 MAX_OUTCOMES = 2_000_000
 
+# How those notes begin that no longer hold once a start and a goal have been set.
+ON_ITS_OWN_ENDS = ("It names no", "Success is", "An episode is a success")
+
 OUTCOME = np.dtype(
     [
         ("state", np.int32),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from askac_core.worlds.base import FAILURE, GOING, SUCCESS, WorldSource
 from askac_core.worlds.keys import label_of
-from askac_core.worlds.listed.listing import Listing
+from askac_core.worlds.listed.listing import ON_ITS_OWN_ENDS, Listing
 from askac_core.worlds.moves import CHANCE, MOVE, RANDOM
 from askac_core.worlds.table import TableWorld, usual_defaults
 
@@ -64,6 +64,7 @@ class ListedWorld(TableWorld):
 
     def _set_task(self, start: int | None, goal: int | None) -> None:
         self.knows_success = True
+        self.notes = tuple(note for note in self.notes if not note.startswith(ON_ITS_OWN_ENDS))
         super()._set_task(start, goal)
 
     def _tabulate(self, outcomes: NDArray[Any]) -> None:
