@@ -10,11 +10,14 @@ _PUBLIC = {
     "DynaMo": "graphs.dynamo",
     "Breakpoint": "session.breakpoints",
     "InputError": "errors",
+    "Option": "skills.option",
     "Session": "session.session",
     "Verdict": "record.reports",
     "criterion": "agents.plugins",
     "detector": "agents.plugins",
+    "discovery": "agents.plugins",
     "load": "experiments.api",
+    "load_skills": "agents.saved_skills",
     "load_world": "worlds.catalog",
     "read_map": "worlds.maps",
     "make_env": "worlds.env",
@@ -22,6 +25,8 @@ _PUBLIC = {
     "run": "experiments.api",
     "subgoal_rule": "agents.plugins",
     "sweep": "experiments.api",
+    "tune": "experiments.tuning",
+    "with_skills": "agents.skill_wrapper",
 }
 __all__ = list(_PUBLIC)
 

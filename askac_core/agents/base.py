@@ -5,12 +5,13 @@ what is rare: growing its arrays, updating communities, making a complex. Neithe
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
+from askac_core.agents.saved_skills import Skills
 from askac_core.compiled import NONE, Arrays, Ints, Record, Records, generic
 from askac_core.errors import InputError
 from askac_core.graphs.transitions import TransitionGraph
@@ -18,6 +19,7 @@ from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.reports import OptionReport, StateReport, Verdict
 from askac_core.record.snapshot import OPTION, Moment, option_name
+from askac_core.worlds.base import World
 
 # What `act` says of its action.
 CONTINUED, CHOSE_ACTION, CHOSE_OPTION = range(3)
@@ -26,6 +28,7 @@ CONTINUED, CHOSE_ACTION, CHOSE_OPTION = range(3)
 DECISION_DUE = 1
 NEW_EDGE = 2
 NEEDS_ATTENTION = 4  # the driver returns, and `Agent.attend` runs before anything else
+ALARM = 8  # the driver's own: it returns, since a task is over or a test is due
 
 
 @generic
@@ -49,7 +52,7 @@ def whereabouts(agent: Any) -> Any:
 
 
 class Agent(ABC):
-    """Only `attend`, `retune`, `notice_change` and `load` may change the course of a run."""
+    """The Python half of an agent. Its methods from `state` on only look, and change nothing."""
 
     arrays: Any  # the NamedTuple that the helpers above are registered for
 
@@ -67,6 +70,18 @@ class Agent(ABC):
     @abstractmethod
     def notice_change(self) -> None:
         """Be told that the world is no longer the same, but not what changed."""
+
+    def start(self, now: Moment, moves: Records | None) -> list[Event]:
+        """Get ready for the first step. `moves` are all those of the world, if they are given."""
+        return []
+
+    def begin_task(self, now: Moment) -> list[Event]:
+        """Be told that there is a new task: keep only what is known of the world."""
+        raise NotImplementedError
+
+    def take_over(self, previous: Self, now: Moment) -> list[Event]:
+        """As a new agent, go on with another's run, and record that what it knew is gone."""
+        raise NotImplementedError
 
     @abstractmethod
     def save(self) -> Arrays: ...
@@ -99,8 +114,12 @@ class Agent(ABC):
     def facts(self) -> dict[str, float]: ...
 
     @abstractmethod
-    def action_values(self, state: int) -> list[float]:
-        """Q of each action."""
+    def action_values(self, state: int) -> Sequence[float | None]:
+        """Q of each action, or None for one that is not allowed there."""
+
+    def episodes_ended(self, now: Moment, episode_ended: bool = False) -> int:
+        """How many episodes of this task have ended."""
+        return now.episode - (not episode_ended)
 
     # The rest is as for an agent with no skills.
 
@@ -108,11 +127,22 @@ class Agent(ABC):
         if not 0 <= state < (size := len(self.graph.places)):
             raise InputError(f"There is no state {state}: they run from 0 to {size - 1}.")
         verdict = Verdict(None, "This agent has no skills.")
-        return StateReport(state, self.action_values(state), [], [], verdict)
+        return StateReport(state, list(self.action_values(state)), [], [], verdict)
 
     def options(self) -> Records:
         """OPTION rows."""
         return np.zeros(0, OPTION)
+
+    def option_names(self) -> dict[int, str]:
+        return {}
+
+    def option_parts(self) -> dict[int, list[int]]:
+        """The parts of each skill that chooses among some."""
+        return {}
+
+    def skills(self, world: World) -> Skills:
+        """The options that are alive, with their policies, for use outside this run."""
+        return Skills.of([], world)
 
     def stack(self) -> list[int]:
         """The options that took the last action, outermost first, even if they have now ended."""
@@ -145,4 +175,6 @@ class AgentKind:
     # Given the world, which it may ask only for what an agent is allowed to know beforehand.
     build: Callable[[Any, Params], Agent]
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    # Defaults that depart from the method's paper, so that `preset="paper"` leaves them out.
+    departures: Mapping[str, Any] = field(default_factory=dict)
     needs_map: bool = False  # it is told the layout of the world beforehand

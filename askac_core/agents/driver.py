@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.agents.base import (
+    ALARM,
     CHOSE_OPTION,
     CONTINUED,
     DECISION_DUE,
@@ -18,11 +19,18 @@ from askac_core.agents.base import (
 from askac_core.compiled import Record, Records, fields, helper, long_running
 from askac_core.worlds.base import GOING, HALTED, SUCCESS, TRUNCATED, reset, step
 
+NEVER = 2**62  # as a step or an episode
 ROUTE_ROWS = 1024  # a power of two
 
 CLOCK = fields(
     step=np.int64,
     episodes_ended=np.int64,
+    tasks_begun=np.int64,  # of those in the recipe
+    task=np.int64,  # the number of the present one, among those and the user's own
+    task_last_step=np.int64,  # it ends here at the latest, and so does its episode
+    task_last_episode=np.int64,
+    wanders_until=np.int64,  # the steps up to this one are in no episode
+    done=np.bool_,  # the last task has ended
     # Totals of the episode under way. Agents add to `training_steps` themselves.
     steps=np.int64,
     decisions=np.int64,
@@ -44,6 +52,7 @@ LIMITS = fields(
     state=np.int64,
     arrived=np.bool_,  # at that state
     max_steps=np.int64,
+    test_step=np.int64,
     logged=np.int64,  # rows of the episode log that are filled
 )
 
@@ -52,7 +61,7 @@ LIMITS = fields(
 def drive(
     world: Any, agent: Any, clock: Record, limits: Record, log: Records, route: NDArray[Any]
 ) -> bool:
-    """Run to a limit, and return False; or until the agent needs attention, and return True.
+    """Run to a limit, and return False; or until Python is needed, and return True.
 
     Any other limit stops the run by pulling `limits.step` in, so that a due reset still happens.
     """
@@ -67,11 +76,13 @@ def drive(
             if ending == HALTED:
                 return False
             _count_step(clock, action, choice, reward)
-            out_of_time = ending == GOING and clock.steps >= limits.max_steps
-            clock.ending = TRUNCATED if out_of_time else ending
+            out_of_time = clock.steps >= limits.max_steps or clock.step == clock.task_last_step
+            clock.ending = TRUNCATED if ending == GOING and out_of_time else ending
             clock.signals = observe(agent, clock, world.observation)
             if clock.ending != GOING:
-                _log_episode(clock, limits, log)
+                _end_episode(clock, limits, log)
+            if clock.step == limits.test_step:
+                clock.signals |= ALARM
         else:
             return False
 
@@ -79,7 +90,7 @@ def drive(
         limits.arrived |= whereabouts(agent) == limits.state
         if limits.arrived or clock.signals & limits.signals:
             limits.step = clock.step
-        if clock.signals & NEEDS_ATTENTION:
+        if clock.signals & (NEEDS_ATTENTION | ALARM):
             return True
 
 
@@ -110,9 +121,21 @@ def _count_step(clock: Record, action: int, choice: int, reward: float) -> None:
 
 
 @helper
+def is_task_over(clock: Record) -> bool:
+    ended = clock.episodes_ended == clock.task_last_episode or clock.step == clock.task_last_step
+    return ended and clock.ending != GOING
+
+
+@helper
+def _end_episode(clock: Record, limits: Record, log: Records) -> None:
+    if clock.step > clock.wanders_until:
+        _log_episode(clock, limits, log)
+    clock.signals |= DECISION_DUE | (ALARM if is_task_over(clock) else 0)
+
+
+@helper
 def _log_episode(clock: Record, limits: Record, log: Records) -> None:
     clock.episodes_ended += 1
-    clock.signals |= DECISION_DUE
     row = log[limits.logged]
     row.episode = clock.episodes_ended
     row.steps = clock.steps

@@ -8,9 +8,11 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from askac_core.agents.base import DECISION_DUE, NEW_EDGE
+from askac_core.agents import tasks
+from askac_core.agents.base import ALARM, DECISION_DUE, NEEDS_ATTENTION, NEW_EDGE, Agent
 from askac_core.agents.catalog import agent_kind, settings_of
-from askac_core.agents.driver import CLOCK, LIMITS, ROUTE_ROWS, drive
+from askac_core.agents.driver import CLOCK, LIMITS, NEVER, ROUTE_ROWS, drive, is_task_over
+from askac_core.agents.saved_skills import Skills
 from askac_core.compiled import (
     NONE,
     Arrays,
@@ -21,25 +23,33 @@ from askac_core.compiled import (
     restored_record,
     section,
 )
-from askac_core.errors import InputError
 from askac_core.params import Params
-from askac_core.record.events import Event, Intervention, ParamsChanged, WorldChanged
+from askac_core.record.events import (
+    Event,
+    Intervention,
+    ParamsChanged,
+    Tested,
+    WorldChanged,
+)
 from askac_core.record.history import EPISODE, History
 from askac_core.record.reports import StateReport
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.worlds.base import GOING, TRUNCATED, DiscreteWorld, World, WorldSource
 from askac_core.worlds.catalog import load_world
-from askac_core.worlds.grid import GridWorld
 
-_NEVER = 2**62
+# Under these, an agent neither explores nor learns.
+_GREEDY = {
+    **dict.fromkeys(("epsilon", "skill_epsilon", "alpha", "planning_steps", "replay_segments"), 0),
+    **dict.fromkeys(("frontier_episodes", "max_complexes", "test_every"), 0),
+}
 
 
 @dataclass(frozen=True)
 class Until:
     """Where `advance` stops: at the first of these, or else at the end of the run."""
 
-    step: int = _NEVER  # this many actions since the run began
-    episodes: int = _NEVER  # this many episodes have ended
+    step: int = NEVER  # this many actions since the run began
+    episodes: int = NEVER  # this many episodes have ended
     decision: bool = False  # the next time that a decision is due
     discovery: bool = False  # the next new edge
     state: int | None = None  # the next arrival at this node
@@ -57,9 +67,9 @@ class Learner:
             world = world if source == world.source else load_world(source)
         self.world = world
         self.params = params
-        self.agent = agent_kind(params.agent, world).build(world, params)
+        self.agent = self._new_agent()
         self._simulation = world.simulate(params.seed, params.slip)
-        self._clock = new_record(CLOCK, ending=TRUNCATED, action=NONE)
+        self._clock = new_record(CLOCK, ending=TRUNCATED, action=NONE, task=1)
         self._limits = new_record(LIMITS)
         self._episodes = np.zeros(0, EPISODE)
         self._events: list[Event] = []
@@ -70,12 +80,14 @@ class Learner:
             self._simulation.load(section(checkpoint, "world."))
             self.agent.load(section(checkpoint, "agent."))
         self._edges_taken = len(self.agent.edge_changes())
+        if checkpoint is None:
+            self._start()
         self.advance(Until(step=0))
 
     @property
     def moment(self) -> Moment:
         clock = self._clock
-        episode = int(clock["episodes_ended"]) + int(clock["ending"] == GOING)
+        episode = max(int(clock["episodes_ended"]) + int(clock["ending"] == GOING), 1)
         return Moment(
             int(clock["step"]),
             episode,
@@ -86,7 +98,8 @@ class Learner:
 
     @property
     def finished(self) -> bool:
-        return bool(self._clock["episodes_ended"] >= self.params.episodes)
+        clock = self._clock
+        return bool(clock["done"] or clock["episodes_ended"] >= self.params.total_episodes)
 
     @property
     def deciding(self) -> bool:
@@ -104,8 +117,8 @@ class Learner:
         Compiled code cannot be interrupted, so a caller that must stay responsive gives a step.
         """
         clock, limits = self._clock, self._limits
-        last_episode = min(until.episodes, self.params.episodes)
-        episodes_left = last_episode - clock["episodes_ended"]
+        last_episode = min(until.episodes, self.params.total_episodes)
+        episodes_left = 0 if clock["done"] else last_episode - clock["episodes_ended"]
         limits["step"] = until.step if episodes_left > 0 else clock["step"]
         limits["episodes_ended"] = last_episode
         limits["signals"] = until.decision * DECISION_DUE | until.discovery * NEW_EDGE
@@ -116,18 +129,75 @@ class Learner:
         self._episodes = grown(self._episodes, limits["logged"] + most_rows)
 
         while self._drive():
-            events = self.agent.attend(self.moment, episode_ended=clock["ending"] != GOING)
-            self._events += events
-            if until.event and any(map(until.event, events)):
+            known = len(self._events)
+            self._attend()
+            if clock["done"] or (until.event and any(map(until.event, self._events[known:]))):
                 limits["step"] = clock["step"]
         return bool(limits["step"] < until.step)
 
     def _drive(self) -> bool:
         simulation = self._simulation
+        self._limits["test_step"] = tasks.next_test_step(self._clock, self.params)
         arrays = simulation.arrays, self.agent.arrays, self._clock, self._limits, self._episodes
         needs_attention = drive(*arrays, self._route)
         simulation.raise_errors()
         return needs_attention
+
+    def _attend(self) -> None:
+        """Do what the driver returned for."""
+        clock = self._clock
+        if clock["signals"] & NEEDS_ATTENTION:
+            self._events += self.agent.attend(self.moment, episode_ended=clock["ending"] != GOING)
+        if clock["signals"] & ALARM:
+            if clock["step"] == self._limits["test_step"]:
+                self._events.append(self._greedy_episode())
+            if is_task_over(clock):
+                self._next_task()
+
+    def _greedy_episode(self) -> Tested:
+        """Let a copy run an episode from the start without exploring or learning."""
+        twin, now = Learner(self.world, self.params, self.checkpoint()), self.moment
+        clock, greedy = twin._clock, self.params.model_copy(update=_GREEDY)
+        twin.agent.retune(greedy, twin.moment)
+        twin.params = greedy.model_copy(update={"episodes": NEVER, "tasks": 0})
+        clock["ending"], clock["done"] = TRUNCATED, False
+        clock["task_last_step"] = clock["task_last_episode"] = NEVER
+        twin.advance(
+            Until(episodes=int(clock["episodes_ended"]) + 1, step=now.step + greedy.max_steps)
+        )
+        row = twin.take_history().episodes[-1]
+        measures = {name: row[name].item() for name in ("steps", "decisions", "reward", "success")}
+        return Tested(step=now.step, episode=now.episode, **measures)
+
+    def _start(self) -> None:
+        """Tell the agent what it is given, and begin to wander or with the first task."""
+        self._events += self.agent.start(self.moment, tasks.given_moves(self.world, self.params))
+        if self.params.explore_steps:
+            self._move_to(tasks.begin_wandering(self._clock, self.world, self.params))
+        else:
+            self._next_task()
+
+    def _next_task(self) -> None:
+        if world := tasks.begin_next(self._clock, self.world, self.params):
+            self._move_to(world)
+            self._events += self._announce_task(is_first=self._clock["step"] == 0)
+
+    def _announce_task(self, is_first: bool = False) -> list[Event]:
+        """Tell the agent that the task has changed, or put a new agent in its place."""
+        clock, now = self._clock, self.moment
+        if clock["ending"] != GOING:
+            now = Moment(now.step, int(clock["episodes_ended"]) + 1, 0, 0, 0.0)
+        began = tasks.task_began(self.world, int(clock["task"]), now)
+        if is_first:
+            return [began]
+        if self.params.keep == "skills" or began.task == 1:
+            return [began, *self.agent.begin_task(now)]
+        previous, self.agent = self.agent, self._new_agent()
+        moves = tasks.given_moves(self.world, self.params)
+        return [began, *self.agent.take_over(previous, now), *self.agent.start(now, moves)]
+
+    def _new_agent(self) -> Agent:
+        return agent_kind(self.params.agent, self.world).build(self.world, self.params)
 
     def take_history(self) -> History:
         """What has happened since this was last called."""
@@ -147,36 +217,45 @@ class Learner:
         return intervention
 
     def change_world(self, world: World) -> WorldChanged:
-        now = self.moment
+        """Go on in an edited world. If its start or goal has moved, that is a new task."""
+        now, moved = self.moment, tasks.is_new_task(self.world, world)
         source = world.source.model_dump()
-        intervention = WorldChanged(step=now.step, episode=now.episode, source=source)
+        intervention = WorldChanged(
+            step=now.step, episode=now.episode, source=source, new_task=moved
+        )
         self.apply(intervention)
         return intervention
 
     def apply(self, intervention: Intervention) -> None:
         """Do again what `change_params` or `change_world` did at this step."""
-        consequences = []
         if isinstance(intervention, ParamsChanged):
             self.params = self.params.changed(intervention.changes)
             consequences = self.agent.retune(self.params, self.moment)
-            if not self.agent.stack():
-                self._clock["signals"] |= DECISION_DUE
         else:
-            self._move_to(load_world(WorldSource(**intervention.source)))
+            consequences = self._edit_world(intervention)
+        if not self.agent.stack():
+            self._clock["signals"] |= DECISION_DUE
         self._events += [intervention, *consequences]
+        if self._clock["ending"] != GOING:
+            self.advance(Until(step=0))
+
+    def _edit_world(self, change: WorldChanged) -> list[Event]:
+        old, new, clock = self.world, load_world(WorldSource(**change.source)), self._clock
+        tasks.check_edit(old, new)
+        self._move_to(new)
+        if not (change.new_task and tasks.has_same_moves(old, new)):
+            self.agent.notice_change()
+        if not change.new_task:
+            return []
+        clock["task"] += 1
+        if clock["steps"] == 0:
+            clock["ending"] = TRUNCATED  # the episode has not begun, so it takes the new start
+        return self._announce_task()
 
     def _move_to(self, world: World) -> None:
-        old, new = self.world, world
-        if not (
-            isinstance(old, GridWorld)
-            and isinstance(new, GridWorld)
-            and old.cells.shape == new.cells.shape
-        ):
-            raise InputError("Only a grid can change during a run, and it must keep its size.")
         simulation = world.simulate(self.params.seed, self.params.slip)
         simulation.load(self._simulation.save())
         self.world, self._simulation = world, simulation
-        self.agent.notice_change()
 
     def checkpoint(self) -> Arrays:
         """All that a new `Learner` of this very version needs to go on from here."""
@@ -191,7 +270,8 @@ class Learner:
 
     @property
     def observation(self) -> list[float]:
-        return self._simulation.arrays.observation.tolist()
+        observation = self._simulation.arrays.observation
+        return observation[: 1 if isinstance(self.world, DiscreteWorld) else None].tolist()
 
     @property
     def stack(self) -> list[int]:
@@ -209,8 +289,9 @@ class Learner:
 
     def snapshot(self) -> Snapshot:
         agent, nodes = self.agent, self.agent.nodes()
+        state_keys = self._simulation.state_keys()
         if isinstance(self.world, DiscreteWorld):
-            positions = self.world.positions
+            positions = self.world.as_seen(state_keys).positions
             nodes["x"], nodes["y"] = (
                 (np.nan, np.nan) if positions is None else positions[nodes["state"]].T
             )
@@ -225,7 +306,16 @@ class Learner:
             options=agent.options(),
             facts=agent.facts(),
             route=self.route,
+            names=agent.option_names(),
+            parts=agent.option_parts(),
+            state_keys=state_keys,
         )
+
+    def skills(self) -> Skills:
+        """The options that are alive, for use outside this run."""
+        state_keys = self._simulation.state_keys()
+        skills = self.agent.skills(self.world.as_seen(state_keys))
+        return Skills(skills.header, skills.arrays | {"state_keys": state_keys})
 
     def describe_state(self, state: int) -> StateReport:
         return self.agent.describe_state(state, self.moment)

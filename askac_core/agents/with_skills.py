@@ -55,6 +55,12 @@ class WithSkills(Agent):
     def options(self) -> Records:
         return self.repertoire.rows()
 
+    def option_names(self) -> dict[int, str]:
+        return self.repertoire.names()
+
+    def option_parts(self) -> dict[int, list[int]]:
+        return self.repertoire.parts()
+
     def stack(self) -> list[int]:
         option = int(self.run["option"])
         return [] if option == NONE else self.repertoire.stack(option, int(self.run["position"]))
@@ -66,7 +72,7 @@ class WithSkills(Agent):
             report,
             options=[choice.option for choice in choices],
             option_values=[choice.q for choice in choices],
-            verdict=self.judge(situation, now.episode - 1),
+            verdict=self.judge(situation, self.episodes_ended(now)),
         )
 
     def describe_option(self, option: int, start: int | None) -> OptionReport:
@@ -75,10 +81,11 @@ class WithSkills(Agent):
             return super().describe_option(option, start)
         skills, initiation = self.repertoire.skills_of(option), self.repertoire.initiation(option)
         subgoals = options["subgoal"][skills].tolist()
-        if not options["alive"][option]:
-            return OptionReport(option, skills, subgoals, [], [], [])
+        ends = self.repertoire.ends(option).tolist()
+        if not (options["alive"][option] and initiation):
+            return OptionReport(option, skills, subgoals, [], [], [], ends)
         actions, route = self.policy_and_route(option, start if start in initiation else None)
-        return OptionReport(option, skills, subgoals, initiation, actions, route)
+        return OptionReport(option, skills, subgoals, initiation, actions, route, ends)
 
     def preview_couplings(self, threshold: float) -> Ints:
         params = self.params.changed({"entropy_threshold": threshold, "coupling_after": 0})

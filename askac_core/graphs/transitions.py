@@ -30,6 +30,8 @@ NEW_EDGE = 2
 REFUTED = 4  # an outcome from before the world changed is no longer true
 GOAL_LOST = 8
 FULL = 16  # call `with_room` before recording more
+NEW_GOAL = 32
+REVALUED = 64  # other moves than this one have new rewards or endings
 
 OUTCOME = fields(
     count=np.int64,
@@ -42,19 +44,30 @@ OUTCOME = fields(
     terminal=np.bool_,
     success=np.bool_,
 )
-PAIR = fields(tries=np.int64, first_outcome=np.int32, era=np.int32)  # the era of its last try
+PAIR = fields(
+    tries=np.int64,
+    first_outcome=np.int32,
+    era=np.int16,  # of its last try
+    forbidden=np.bool_,  # by the state's latest action mask
+    assumed=np.bool_,  # its reward and its ending are guesses, which the next try replaces
+)
 PLACE = fields(
     visits=np.int64,
     first_arrival=np.int32,
     goal=np.bool_,
     changed=np.bool_,  # one of its actions has gained or lost an outcome since this was cleared
+    told=np.bool_,  # it is known without a visit
+    masked=np.bool_,  # some action is forbidden
 )
 TOTALS = fields(
     outcomes=np.int64,
     edge_changes=np.int64,
-    era=np.int64,  # how often the agent has been told that the world changed
+    era=np.int16,  # how often the agent has been told that the world changed
     random=np.bool_,  # some action has had two outcomes
+    random_rewards=np.bool_,  # some outcome has had two rewards
     changed=np.bool_,  # some place has
+    goals_move=np.bool_,  # a move that is known as an ordinary one may turn out to reach a goal
+    rewards_unknown=np.bool_,  # it was told the moves, and has yet to see a reward
 )
 _SPARE_ROWS = 4
 
@@ -99,7 +112,8 @@ class TransitionGraph(NamedTuple):
         return self.outcomes[self.outcomes["count"] > 0]
 
     def visited(self) -> Ints:
-        return np.flatnonzero(self.places["visits"])
+        """The states that were visited, or told of."""
+        return np.flatnonzero(self.places["visits"] | self.places["told"])
 
     def goals(self) -> Ints:
         return self.places["goal"].nonzero()[0]
@@ -115,19 +129,26 @@ class Transition(NamedTuple):
 
 
 @helper
+def commonest_outcome(graph: TransitionGraph, state: int, action: int) -> int:
+    """The outcome that an action has had most often, or END if it was never tried."""
+    index = commonest = graph.pairs[state, action].first_outcome
+    while index != END:
+        if graph.outcomes[index].count > graph.outcomes[commonest].count:
+            commonest = index
+        index = graph.outcomes[index].next_of_pair
+    return wide(commonest)
+
+
+@helper
 def record(graph: TransitionGraph, seen: Transition, step: int) -> int:
     """Count one transition, and say what was new about it."""
-    pair = graph.pairs[seen.state, seen.action]
-    index = pair.first_outcome
-    while index != END and not _matches(graph.outcomes[index], seen):
-        index = graph.outcomes[index].next_of_pair
-
-    news = 0
-    if index == END or pair.era != graph.totals.era:
-        index, news = _revise(graph, seen, index, step)
+    pair, index, news = graph.pairs[seen.state, seen.action], _matching(graph, seen), 0
+    if index == END or pair.era != graph.totals.era or pair.assumed:
+        index, news = _revise(graph, seen, step)
     outcome = graph.outcomes[index]
     outcome.count += 1
     if outcome.reward != seen.reward:
+        graph.totals.random_rewards |= outcome.count > 1
         outcome.reward += (seen.reward - outcome.reward) / outcome.count
     pair.tries += 1
     graph.places[seen.next_state].visits += 1
@@ -135,37 +156,69 @@ def record(graph: TransitionGraph, seen: Transition, step: int) -> int:
 
 
 @helper
-def _matches(outcome: Record, seen: Transition) -> bool:
-    return outcome.next_state == seen.next_state and outcome.terminal == seen.terminal
+def _matching(graph: TransitionGraph, seen: Transition) -> int:
+    index = graph.pairs[seen.state, seen.action].first_outcome
+    while index != END:
+        outcome = graph.outcomes[index]
+        if outcome.next_state == seen.next_state and outcome.terminal == seen.terminal:
+            break
+        index = outcome.next_of_pair
+    return wide(index)
 
 
 @kernel
-def _revise(graph: TransitionGraph, seen: Transition, index: int, step: int) -> tuple[int, int]:
-    """Take in a new outcome, or the first try of an action since the world changed."""
+def _revise(graph: TransitionGraph, seen: Transition, step: int) -> tuple[int, int]:
+    """Take in a new outcome, or the first try of an action since the world or the task changed."""
     pair, totals = graph.pairs[seen.state, seen.action], graph.totals
-    earlier, out_of_date = pair.first_outcome, pair.era != totals.era
+    news = NEW_GOAL if seen.success and not graph.places[seen.next_state].goal else 0
+    news |= _correct_assumptions(graph, seen) if totals.goals_move else 0
+    index, earlier, out_of_date = _matching(graph, seen), pair.first_outcome, pair.era != totals.era
     pair.era = totals.era
     if out_of_date and totals.random:
         _discount_old_counts(graph, pair)
     if index != END:
-        return index, 0
+        return index, news
 
-    index, news = totals.outcomes, NEW_OUTCOME
-    u, v = seen.state, seen.next_state
-    if u != v and _leading(graph, u, v) == END and _leading(graph, v, u) == END:
-        _log_edge(graph, u, v, True, step)
-        news |= NEW_EDGE
-    _add_outcome(graph, seen)
+    index = totals.outcomes
+    news |= add_outcome(graph, seen, step)
     if earlier != END and out_of_date and not totals.random:
         news |= _refute(graph, earlier, step)
     elif earlier != END:
         totals.random = True
-    graph.places[v].goal |= seen.success
-    if u != v or earlier != END or seen.terminal:  # bumping into a wall alters no route
-        graph.places[u].changed = totals.changed = True
+    graph.places[seen.next_state].goal |= seen.success
+    # Bumping into a wall alters no route.
+    if seen.state != seen.next_state or earlier != END or seen.terminal:
+        graph.places[seen.state].changed = totals.changed = True
 
     spare = min(len(graph.outcomes) - totals.outcomes, len(graph.edge_log) - totals.edge_changes)
     return index, news | (FULL if spare < _SPARE_ROWS else 0)
+
+
+@helper
+def _correct_assumptions(graph: TransitionGraph, seen: Transition) -> int:
+    """Replace what was told, or kept from another task, by what has now been seen."""
+    totals, place, news = graph.totals, graph.places[seen.next_state], 0
+    if totals.rewards_unknown and not seen.terminal:
+        # Until it is tried, every move is taken to pay what the first one did.
+        for outcome in graph.outcomes[1 : totals.outcomes]:
+            if graph.pairs[outcome.state, outcome.action].assumed and not outcome.success:
+                outcome.reward, graph.places[outcome.state].changed = seen.reward, True
+        totals.rewards_unknown, totals.changed, news = False, True, REVALUED
+
+    pair, new_goal = graph.pairs[seen.state, seen.action], seen.success and not place.goal
+    index = place.first_arrival
+    while index != END:
+        outcome = graph.outcomes[index]
+        tried = pair.assumed and outcome.state == seen.state and outcome.action == seen.action
+        if new_goal or tried:
+            if outcome.reward != seen.reward or outcome.terminal != seen.terminal:
+                graph.places[outcome.state].changed = totals.changed = True
+            outcome.reward, outcome.terminal = seen.reward, seen.terminal
+            outcome.success = seen.success
+        index = outcome.next_arrival
+    pair.assumed = False
+    place.goal |= seen.success
+    return news | (REVALUED if new_goal else 0)
 
 
 @helper
@@ -178,7 +231,12 @@ def _leading(graph: TransitionGraph, state: int, next_state: int) -> int:
 
 
 @helper
-def _add_outcome(graph: TransitionGraph, seen: Transition) -> None:
+def add_outcome(graph: TransitionGraph, seen: Transition, step: int) -> int:
+    """Add an outcome that has not been counted yet, and say whether its edge is new too."""
+    u, v, news = seen.state, seen.next_state, NEW_OUTCOME
+    if u != v and _leading(graph, u, v) == END and _leading(graph, v, u) == END:
+        _log_edge(graph, u, v, True, step)
+        news |= NEW_EDGE
     index = graph.totals.outcomes
     graph.totals.outcomes += 1
     outcome = graph.outcomes[index]
@@ -187,6 +245,7 @@ def _add_outcome(graph: TransitionGraph, seen: Transition) -> None:
     pair, place = graph.pairs[seen.state, seen.action], graph.places[seen.next_state]
     outcome.next_of_pair, pair.first_outcome = pair.first_outcome, index
     outcome.next_arrival, place.first_arrival = place.first_arrival, index
+    return news
 
 
 @helper

@@ -10,11 +10,25 @@ from askac_core.errors import InputError
 from askac_core.params.baselines import BaselineParams
 from askac_core.params.continuous import ContinuousParams
 from askac_core.params.setting import Setting
-from askac_core.params.shared import CouplingParams, LearningParams, RunParams, SkillParams
+from askac_core.params.shared import (
+    CouplingParams,
+    LearningParams,
+    RunParams,
+    SkillParams,
+    TabularParams,
+    TaskParams,
+)
 
 
 class Params(
-    BaselineParams, ContinuousParams, CouplingParams, SkillParams, LearningParams, RunParams
+    BaselineParams,
+    ContinuousParams,
+    CouplingParams,
+    SkillParams,
+    TabularParams,
+    LearningParams,
+    TaskParams,
+    RunParams,
 ):
     """A value for every parameter. `Recipe.make` fills in the defaults of a world and an agent.
 
@@ -41,13 +55,19 @@ class Params(
             for name, value in values.items()
             if "." in name and isinstance(value, int | float | str)
         }
-        return cls.model_construct(**_checked(_BEFORE | known), **of_plugins)
+        return cls.model_construct(**(_checked(_BEFORE | known) | of_plugins))
+
+    @property
+    def total_episodes(self) -> int:
+        """The length of the run. A budget can end it sooner."""
+        return self.episodes * max(self.tasks, 1)
 
     def changed(self, changes: Mapping[str, Any]) -> "Params":
         """These parameters with some changed in the middle of a run."""
         changes = _checked(changes)
         for name, value in changes.items():
-            if not SETTINGS[name].live and value != getattr(self, name, None):
+            live = SETTINGS[name].live and not (name == "episodes" and (self.tasks or self.budget))
+            if not live and value != getattr(self, name, None):
                 raise InputError(f"{name} cannot change in the middle of a run. Restart instead.")
         return self.model_copy(update=changes)
 

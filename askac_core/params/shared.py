@@ -23,6 +23,12 @@ class RunParams(Group):
     max_steps: int = setting(
         10_000, "An episode is cut off after this many steps.",
         group="run", automatic=True, ge=1, le=1_000_000_000)
+    budget: int = setting(
+        0, "End each task after this many steps, however many episodes they make; 0 is no limit.",
+        group="run", live=False, ge=0, le=1_000_000_000_000)
+    test_every: int = setting(
+        0, "After every so many steps, a copy of the agent runs one greedy episode; 0 is never.",
+        group="run", live=False, ge=0, le=1_000_000_000_000)
     slip: float = setting(
         0.0, "The chance that a move on a grid goes in another direction.",
         group="grid", live=False, ge=0, le=1)
@@ -52,6 +58,18 @@ class LearningParams(Group):
         group="planning", live=False, ge=1, le=10_000)
 
 
+class TabularParams(Group):
+    frontier_episodes: int = setting(
+        0, "For so many episodes, and until the first success, go to untried actions first.",
+        group="tabular learning", automatic=True, ge=0, le=1_000_000)
+    alpha_random: float = setting(
+        1.0, "α is at most this once a move or a reward has turned out to be random.",
+        group="tabular learning", automatic=True, gt=0, le=1)
+    epsilon_decay_random: float = setting(
+        0.0, "From then on, epsilon_decay is at least this.",
+        group="tabular learning", automatic=True, ge=0, le=1)
+
+
 class SkillParams(Group):
     rho: float = setting(
         1.0, "Resolution: higher values split the graph into more and smaller communities.",
@@ -62,8 +80,20 @@ class SkillParams(Group):
     subgoal_rule: str = setting(
         "borders", "What turns communities into subgoals and initiation sets.",
         group="methods", live=False, automatic=True)
+    discovery: str = setting(
+        "none", "A method that returns options. With one, the subgoal rule is `goal` by default.",
+        group="options", live=False, automatic=True)
+    goal_skill: bool = setting(
+        True, "Have a skill to the goal, once that has been reached.",
+        group="goal skill", live=False)
+    skills: str = setting(
+        "", "Saved skills to start with, beside those that the agent finds.",
+        group="given skills", live=False)
     discount: Literal["step", "decision"] = setting(
         "step", "Discount once for each step of a skill (Eq. 3), or once for each decision.",
+        group="skills", live=False)
+    skill_reward: Literal["sum", "last"] = setting(
+        "sum", "A skill is paid the discounted sum of its rewards (Eq. 3), or only the last one.",
         group="skills", live=False)
     subpolicy: Literal["solved", "trained"] = setting(
         "solved", "Solve a skill's task on the learned model, or train it there by Q-learning.",
@@ -73,7 +103,16 @@ class SkillParams(Group):
         group="skills", ge=1, le=100_000)
     intra_option: bool = setting(
         False, "After each step, also update the action and every skill that would have taken it.",
-        group="skills")
+        group="skills", automatic=True)
+    intra_discount: Literal["same", "step"] = setting(
+        "same", "Those updates discount as `discount` says, or once for each step regardless.",
+        group="skills", live=False, before="step")
+    prefer_longer: bool = setting(
+        False, "Of equally good choices, take the longest instead of a random one.",
+        group="skills", automatic=True)
+    revalue_after: int = setting(
+        0, "Look on the model for better chains of options after 1, 2, 4 … times so many episodes.",
+        group="skills", automatic=True, ge=0, le=1_000_000)
 
 
 class CouplingParams(Group):
@@ -95,3 +134,33 @@ class CouplingParams(Group):
     criterion: str = setting(
         "entropy", "What decides that two skills are coupled.",
         group="coupling", live=False, automatic=True)
+    complex_value: Literal["forecast", "update"] = setting(
+        "forecast", "A new complex's Q: the model's forecast, or Algorithm 2's update with φ.",
+        group="tabular coupling")
+    phi: float = setting(
+        0.05, "The step size of that update. At 0, a complex starts at its first part's Q.",
+        group="tabular coupling", symbol="φ", ge=0, le=1)
+    complex_lead: float = setting(
+        0.0, "Where a new complex starts, its first part's Q is lowered by this many τ.",
+        group="tabular coupling", automatic=True, ge=0, le=100)
+    couple_actions: bool = setting(
+        False, "Make each action an option of one step, so that actions are coupled too.",
+        group="tabular coupling", live=False)
+
+
+class TaskParams(Group):
+    tasks: int = setting(
+        0, "How many tasks to learn in turn, each for `episodes`. 0 is the world's own.",
+        group="tasks", live=False, ge=0, le=10_000)
+    task_pairs: str = setting(
+        "", "Their starts and goals as states, such as 26>120 30>45. Else the seed draws them.",
+        group="tasks", live=False)
+    keep: Literal["skills", "nothing"] = setting(
+        "skills", "What a new task keeps: the model, communities and skills, or nothing at all.",
+        group="tasks")
+    given_graph: bool = setting(
+        False, "Tell the agent every move beforehand, but no reward and no goal.",
+        group="tasks", live=False)
+    explore_steps: int = setting(
+        0, "Steps of wandering with no goal, before the first episode and not counted in it.",
+        group="tasks", live=False, ge=0, le=1_000_000_000)

@@ -57,10 +57,29 @@ class ParamsChanged(_Event):
 class WorldChanged(_Event):
     kind: Literal["world"] = "world"
     source: dict[str, Any]  # a WorldSource
+    new_task: bool = False  # the start or the goal has moved, and the agent is told so
+
+
+class TaskBegan(_Event):
+    kind: Literal["task"] = "task"
+    task: int  # counted from 1
+    start: int  # -1 where there are several
+    goal: int
+    optimal_steps: float
+
+
+class Tested(_Event):
+    """A greedy episode, which a copy of the agent ran at this step."""
+
+    kind: Literal["test"] = "test"
+    steps: int
+    decisions: int
+    reward: float
+    success: bool
 
 
 # What the user did to a run. With the recipe, these are enough to make it again.
 Intervention = ParamsChanged | WorldChanged
-Event = CommunitiesChanged | SkillsChanged | Coupled | Intervention
+Event = CommunitiesChanged | SkillsChanged | Coupled | TaskBegan | Tested | Intervention
 
 EVENTS: TypeAdapter[list[Event]] = TypeAdapter(list[Annotated[Event, Field(discriminator="kind")]])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.record.events import Event
+from askac_core.record.events import Event, TaskBegan
 
 # In both tables, `step` counts the actions from the start of the run until the row was written.
 EPISODE = np.dtype(
@@ -52,6 +52,12 @@ class History:
             bisect_right(self.events, at, key=attrgetter("step")) for at in (after, until)
         )
         return History(cut(self.episodes), cut(self.edges), self.events[first:last])
+
+    def tasks(self) -> NDArray[np.int64]:
+        """The task in which each episode ended, counted from 1."""
+        began = [event for event in self.events if isinstance(event, TaskBegan)]
+        numbers = np.array([1, *(event.task for event in began)])
+        return numbers[np.searchsorted([event.step for event in began], self.episodes["step"])]
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -17,7 +17,7 @@ class Verdict:
 @dataclass(frozen=True)
 class StateReport:
     state: int
-    action_values: list[float]
+    action_values: list[float | None]  # None for an action that is not allowed there
     options: list[int]  # those that can start here
     option_values: list[float]
     verdict: Verdict  # what would happen at a decision here, now
@@ -27,7 +27,8 @@ class StateReport:
 class OptionReport:
     option: int
     skills: list[int]  # flattened, in the order in which they run
-    subgoals: list[int]  # where each of those ends
+    subgoals: list[int]  # where each of those ends; -1 unless it has just one end
     initiation: list[int]  # empty once it is dropped
     actions: list[int]  # its first action at each of those states; -1 while that is unknown
     route: list[int]  # the states that it would pass, from one of them
+    ends: list[int] = field(default_factory=list)  # every state in which it is meant to end

@@ -34,12 +34,13 @@ OPTION = np.dtype(
     [
         ("first", np.int32),  # the two parts of a complex; -1 in a skill
         ("second", np.int32),
-        ("subgoal", np.int32),  # where it ends; -1 while that is unknown
+        ("subgoal", np.int32),  # where it ends; -1 if that is unknown, or it has several ends
         ("size", np.int32),  # skills in it: the paper's hierarchy number
         ("alive", np.bool_),
         ("born_episode", np.int32),
         ("born_step", np.int64),
         ("uses", np.int64),
+        ("level", np.int32),  # above 1 in a skill that chooses among parts; 0 in format 1
     ]
 )
 
@@ -76,17 +77,22 @@ class Snapshot:
     # The latest observations of this episode, or at its step 0 of the one before; oldest first.
     # A row holds a state, or the two components that are drawn.
     route: NDArray[np.float32] = field(default_factory=lambda: np.zeros((0, 2), np.float32))
+    # Of the options that a discovery method returned or the user gave, while they are alive.
+    names: dict[int, str] = field(default_factory=dict)
+    parts: dict[int, list[int]] = field(default_factory=dict)  # that a skill chooses among
+    # The states that this run has seen, in a world that numbers them as they come.
+    state_keys: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
 
     @property
     def counts(self) -> dict[str, int]:
-        sizes = self.options["size"][self.options["alive"]]
+        sizes, levels = (self.options[name][self.options["alive"]] for name in ("size", "level"))
         communities = self.nodes["community"]
         return {
             "communities": len(np.unique(communities[communities >= 0])),
             "subgoals": int(self.nodes["subgoal"].sum()),
             "skills": int((sizes == 1).sum()),
             "complexes": int((sizes > 1).sum()),
-            "tree_height": int(sizes.max(initial=0)),
+            "tree_height": int(np.maximum(sizes, levels).max(initial=0)),
         }
 
     def __eq__(self, other: object) -> bool:

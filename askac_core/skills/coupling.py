@@ -27,7 +27,7 @@ _REASONS = {
     "{threshold:.3g}.",
     Refusal.NOTHING_FOLLOWS: "No skill is known to follow those that start here.",
     Refusal.SEEN_TOO_SELDOM: "{first} then {second} has not been seen often enough from here.",
-    Refusal.WOULD_LOOP: "{first} then {second} would loop: it passes a subgoal twice.",
+    Refusal.WOULD_LOOP: "{first} then {second} would loop: two of its skills end in one place.",
     Refusal.EXISTS: "A complex that runs {first} then {second} exists already.",
 }
 
@@ -66,7 +66,7 @@ def entropy_criterion(situation: TableSituation) -> Verdict:
     refusal, first, second = judge_entropy(table, state, rule)
     (entropy,) = entropies(situation.repertoire, np.array([state]), rule).tolist()
 
-    ends = table.options["subgoal"][situation.repertoire.entries_at(state)["option"]]
+    ends = situation.repertoire.entries_at(state)["end"]
     most_pairs = (table.menus["stop"][ends] - table.menus["start"][ends]).sum()
     singles, pairs = np.empty(len(ends), SINGLE), np.empty(most_pairs, PAIR)
     pairs = pairs[: list_terms(table, state, rule, singles, pairs)]
@@ -115,16 +115,16 @@ def judge(situation: TableSituation, criterion: Criterion, episodes_ended: int) 
     if verdict.pair is None:
         return verdict
     _check_pair(situation, *verdict.pair)
-    if refusal := refuse_pair(table, *verdict.pair):
+    if refusal := refuse_pair(table, situation.state, *verdict.pair):
         return replace(verdict, pair=None, reason=explain(refusal, params, verdict.pair))
     return verdict
 
 
 def _check_pair(situation: TableSituation, first: int, second: int) -> None:
     repertoire = situation.repertoire
-    if first in repertoire.options_at(situation.state):
-        row = repertoire.table.options[first]
-        if not row["at_goal"] and second in repertoire.options_at(int(row["subgoal"])):
+    for choice in repertoire.as_choices(repertoire.entries_at(situation.state)):
+        leads_on = choice.option == first and not choice.ends_at_goal
+        if leads_on and second in repertoire.options_at(choice.ends_at):
             return
     raise InputError(
         f"The criterion {situation.params.criterion!r} chose the pair ({first}, {second}). The "

@@ -33,8 +33,8 @@ def conditional_entropy(
         entry = table.entries[table.offers[offer]]
         p = boltzmann(table, entry, here, rule.temperature)
         entropy += p * entropy_after(table, entry, rule)
-        if has_successor(table, entry.option):
-            there = table.spreads[table.options[entry.option].subgoal]
+        if has_successor(table, entry):
+            there = table.spreads[entry.end]
             joint = p * (1.0 / there.total)
             if joint > likeliest:
                 likeliest, first, second = joint, entry.option, table.entries[there.best].option
@@ -48,11 +48,10 @@ def surely_exceeds(table: OptionTable, state: int, rule: Record, limit: float) -
     """Eq. 7 is a mean, so it exceeds a limit that every term does. Seldom needs to measure any."""
     limit += _ROUNDING
     for offer in menu(table, state):
-        option = table.entries[table.offers[offer]].option
-        end = table.options[option].subgoal
-        if end != NONE and table.spreads[end].floor > limit and not table.options[option].at_goal:
+        entry = table.entries[table.offers[offer]]
+        if entry.end != NONE and table.spreads[entry.end].floor > limit and not entry.at_goal:
             continue
-        if not (has_successor(table, option) and spread_at(table, end, rule).entropy > limit):
+        if not (has_successor(table, entry) and spread_at(table, entry.end, rule).entropy > limit):
             return False
     return True
 
@@ -60,18 +59,16 @@ def surely_exceeds(table: OptionTable, state: int, rule: Record, limit: float) -
 @helper
 def entropy_after(table: OptionTable, entry: Record, rule: Record) -> float:
     """H(O′ | o). Nothing follows the goal, and anything may follow an end that is not yet known."""
-    me = table.options[entry.option]
-    if has_successor(table, entry.option):
-        return spread_at(table, me.subgoal, rule).entropy
-    if me.subgoal == NONE and not me.at_goal and menu_size(table, entry.state) > 1:
+    if has_successor(table, entry):
+        return spread_at(table, entry.end, rule).entropy
+    if entry.end == NONE and not entry.at_goal and menu_size(table, entry.state) > 1:
         return 1.0 if rule.normalised else math.log(menu_size(table, entry.state))
     return 0.0
 
 
 @helper
-def has_successor(table: OptionTable, option: int) -> bool:
-    me = table.options[option]
-    return not me.at_goal and me.subgoal != NONE and menu_size(table, me.subgoal) > 0
+def has_successor(table: OptionTable, entry: Record) -> bool:
+    return not entry.at_goal and entry.end != NONE and menu_size(table, entry.end) > 0
 
 
 @helper
@@ -123,9 +120,9 @@ def list_terms(
         single, entry = singles[row], table.entries[table.offers[offer]]
         single.option, single.q = entry.option, entry.q
         single.p = boltzmann(table, entry, here, rule.temperature)
-        single.ends_at = end = table.options[entry.option].subgoal
+        single.ends_at = end = entry.end
         single.entropy_there = entropy_after(table, entry, rule)
-        if not has_successor(table, entry.option):
+        if not has_successor(table, entry):
             continue
         for later in menu(table, end):
             pair, follower = pairs[count], table.entries[table.offers[later]]

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from askac_core.compiled import Record, fields, helper
+from askac_core.compiled import NONE, Record, fields, helper
 from askac_core.graphs.transitions import END
-from askac_core.skills.table import OptionTable, find_entry, skill_of
+from askac_core.skills.table import OptionTable, find_entry, find_start, skill_of
 
 RUN = fields(
     option=np.int64,  # that took the last action; NONE if that was chosen by itself
     origin=np.int64,  # its entry at the state where it was chosen
     position=np.int64,  # of the running skill in its sequence
-    subgoal=np.int64,  # of that skill
+    subgoal=np.int64,  # of that skill; NONE if it was given its policy
     entry=np.int64,  # that skill's entry at the present state; END once the option has ended
+    acted_in=np.int64,  # the state of the last action
     steps_left=np.int64,
-    arrived=np.bool_,  # it ended at its subgoal
+    between=np.bool_,  # a part has just ended, and `entry` is that of the next
+    arrived=np.bool_,  # it ran to its end
     reward=float,  # discounted, since it was chosen
     discount=float,
 )
@@ -28,31 +30,37 @@ def start_option(table: OptionTable, run: Record, entry: int) -> None:
     if table.options[run.option].size > 1:
         entry = find_entry(table, skill_of(table, run.option, 0), table.entries[entry].state)
     _start_skill(table, run, 0, entry)
+    run.acted_in = table.entries[entry].state
 
 
 @helper
 def next_action(table: OptionTable, run: Record, state: int) -> int:
     """Eq. 11: the action of whichever part is running."""
-    if run.subgoal == state:
+    if run.between:
         _start_skill(table, run, run.position + 1, run.entry)
+    run.acted_in = state
     return table.entries[run.entry].action
 
 
 @helper
 def goes_on(table: OptionTable, run: Record, state: int) -> bool:
-    """Eq. 10: an option ends at its last subgoal only, unless a part strays or runs out of time."""
+    """Eq. 10: an option ends where its last part does, unless one strays or runs out of time."""
     run.steps_left -= 1
-    if run.subgoal != state:
-        run.entry = _onward(table, run.entry, state) if run.steps_left > 0 else END
-    elif run.position + 1 < table.options[run.option].size:
-        run.entry = find_entry(table, skill_of(table, run.option, run.position + 1), state)
-    else:
+    ended = run.subgoal == state
+    if not ended:
+        onward = onward_entry(table, run.entry, state)
+        ended = run.subgoal == NONE and (onward == END or table.entries[onward].stops)
+        run.entry = onward if run.steps_left > 0 else END
+    if ended and run.position + 1 < table.options[run.option].size:
+        run.entry = find_start(table, skill_of(table, run.option, run.position + 1), state)
+        run.between = True
+    elif ended:
         run.entry, run.arrived = END, True
     return run.entry != END
 
 
 @helper
-def _onward(table: OptionTable, entry: int, state: int) -> int:
+def onward_entry(table: OptionTable, entry: int, state: int) -> int:
     """The same skill's entry at the state that it has led to."""
     last = table.entries[entry]
     if last.onward == END or table.entries[last.onward].state != state:
@@ -62,6 +70,7 @@ def _onward(table: OptionTable, entry: int, state: int) -> int:
 
 @helper
 def _start_skill(table: OptionTable, run: Record, position: int, entry: int) -> None:
-    run.position, run.entry = position, entry
-    run.subgoal = table.options[table.entries[entry].option].subgoal
+    skill = table.options[table.entries[entry].option]
+    run.position, run.entry, run.between = position, entry, False
+    run.subgoal = NONE if skill.given else skill.subgoal
     run.steps_left = _STEPS_PER_HOP * (table.entries[run.entry].hops + 1)

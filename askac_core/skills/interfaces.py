@@ -1,4 +1,4 @@
-"""The three places where a method can differ: communities, subgoals and the coupling criterion.
+"""The four places where a method can differ: communities, subgoals, options and coupling.
 
 Our own methods, the baselines and users' plug-ins all fill these.
 """
@@ -11,12 +11,18 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from askac_core.graphs.transitions import TransitionGraph
 from askac_core.params import Params
 from askac_core.record.reports import Verdict
+from askac_core.skills.option import Option
 
 
 class Experience(Protocol):
     """What the agent has seen so far. Only what a method asks for is worked out."""
+
+    @property
+    def graph(self) -> TransitionGraph:
+        """The counted model."""
 
     @property
     def episodes_ended(self) -> int: ...
@@ -79,12 +85,18 @@ class Subgoals(NamedTuple):
             np.concatenate([np.zeros(0, np.int32), *sets]),
         )
 
+    def without(self, subgoals: NDArray[Any]) -> "Subgoals":
+        kept, sizes = ~np.isin(self.states, subgoals), np.diff(self.bounds)
+        bounds = np.cumsum([0, *sizes[kept]], dtype=np.int64)
+        return Subgoals(self.states[kept], bounds, self.members[np.repeat(kept, sizes)])
+
     def equals(self, other: "Subgoals") -> bool:
         return all(np.array_equal(getattr(self, n), getattr(other, n)) for n in self._fields)
 
 
 NO_SKILLS = Subgoals.of({})
 SubgoalRule = Callable[[NDArray[Any], Experience, Params], Subgoals]  # is given the communities
+Discovery = Callable[[NDArray[Any], Experience, Params], Sequence[Option]]  # likewise
 
 
 @dataclass(frozen=True)

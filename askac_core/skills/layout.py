@@ -1,9 +1,13 @@
 """Filling the option table: initiation sets of skills as given, and of complexes by Eq. 9."""
 
-from askac_core.compiled import NONE, Floats, Ints, Records, helper, kernel
+import numpy as np
+
+from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel, wide
 from askac_core.graphs.transitions import END
 from askac_core.skills.interfaces import Subgoals
-from askac_core.skills.table import OptionTable, find_entry, menu, menu_size
+from askac_core.skills.table import OptionTable, find_start, menu, menu_size
+
+GIVEN = fields(action=np.int16, passing=np.bool_, stops=np.bool_)
 
 
 @kernel
@@ -13,14 +17,15 @@ def coupled_initiation(first: Records, second: Records, result: Ints) -> int:
     for entry in first:
         while other < len(second) and second[other].state < entry.state:
             other += 1
-        if other == len(second) or second[other].state != entry.state:
+        in_both = other < len(second) and second[other].state == entry.state
+        if not (entry.passing or (in_both and not second[other].passing)):
             result[count] = entry.state
             count += 1
-    if count > 0:
-        return count
-    for index in range(len(first)):
-        result[index] = first[index].state
-    return len(first)
+    if count == 0:
+        for entry in first:
+            result[count] = entry.state
+            count += not entry.passing
+    return count
 
 
 @kernel
@@ -29,14 +34,16 @@ def lay_out(
     options: Ints,
     skills: Subgoals,
     rows: Ints,
+    policies: Records,
     old_entries: Records,
     fresh_q: Floats,
     scratch: Ints,
 ) -> None:
     """Give entries to `options`, which is sorted, and drop the complexes among them that broke.
 
-    `rows` has the row of `skills` for each skill. What an option had in `old_entries` is kept, and
-    at a new state it starts from `fresh_q`.
+    `rows` has the row of `skills` for each skill. `policies` has a GIVEN row for each of the last
+    members of `skills`, which belong to the skills that are given. What an option had in
+    `old_entries` is kept, and at a new state it starts from `fresh_q`.
     """
     for position in range(len(options)):
         option, row = options[position], rows[position]
@@ -44,29 +51,42 @@ def lay_out(
         old = old_entries[me.start : me.stop]
         if row != NONE:
             states = skills.members[skills.bounds[row] : skills.bounds[row + 1]]
-        elif _is_whole(table, option):
-            first, second = table.options[me.first], table.options[me.second]
-            count = coupled_initiation(
-                table.entries[first.start : first.stop],
-                table.entries[second.start : second.stop],
-                scratch,
-            )
-            states = scratch[:count]
-            me.subgoal, me.at_goal = second.subgoal, second.at_goal
-            me.ready &= first.ready and second.ready
+        elif parts_meet(table, wide(me.first), wide(me.second)):
+            states = scratch[: _join_parts(table, me, scratch)]
         else:
             me.alive = False
             me.start = me.stop = 0
             continue
         _append_entries(table, option, states, old, fresh_q)
+        if row != NONE and me.given:
+            first = skills.bounds[row] - (len(skills.members) - len(policies))
+            _copy_policy(table, me, policies[first:])
+
+
+@kernel
+def parts_meet(table: OptionTable, first: int, second: int) -> bool:
+    """Whether both options are alive, and the second can start where the first may end."""
+    me = table.options[first]
+    if not me.given:
+        return me.alive and not me.at_goal and find_start(table, second, me.subgoal) != END
+    for entry in table.entries[me.start : me.stop]:
+        if entry.end == NONE or find_start(table, second, entry.end) != END:
+            return table.options[second].alive
+    return False
 
 
 @helper
-def _is_whole(table: OptionTable, option: int) -> bool:
-    """Both parts are alive, and the second can start where the first ends."""
-    me = table.options[option]
-    first = table.options[me.first]
-    return first.alive and not first.at_goal and find_entry(table, me.second, first.subgoal) != END
+def _join_parts(table: OptionTable, me: Record, states: Ints) -> int:
+    """Describe a complex by its parts. Writes its initiation set, and returns its size."""
+    first, second = table.options[me.first], table.options[me.second]
+    me.subgoal, me.at_goal = second.subgoal, second.at_goal
+    me.given, me.primitive = first.given or second.given, first.primitive and second.primitive
+    me.ready &= first.ready and second.ready
+    # An action can be taken anywhere, so Eq. 9 would leave a pair with one next to nothing.
+    stop = second.start if second.primitive else second.stop
+    return coupled_initiation(
+        table.entries[first.start : first.stop], table.entries[second.start : stop], states
+    )
 
 
 @helper
@@ -80,15 +100,26 @@ def _append_entries(
     for state in states:
         while kept < len(old) and old[kept].state < state:
             kept += 1
+        entry = table.entries[index]
         if kept < len(old) and old[kept].state == state:
             table.entries[index] = old[kept]
         else:
-            entry = table.entries[index]
-            entry.state, entry.option, entry.q, entry.action = state, option, fresh_q[state], NONE
+            entry.state, entry.option, entry.q = state, option, fresh_q[state]
+            entry.action = entry.end = NONE
             me.ready = False
-        table.entries[index].onward = END
+        entry.onward = END
+        if not me.given:
+            entry.end, entry.at_goal = me.subgoal, me.at_goal
         index += 1
     me.stop = table.used.entries = index
+
+
+@helper
+def _copy_policy(table: OptionTable, me: Record, policy: Records) -> None:
+    for offset in range(me.stop - me.start):
+        entry, given = table.entries[me.start + offset], policy[offset]
+        entry.action, entry.passing, entry.stops = given.action, given.passing, given.stops
+    me.ready = False
 
 
 @kernel

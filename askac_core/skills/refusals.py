@@ -4,9 +4,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from askac_core.compiled import NONE, Record, fields, helper, kernel
+from askac_core.compiled import NONE, Record, fields, helper, kernel, wide
+from askac_core.graphs.transitions import END
 from askac_core.skills.entropy import conditional_entropy, spread_at, surely_exceeds
-from askac_core.skills.table import OptionTable, menu_size, skill_of
+from askac_core.skills.table import OptionTable, find_entry, menu_size, skill_of
 
 RULE = fields(
     threshold=float,
@@ -47,8 +48,7 @@ def refuse_state(table: OptionTable, state: int, rule: Record, episodes_ended: i
 @kernel
 def judge_entropy(table: OptionTable, state: int, rule: Record) -> tuple[Refusal, int, int]:
     """Algorithm 2, lines 1 to 3: the likeliest pair, if the state's entropy is low enough."""
-    best = table.entries[spread_at(table, state, rule).best].option
-    if table.options[best].at_goal:
+    if table.entries[spread_at(table, state, rule).best].at_goal:
         return Refusal.ENDS_AT_GOAL, NONE, NONE
     entropy, first, second = conditional_entropy(table, state, rule, rule.threshold)
     if entropy > rule.threshold:
@@ -57,18 +57,41 @@ def judge_entropy(table: OptionTable, state: int, rule: Record) -> tuple[Refusal
 
 
 @kernel
-def refuse_pair(table: OptionTable, first: int, second: int) -> Refusal:
-    """What rules out a pair under any criterion."""
-    for early in range(table.options[first].size):
-        subgoal = table.options[skill_of(table, first, early)].subgoal
-        for late in range(table.options[second].size):
-            if table.options[skill_of(table, second, late)].subgoal == subgoal:
-                return Refusal.WOULD_LOOP
+def refuse_pair(table: OptionTable, state: int, first: int, second: int) -> Refusal:
+    """What rules out a pair that starts at this state, under any criterion."""
+    if _would_loop(table, state, first, second):
+        return Refusal.WOULD_LOOP
     size = table.options[first].size + table.options[second].size
     for known in table.complexes:
         if table.options[known].size == size and _runs_both(table, known, first, second):
             return Refusal.EXISTS
     return Refusal.NONE
+
+
+@helper
+def _would_loop(table: OptionTable, state: int, first: int, second: int) -> bool:
+    """Whether a skill of the second option would end where one of the first does."""
+    later = state
+    for early in range(table.options[first].size):
+        later = _end_of(table, skill_of(table, first, early), later)
+    for late in range(table.options[second].size):
+        skill, earlier = skill_of(table, second, late), state
+        later = _end_of(table, skill, later)
+        if later == state and table.options[skill].given:
+            return True
+        for early in range(table.options[first].size):
+            earlier = _end_of(table, skill_of(table, first, early), earlier)
+            if earlier == later:
+                return True
+    return False
+
+
+@helper
+def _end_of(table: OptionTable, skill: int, state: int) -> int:
+    if not table.options[skill].given:
+        return wide(table.options[skill].subgoal)
+    entry = find_entry(table, skill, state)
+    return NONE if entry == END else wide(table.entries[entry].end)
 
 
 @helper
@@ -88,9 +111,9 @@ def is_open(table: OptionTable, state: int, rule: Record, episodes_ended: int) -
 
 
 @helper
-def is_accepted(table: OptionTable, judgement: tuple[Refusal, int, int]) -> bool:
+def is_accepted(table: OptionTable, state: int, judgement: tuple[Refusal, int, int]) -> bool:
     refusal, first, second = judgement
-    return refusal == Refusal.NONE and refuse_pair(table, first, second) == Refusal.NONE
+    return refusal == Refusal.NONE and refuse_pair(table, state, first, second) == Refusal.NONE
 
 
 @kernel
@@ -100,5 +123,5 @@ def wants_coupling(table: OptionTable, state: int, rule: Record, episodes_ended:
         return False
     return rule.in_python or (
         not surely_exceeds(table, state, rule, rule.threshold)
-        and is_accepted(table, judge_entropy(table, state, rule))
+        and is_accepted(table, state, judge_entropy(table, state, rule))
     )

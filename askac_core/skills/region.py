@@ -1,54 +1,59 @@
-"""A skill's own small task: its initiation set, and the known ways to its subgoal."""
+"""A skill's own small task: its initiation set, and the known ways to its targets."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from askac_core.compiled import Ints, Records, fields, helper, kernel, wide
+from askac_core.compiled import Ints, Record, Records, fields, helper, kernel, wide
 from askac_core.graphs.transitions import END, TransitionGraph
 from askac_core.skills.interfaces import Subgoals
 
 OUTSIDE, UNREACHED = 0, -1  # in place of a number of hops
-CELL = fields(cost=float, reward=float, discount=float, hops=np.int32, action=np.int32)
+CELL = fields(
+    cost=float, reward=float, discount=float, hops=np.int32, action=np.int16, target=np.bool_
+)
 
 
 class Region(NamedTuple):
-    """Scratch space for one skill at a time. Between uses, every state is OUTSIDE."""
+    """Scratch space for one skill at a time. Between uses, all is OUTSIDE and none a target."""
 
     cells: Records  # by state
-    order: Ints  # the states that can reach the subgoal, nearest first
+    order: Ints  # the targets, and then the states that can reach one, nearest first
 
     @classmethod
     def empty(cls, size: int) -> "Region":
-        return cls(np.zeros(size, CELL), np.zeros(size, np.int32))
+        return cls(np.zeros(size, CELL), np.zeros(size + 1, np.int32))
 
 
 @kernel
-def search_back(region: Region, graph: TransitionGraph, subgoal: int) -> int:
-    """Give hops to the UNREACHED states that can reach the subgoal alive, and count them."""
-    cells, target = region.cells, subgoal
-    cells[subgoal].hops = OUTSIDE
-    count = done = 0
-    while True:
+def search_back(region: Region, graph: TransitionGraph, targets: int) -> int:
+    """Give hops to the UNREACHED states that can reach a target alive, and add them to the order.
+
+    The order starts with so many targets, which this marks. Returns its new length.
+    """
+    cells = region.cells
+    for target in region.order[:targets]:
+        cells[target].hops, cells[target].target = OUTSIDE, True
+    count, done = targets, 0
+    while done < count:
+        target, done = region.order[done], done + 1
         index, hops = graph.places[target].first_arrival, cells[target].hops + 1
         while index != END:
             outcome = graph.outcomes[index]
             # Without a branch, which the processor could not predict.
             cell = cells[outcome.state]
-            new = (cell.hops == UNREACHED) & leads_on(outcome, subgoal)
+            new = (cell.hops == UNREACHED) & leads_on(outcome, cells)
             cell.hops += new * (hops - UNREACHED)
             region.order[count] = outcome.state
             count += new
             index = outcome.next_arrival
-        if done == count:
-            return count
-        target, done = region.order[done], done + 1
+    return count
 
 
 @helper
-def leads_on(outcome: Records, subgoal: int) -> bool:
-    """An outcome that ends the episode is of use only if it succeeds at the subgoal."""
-    return not outcome.terminal or (outcome.success and outcome.next_state == subgoal)
+def leads_on(outcome: Record, cells: Records) -> bool:
+    """An outcome that ends the episode is of use only if it succeeds at a target."""
+    return not outcome.terminal or (outcome.success and cells[outcome.next_state].target)
 
 
 def reachable(
@@ -83,7 +88,9 @@ def _keep_reachable(
         if searched:
             for state in candidates:
                 region.cells[state].hops = UNREACHED
-            search_back(region, graph, wide(subgoal))
+            region.order[0] = subgoal
+            search_back(region, graph, wide(1))
+            region.cells[subgoal].target = False
         for state in candidates:
             unreached = searched and region.cells[state].hops == UNREACHED
             kept.members[count] = state

@@ -20,6 +20,11 @@ def border_subgoals(communities: Ints, seen: Experience, params: Params) -> Subg
     return serving(subgoals, served, communities, goals)
 
 
+def goal_subgoals(communities: Ints, seen: Experience, params: Params) -> Subgoals:
+    """Only the goals, each for the states of its own community, as in Algorithm 1."""
+    return serving(seen.goals(), communities[seen.goals()], communities, seen.goals())
+
+
 def serving(subgoals: Ints, served: Ints, communities: Ints, goals: Ints) -> Subgoals:
     """Skills, given that each of `subgoals` can be aimed at from all of a `served` community."""
     size = len(communities)
@@ -45,14 +50,14 @@ def _thinned(subgoals: Ints, served: Ints, population: Ints, goals: Ints) -> Int
     """The subgoals that fit in memory: the goals, then an even share of every border."""
     states, skills = np.unique(subgoals, return_inverse=True)
     # Subgoals that serve the same communities are on the same border.
-    border = np.bincount(skills, _scattered(served))
+    border = np.bincount(skills, scattered(served))
     _, border, width = np.unique(border, return_inverse=True, return_counts=True)
-    rank = np.where(np.isin(states, goals), -1, width[border] * _scattered(states))
+    rank = np.where(np.isin(states, goals), -1, width[border] * scattered(states))
     order = np.argsort(rank, kind="stable")
     return states[order[np.bincount(skills, population[served])[order].cumsum() <= MAX_MEMBERS]]
 
 
-def _scattered(numbers: Ints) -> Ints:
+def scattered(numbers: Ints) -> Ints:
     """A number in [0, 1) for each that looks random but is the same every time."""
     return (np.sqrt(numbers + 2.0) * 1e6 * np.pi) % 1
 

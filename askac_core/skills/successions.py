@@ -15,7 +15,7 @@ from askac_core.graphs.transitions import END
 from askac_core.record.reports import Verdict
 from askac_core.skills.coupling import TableSituation, explain
 from askac_core.skills.refusals import Refusal
-from askac_core.skills.table import OptionTable, find_entry
+from askac_core.skills.table import OptionTable, find_start
 
 REMEMBERED = 8  # pairs at each state, latest first
 NEEDED = 3  # sightings of a pair before it couples
@@ -62,12 +62,9 @@ def judge_successions(
 ) -> tuple[Refusal, int, int]:
     """The latest pair from this state, if it has become a habit."""
     first, second = recent[0].first, recent[0].second
-    if (
-        not recent[0].filled
-        or find_entry(table, first, state) == END
-        or table.options[first].at_goal
-        or find_entry(table, second, table.options[first].subgoal) == END
-    ):
+    entry = find_start(table, first, state) if recent[0].filled else END
+    at_goal, end = table.entries[entry].at_goal, table.entries[entry].end
+    if entry == END or at_goal or find_start(table, second, end) == END:
         return Refusal.NOTHING_FOLLOWS, NONE, NONE
     if _sightings(recent, recent[0])[0] < NEEDED:
         return Refusal.SEEN_TOO_SELDOM, first, second

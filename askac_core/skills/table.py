@@ -1,6 +1,7 @@
 """Skills and complexes, together called options, as compiled code sees them.
 
-An option owns one entry for each state of its initiation set: a run of `entries`, sorted by state.
+An option owns one entry for each state of its policy: a run of `entries`, sorted by state. A skill
+either aims at one subgoal, and its policy is then solved when needed, or is given its policy.
 A state's menu lists the entries that are on offer there, newest option first.
 """
 
@@ -18,13 +19,16 @@ OPTION_ROW = fields(
     born_episode=np.int32,
     first=np.int32,  # the parts of a complex
     second=np.int32,
-    subgoal=np.int32,
+    subgoal=np.int32,  # NONE unless it has just one end
+    level=np.int32,  # above 1 if it chooses among parts
     size=np.int32,  # how many skills it runs
     sequence=np.int32,  # where those start in `sequences`
     start=np.int32,  # its run of entries
     stop=np.int32,
     alive=np.bool_,
     at_goal=np.bool_,
+    given=np.bool_,  # it or a part was given its policy, so only a forecast says where it ends
+    primitive=np.bool_,  # it is made of single actions
     ready=np.bool_,  # the policy and forecast in its entries are up to date
 )
 ENTRY = fields(
@@ -32,11 +36,16 @@ ENTRY = fields(
     state=np.int32,
     option=np.int32,
     onward=np.int32,  # the entry that this one last led to, which saves searching for it
-    # The forecast: taking the option here is worth reward + discount × V(subgoal).
+    # The forecast: taking the option here is worth reward + discount × V(end).
     reward=np.float32,
     discount=np.float32,
+    end=np.int32,  # NONE while that is unknown
     hops=np.int16,
     action=np.int16,
+    at_goal=np.bool_,
+    passing=np.bool_,  # the option cannot start here
+    stops=np.bool_,  # the option ends on arriving here
+    spare=np.bool_,  # keeps each q aligned
 )
 MENU = fields(start=np.int32, stop=np.int32, coming=np.int32)  # a run of `offers`
 # The Boltzmann distribution at a state, kept until a Q there changes.
@@ -84,7 +93,7 @@ class OptionTable(NamedTuple):
 
 @helper
 def find_entry(table: OptionTable, option: int, state: int) -> int:
-    """END if the option cannot start at the state."""
+    """An option's entry at a state, or END."""
     low = table.options[option].start
     width = table.options[option].stop - low
     if width == 0:
@@ -95,6 +104,13 @@ def find_entry(table: OptionTable, option: int, state: int) -> int:
         low += half & (table.entries[low + half].state - state - 1) >> 63
         width -= half
     return low if table.entries[low].state == state else END
+
+
+@helper
+def find_start(table: OptionTable, option: int, state: int) -> int:
+    """An option's entry at a state, or END if it cannot start there."""
+    entry = find_entry(table, option, state)
+    return END if table.entries[entry].passing else entry
 
 
 @helper
@@ -133,4 +149,5 @@ def raise_to_best_q(table: OptionTable, values: Floats) -> None:
     """Raise each state's value to that of its best option."""
     for index in range(1, table.used.entries):
         entry = table.entries[index]
-        values[entry.state] = max(values[entry.state], entry.q)
+        if not entry.passing:
+            values[entry.state] = max(values[entry.state], entry.q)

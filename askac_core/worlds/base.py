@@ -142,6 +142,10 @@ class World(ABC):
         """
         raise self._no_tasks()
 
+    def without_task(self) -> Self:
+        """The world that `with_task` was first called on."""
+        return self
+
     def _no_tasks(self) -> InputError:
         return InputError(
             f"{self.name} cannot have tasks, because its start and goal cannot be set. "

@@ -114,6 +114,9 @@ class TableWorld(DiscreteWorld):
         vars(world).pop("_task_states", None)
         return world
 
+    def without_task(self) -> Self:
+        return self._original or self
+
     def _checked(self, state: int | None) -> int | None:
         if state is not None and not 0 <= (state := whole_number("A state", state)) < self.size:
             raise self._no_state(state)

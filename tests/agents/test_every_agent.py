@@ -19,6 +19,16 @@ CASES = [(name, agent, {}) for name, world in WORLDS.items() for agent in agents
     ("two-rooms", "askac", {"discount": "decision"}),
     ("two-rooms", "askac", {"slip": 0.2}),
     ("two-rooms", "askac-plus", {"slip": 0.2}),
+    ("two-rooms", "askac", {"discovery": "louvain"}),
+    ("two-rooms", "askac", {"discovery": "eigenoptions", "entropy_threshold": 3, "slip": 0.1}),
+    ("two-rooms", "askac", {"couple_actions": True, "entropy_threshold": 3, "max_complexes": 20}),
+    ("two-rooms", "askac", {"complex_value": "update", "skill_reward": "last"}),
+    ("two-rooms", "askac-plus", {"discovery": "covering"}),
+    ("two-rooms", "askac", {"tasks": 5, "episodes": 5, "test_every": 700}),
+    ("two-rooms", "askac", {"tasks": 5, "episodes": 5, "keep": "nothing", "given_graph": True}),
+    ("two-rooms", "askac-plus", {"tasks": 5, "episodes": 5, "given_graph": True}),
+    ("hanoi-3", "askac", {}),
+    ("hanoi-3", "askac-plus", {"tasks": 5, "episodes": 5}),
 ]
 SINGLE_STEPS = 300
 
@@ -26,9 +36,8 @@ SINGLE_STEPS = 300
 @pytest.fixture(params=CASES, ids=lambda case: "-".join([*case[:2], *case[2]]))
 def recipe(request):
     world, agent, choices = request.param
-    return Recipe.make(
-        WORLDS[world], agent=agent, seed=3, episodes=25, max_steps=1500, coupling_after=2, **choices
-    )
+    short = {"seed": 3, "episodes": 25, "max_steps": 1500, "coupling_after": 2, "revalue_after": 8}
+    return Recipe.make(WORLDS.get(world, world), agent=agent, **short | choices)
 
 
 def look_around(learner):

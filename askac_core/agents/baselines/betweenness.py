@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.agents.baselines.discovery import NONE, StaticDetector, traffic
+from askac_core.agents.baselines.discovery import NONE, StaticDetector, nearest_starts, traffic
 from askac_core.params import Params
 from askac_core.skills.interfaces import Experience, Subgoals
-from askac_core.skills.subgoals import MAX_MEMBERS
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -69,18 +68,4 @@ class BetweennessPeaks(StaticDetector):
 
 def peak_subgoals(communities: NDArray[Any], seen: Experience, params: Params) -> Subgoals:
     """Each labelled state is a subgoal for the states from which it is nearest to reach."""
-    from scipy.sparse.csgraph import breadth_first_order
-
-    peaks = np.flatnonzero(communities >= 0).tolist()
-    if not peaks:
-        return Subgoals.of({})
-    backwards = traffic(seen).T.tocsr().astype(float)
-    reach = min(params.skill_reach, MAX_MEMBERS // len(peaks))
-    return Subgoals.of(
-        {
-            peak: breadth_first_order(backwards, peak, return_predecessors=False)[
-                1 : 1 + reach
-            ].copy()
-            for peak in peaks
-        }
-    )
+    return Subgoals.of(nearest_starts(np.flatnonzero(communities >= 0), seen, params))

@@ -1,4 +1,4 @@
-"""What BC and SCC share: one look at the directed graph, at a set episode."""
+"""What baselines share: the directed graph, one look at it, and initiation sets by distance."""
 
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from askac_core.params import Params
 from askac_core.skills.interfaces import Detector, Experience
+from askac_core.skills.subgoals import MAX_MEMBERS
 from askac_core.worlds.base import World
 
 if TYPE_CHECKING:
@@ -23,6 +24,20 @@ def traffic(seen: Experience) -> "csr_array":
     moves = seen.transitions()
     moves = moves[moves["state"] != moves["next_state"]]
     return csr_array((moves["count"], (moves["state"], moves["next_state"])), (seen.size,) * 2)
+
+
+def nearest_starts(subgoals: NDArray[Any], seen: Experience, params: Params) -> dict[int, Any]:
+    """For each subgoal, the `skill_reach` states from which it is nearest to reach."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    if not len(subgoals):
+        return {}
+    backwards = traffic(seen).T.tocsr().astype(float)
+    nearest = slice(1, 1 + min(params.skill_reach, MAX_MEMBERS // len(subgoals)))
+    return {
+        subgoal: breadth_first_order(backwards, subgoal, return_predecessors=False)[nearest].copy()
+        for subgoal in subgoals.tolist()
+    }
 
 
 class StaticDetector(Detector):

@@ -1,4 +1,4 @@
-"""A user's own detector, subgoal rule or coupling criterion, in plain Python.
+"""A user's own discovery method, detector, subgoal rule or coupling criterion, in plain Python.
 
 Code comes only from the user's own process or command line. Recipes, results and sessions hold
 nothing but its name.
@@ -9,6 +9,7 @@ from askac_core.agents.plugins.registry import (
     REGISTERED,
     criterion,
     detector,
+    discovery,
     fingerprints,
     load,
     named,
@@ -21,6 +22,7 @@ __all__ = [
     "bundle",
     "criterion",
     "detector",
+    "discovery",
     "fingerprints",
     "install",
     "load",

@@ -1,4 +1,4 @@
-"""Detectors and subgoal rules: functions of a networkx graph."""
+"""Detectors, subgoal rules and discovery methods: functions of a networkx graph."""
 
 from collections.abc import Collection, Hashable, Mapping
 from numbers import Integral
@@ -11,6 +11,7 @@ from askac_core.agents.plugins.function import UserFunction, seeded
 from askac_core.graphs.dynamo import stable_labels
 from askac_core.params import Params
 from askac_core.skills.interfaces import Detector, Experience, Subgoals
+from askac_core.skills.option import Option
 from askac_core.skills.subgoals import serving
 
 if TYPE_CHECKING:
@@ -132,3 +133,12 @@ def plugin_subgoals(
     chosen = np.isin(ends, list(answer))
     subgoals, served = np.tile(ends[chosen], 2), np.append(ends[chosen], neighbours[chosen])
     return serving(subgoals, communities[served], communities, seen.goals())
+
+
+def plugin_options(
+    function: UserFunction, communities: NDArray[Any], seen: Experience, params: Params
+) -> list[Option]:
+    answer, _ = _ask(function, seen, params, community=communities)
+    if not (_is_group(answer) and all(isinstance(option, Option) for option in answer)):
+        raise function.misread(answer, "a list of askac.Option")
+    return list(answer)

@@ -11,9 +11,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
+from askac_core.agents import given_skills
 from askac_core.agents.methods import METHODS
 from askac_core.agents.plugins.function import UserFunction
-from askac_core.agents.plugins.on_graphs import PluginDetector, plugin_subgoals
+from askac_core.agents.plugins.on_graphs import PluginDetector, plugin_options, plugin_subgoals
 from askac_core.agents.plugins.on_situations import plugin_verdict
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS
@@ -23,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _ADAPTERS: dict[str, Callable[[UserFunction], Any]] = {
     "detector": lambda function: lambda world, params: PluginDetector(function),
     "subgoal_rule": lambda function: partial(plugin_subgoals, function),
+    "discovery": lambda function: partial(plugin_options, function),
     "criterion": lambda function: partial(plugin_verdict, function),
 }
 
@@ -38,6 +40,11 @@ def detector(function: Function) -> Function:
 def subgoal_rule(function: Function) -> Function:
     """Register a function from a networkx graph to its subgoals, under its own name."""
     return register("subgoal_rule", _name_of(function), function)
+
+
+def discovery(function: Function) -> Function:
+    """Register a function from a networkx graph to a list of options, under its own name."""
+    return register("discovery", _name_of(function), function)
 
 
 def criterion(function: Function) -> Function:
@@ -70,7 +77,10 @@ def _name_of(function: Any) -> str:
 
 
 def named(choices: Mapping[str, Any]) -> dict[str, Any]:
-    """The choices, with each function that was given as a method replaced by its name."""
+    """The choices, with each function and each set of skills replaced by its name."""
+    skills = choices.get("skills")
+    if not isinstance(skills, str | None):
+        choices = {**choices, "skills": given_skills.register(skills)}
     return {
         kind: _enrolled(kind, value) if kind in METHODS and callable(value) else value
         for kind, value in choices.items()
@@ -103,8 +113,8 @@ def load(path: str | PathLike[str]) -> None:
     added = [key for key, plugin in REGISTERED.items() if plugin is not before.get(key)]
     if not added:
         raise InputError(
-            f"{path} has no plug-in. Mark a function with @askac.detector, @askac.subgoal_rule "
-            "or @askac.criterion."
+            f"{path} has no plug-in. Mark a function with @askac.discovery, @askac.detector, "
+            "@askac.subgoal_rule or @askac.criterion."
         )
     _SOURCES.update(dict.fromkeys(added, source))
 

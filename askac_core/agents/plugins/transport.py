@@ -1,4 +1,4 @@
-"""Carrying plug-ins to worker processes, which may be on machines without the user's files."""
+"""Carrying plug-ins and given skills to worker processes, which may lack the user's files."""
 
 import inspect
 import marshal
@@ -13,6 +13,7 @@ from typing import Any
 
 import cloudpickle
 
+from askac_core.agents import given_skills
 from askac_core.agents.plugins.function import UserFunction
 from askac_core.agents.plugins.registry import REGISTERED, register
 
@@ -36,7 +37,8 @@ def bundle(names: Iterable[Any] | None = None) -> bytes:
         for plugin in REGISTERED.values()
         if wanted is None or plugin.name in wanted
     ]
-    return _THIS_PROCESS + pickle.dumps(packed) if packed else b""
+    skills = [given_skills.bytes_of(name) for name in filter(given_skills.is_known, wanted or ())]
+    return _THIS_PROCESS + pickle.dumps((packed, skills)) if packed or skills else b""
 
 
 def _packed(plugin: UserFunction) -> bytes:
@@ -57,5 +59,8 @@ def _packed(plugin: UserFunction) -> bytes:
 def install(bundled: bytes) -> None:
     """Register what `bundle` gave in another process. Repeating this costs nothing."""
     if bundled and not bundled.startswith(_THIS_PROCESS):
-        for kind, name, packed in pickle.loads(bundled[len(_THIS_PROCESS) :]):
+        plugins, skills = pickle.loads(bundled[len(_THIS_PROCESS) :])
+        for kind, name, packed in plugins:
             register(kind, name, pickle.loads(packed))
+        for content in skills:
+            given_skills.register(content)

@@ -1,12 +1,28 @@
 """Agents for discrete worlds."""
 
+from typing import Any
+
 from askac_core.agents.base import AgentKind
 from askac_core.agents.tabular.askac import AskaAgent, AskacAgent
 from askac_core.agents.tabular.askac_plus import AskacPlusAgent
 from askac_core.agents.tabular.q_learning import QLearningAgent
 from askac_core.agents.tabular.sweeping import SweepingAgent
 
-_SKILLS = ("learning", "communities", "methods")
+_LEARNS = ("learning", "tasks", "tabular learning")
+_HAS_SKILLS = ("goal skill", "given skills")
+_FINDS_SKILLS = ("communities", "methods", "options")
+LEARNS_SKILLS = (*_LEARNS, *_HAS_SKILLS, "skills")
+# Of the one learner that ASKA, ASKAC and every baseline with skills share. See docs/method.md.
+DEPARTURES: dict[str, Any] = {
+    "alpha": 1.0,
+    "alpha_random": 0.05,
+    "epsilon": 0.2,
+    "epsilon_decay": 0.98,
+    "epsilon_decay_random": 0.9995,
+    "frontier_episodes": 128,
+    "prefer_longer": True,
+    "revalue_after": 32,
+}
 _OPTIMISM_EXPLORES = {"epsilon": 0.0}
 
 KINDS = (
@@ -15,23 +31,25 @@ KINDS = (
         "ASKAC",
         "Skills to the borders of communities, coupled into complexes.",
         "discrete",
-        (*_SKILLS, "skills", "coupling"),
+        (*LEARNS_SKILLS, *_FINDS_SKILLS, "coupling", "tabular coupling"),
         AskacAgent,
+        departures=DEPARTURES | {"complex_lead": 2.0},
     ),
     AgentKind(
         "aska",
         "ASKA",
         "Skills to the borders of communities, without coupling.",
         "discrete",
-        (*_SKILLS, "skills"),
+        (*LEARNS_SKILLS, *_FINDS_SKILLS),
         AskaAgent,
+        departures=DEPARTURES,
     ),
     AgentKind(
         "askac-plus",
         "ASKAC+",
         "Not in the paper: plans on its graph, and couples the skills that it uses in a row.",
         "discrete",
-        (*_SKILLS, "planning", "coupling"),
+        ("learning", "tasks", "planning", *_HAS_SKILLS, *_FINDS_SKILLS, "coupling"),
         AskacPlusAgent,
         {**_OPTIMISM_EXPLORES, "criterion": "successions"},
     ),
@@ -40,7 +58,7 @@ KINDS = (
         "Q-learning",
         "One value for each state and action, and no skills.",
         "discrete",
-        ("learning",),
+        _LEARNS,
         QLearningAgent,
     ),
     AgentKind(
@@ -48,7 +66,7 @@ KINDS = (
         "Prioritized sweeping",
         "Plans on its graph, without skills.",
         "discrete",
-        ("learning", "planning"),
+        ("learning", "tasks", "planning"),
         SweepingAgent,
         _OPTIMISM_EXPLORES,
     ),

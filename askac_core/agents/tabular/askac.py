@@ -12,20 +12,34 @@ from askac_core.agents.tabular.hierarchy import (
     close_choice,
     decision_signals,
     follow,
+    make_ready,
     random_choice,
     take,
     take_action,
 )
-from askac_core.agents.tabular.q_learning import Flat, arrive, explores, move, update_action
+from askac_core.agents.tabular.q_learning import (
+    Flat,
+    arrive,
+    episodes_of_task,
+    explores,
+    has_untried_action,
+    learning_rate,
+    move,
+    untried_action,
+    update_action,
+    updated,
+)
 from askac_core.agents.tabular.skill_agent import SkillAgent
 from askac_core.agents.tabular.sweeping import model_q
 from askac_core.compiled import NONE, Floats, Ints, Record, helper, largest
 from askac_core.compiled.random import below, random_argmax
-from askac_core.graphs.transitions import END, REFUTED, Transition
+from askac_core.graphs.transitions import END, NEW_GOAL, REFUTED, Transition
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
+from askac_core.skills.execution import onward_entry
 from askac_core.skills.refusals import wants_coupling
-from askac_core.skills.table import best_q, find_entry, menu, raise_to_best_q, set_q
+from askac_core.skills.revaluation import is_revaluation_due, revalue
+from askac_core.skills.table import best_q, menu, raise_to_best_q, set_q
 from askac_core.worlds.base import GOING
 
 
@@ -41,24 +55,30 @@ def state_value(agent: Askac, state: int) -> float:
 
 
 @helper
-def update_option(agent: Askac, entry: int, reward: float, discounted_ahead: float) -> None:
-    """Eq. 3."""
-    q = agent.skills.table.entries[entry].q
-    set_q(agent.skills.table, entry, q + agent.flat.status.alpha * (reward + discounted_ahead - q))
+def update_option(agent: Askac, entry: int, reward: float, discount: float, ahead: float) -> None:
+    """Learn the value of an option at one state, by Eq. 3."""
+    table = agent.skills.table
+    q = updated(table.entries[entry].q, learning_rate(agent.flat), reward, discount, ahead)
+    set_q(table, entry, q)
 
 
 @helper
 def update_consistent_skills(agent: Askac, seen: Transition, next_value: float) -> None:
     """Intra-option learning: every skill that would have taken this action learns from it."""
-    table, gamma = agent.skills.table, agent.flat.status.gamma
+    flat, skills = agent
+    table, gamma = skills.table, 0.0 if seen.terminal else flat.status.gamma
     for offer in menu(table, seen.state):
         index = table.offers[offer]
         entry = table.entries[index]
         skill = table.options[entry.option]
         if skill.size == 1 and skill.ready and entry.action == seen.action:
-            onward = find_entry(table, entry.option, seen.next_state)
-            ahead = next_value if onward == END else table.entries[onward].q
-            update_option(agent, index, seen.reward, 0.0 if seen.terminal else gamma * ahead)
+            onward = table.entries[onward_entry(table, index, seen.next_state)]
+            if entry.onward == END or onward.stops:
+                update_option(agent, index, seen.reward, gamma, next_value)
+            elif not onward.passing:
+                reward = seen.reward * (skills.solver.task.sums_rewards or seen.terminal)
+                discount = 0.0 if seen.terminal else skills.agenda.intra_gamma
+                update_option(agent, index, reward, discount, onward.q)
 
 
 @helper
@@ -79,15 +99,32 @@ def _greedy_entry(agent: Askac, action_value: float) -> int:
 
 
 @helper
+def _longest_good_entry(agent: Askac) -> int:
+    """The entry of the longest option that is within the tie margin of the best choice, or END."""
+    table, state = agent.skills.table, agent.flat.status.state
+    enough = state_value(agent, state) - agent.skills.agenda.tie_margin
+    best, most_hops = END, 0
+    for offer in menu(table, state):
+        entry = table.entries[table.offers[offer]]
+        if entry.q >= enough:
+            make_ready(agent.flat, agent.skills, entry.option)
+            if entry.hops > most_hops:
+                best, most_hops = table.offers[offer], entry.hops
+    return best
+
+
+@helper
 def _signals_for_decision(agent: Askac, clock: Record) -> int:
-    skills, state = agent.skills, agent.flat.status.state
-    wanted = wants_coupling(skills.table, state, skills.rule, clock.episodes_ended)
+    flat, skills = agent
+    episodes = episodes_of_task(flat, clock)
+    wanted = wants_coupling(skills.table, flat.status.state, skills.rule, episodes)
     return decision_signals(skills, wanted)
 
 
 @base.begin.register(Askac)
 def _begin(agent: Askac, clock: Record, observation: Ints) -> int:
     arrive(agent.flat, clock, observation)
+    agent.skills.run.entry = END
     return _signals_for_decision(agent, clock)
 
 
@@ -96,11 +133,15 @@ def _act(agent: Askac, clock: Record) -> tuple[int, int]:
     flat, skills = agent
     if skills.run.entry != END:
         return carry_on(flat, skills)
-    if explores(flat):
+    action, entry = untried_action(flat), END
+    if action == NONE and explores(flat):
         action, entry = random_choice(flat, skills)
-    else:
+    elif action == NONE:
         action = random_argmax(flat.generator, flat.q[flat.status.state])
-        entry = _greedy_entry(agent, flat.q[flat.status.state, action])
+        if skills.agenda.tie_margin > 0:
+            entry = _longest_good_entry(agent)
+        else:
+            entry = _greedy_entry(agent, flat.q[flat.status.state, action])
     return take_action(skills, action) if entry == END else take(flat, skills, entry)
 
 
@@ -110,6 +151,8 @@ def _observe(agent: Askac, clock: Record, observation: Ints) -> int:
     run, agenda = skills.run, skills.agenda
     seen, signals = move(flat, clock, observation)
     running = follow(flat, skills, clock, seen)
+    if running and has_untried_action(flat):
+        running, run.entry = False, END
     if running and not agenda.intra_option:
         return signals
 
@@ -122,10 +165,13 @@ def _observe(agent: Askac, clock: Record, observation: Ints) -> int:
         return signals
     if run.option != NONE:
         discount = 0.0 if seen.terminal else run.discount * agenda.decision_gamma
-        update_option(agent, run.origin, run.reward, discount * ahead)
+        update_option(agent, run.origin, run.reward, discount, ahead)
 
     signals |= close_choice(flat, skills, clock)
-    return signals | (_signals_for_decision(agent, clock) if clock.ending == GOING else 0)
+    if clock.ending == GOING:
+        return signals | _signals_for_decision(agent, clock)
+    revalues = is_revaluation_due(episodes_of_task(flat, clock) + 1, agenda.revalue_after)
+    return signals | (base.NEEDS_ATTENTION if revalues else 0)
 
 
 @base.whereabouts.register(Askac)
@@ -148,16 +194,34 @@ class AskacAgent(SkillAgent):
         events = super().attend(now, episode_ended)
         if refuted:
             self._lower_unattainable_values()
+        if episode_ended and self._revalues(self.episodes_ended(now, episode_ended)):
+            self.make_all_ready()
+            gamma, scale = float(self.agenda["decision_gamma"]), self.params.reward_scale
+            revalue(self.repertoire.table, self.values(), gamma, scale)
         return events
+
+    def begin_task(self, now: Moment) -> list[Event]:
+        events = super().begin_task(now)
+        # Each option starts at its cost. At 0, a long one would look as good as a single step.
+        self.make_all_ready()
+        entries = self.repertoire.table.filled_entries()
+        entries["q"] = entries["reward"]
+        self.repertoire.table.forget_spreads()
+        return events
+
+    def _revalues(self, episodes_ended: int) -> bool:
+        """On schedule, and on finding a goal late, or on a graph that was kept or given."""
+        first, news, graph = self.params.revalue_after, self.flat.status["news"], self.graph
+        found = news & NEW_GOAL and (graph.totals["goals_move"] or episodes_ended > first)
+        return bool(first and found) or is_revaluation_due(episodes_ended, first)
 
     def _lower_unattainable_values(self) -> None:
         """Once a way is gone, values that relied on it would take thousands of episodes to fade."""
         attainable, table = model_q(self.flat), self.repertoire.table
         np.minimum(self.flat.q, attainable, out=self.flat.q)
-        for option in np.flatnonzero(table.options["alive"]).tolist():
-            self.make_ready(option)
+        self.make_all_ready()
         entries = table.filled_entries()
-        ahead = attainable.max(axis=1)[table.options["subgoal"][entries["option"]]]
+        ahead = attainable.max(axis=1)[entries["end"]]
         entries["q"] = np.minimum(entries["q"], entries["reward"] + entries["discount"] * ahead)
         table.forget_spreads()
 

@@ -1,9 +1,10 @@
-"""ASKAC+, which is ours: prioritized sweeping decides where to go, and options say it in few words.
+"""ASKAC+: prioritized sweeping decides where to go, and options say it in few words.
 
 An option is valued on demand from its forecast. It is taken only if it is as good as the best
 action, and given up as soon as it is not, so the hierarchy saves decisions and never costs steps.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,9 +21,15 @@ from askac_core.agents.tabular.hierarchy import (
     take,
     take_action,
 )
-from askac_core.agents.tabular.q_learning import Flat, arrive, explores, move
+from askac_core.agents.tabular.q_learning import Flat, arrive, episodes_of_task, explores, move
 from askac_core.agents.tabular.skill_agent import SkillAgent
-from askac_core.agents.tabular.sweeping import Plan, SweepingAgent, learn
+from askac_core.agents.tabular.sweeping import (
+    Plan,
+    SweepingAgent,
+    heed_mask,
+    learn,
+    searching_action,
+)
 from askac_core.compiled import (
     NONE,
     Arrays,
@@ -53,7 +60,7 @@ _SAME_ESTIMATE = 2e-3  # the same, where moves are random and values are only es
 _LAST_CHOICE = fields(state=np.int64, option=np.int64)  # NONE unless it was a greedy option
 
 
-class Habits(NamedTuple):
+class SuccessionLog(NamedTuple):
     successions: Records  # by state
     last: Record
 
@@ -62,15 +69,16 @@ class AskacPlus(NamedTuple):
     flat: Flat
     plan: Plan
     skills: Hierarchy
-    habits: Habits
+    log: SuccessionLog
 
 
 @helper
 def option_value(agent: AskacPlus, entry: Record) -> float:
     """R + γᵏ V(end)."""
     make_ready(agent.flat, agent.skills, entry.option)
-    ahead = agent.plan.values[agent.skills.table.options[entry.option].subgoal].now
-    return entry.reward + entry.discount * ahead
+    if entry.end == NONE:
+        return -math.inf
+    return entry.reward + entry.discount * agent.plan.values[entry.end].now
 
 
 @helper
@@ -100,32 +108,33 @@ def _longest_greedy_entry(agent: AskacPlus) -> int:
 
 @helper
 def _note_choice(agent: AskacPlus, option: int) -> None:
-    last = agent.habits.last
+    last = agent.log.last
     if last.option != NONE and option != NONE and agent.skills.run.arrived:
-        remember(agent.habits.successions[last.state], last.option, option)
+        remember(agent.log.successions[last.state], last.option, option)
     last.state, last.option = agent.flat.status.state, option
 
 
 @kernel
-def wants_coupling(skills: Hierarchy, habits: Habits, state: int, episodes_ended: int) -> bool:
+def wants_coupling(skills: Hierarchy, log: SuccessionLog, state: int, episodes_ended: int) -> bool:
     table, rule = skills.table, skills.rule
     return is_open(table, state, rule, episodes_ended) and (
         rule.in_python
-        or is_accepted(table, judge_successions(table, state, habits.successions[state], rule))
+        or is_accepted(table, state, judge_successions(table, state, log.successions[state], rule))
     )
 
 
 @helper
 def _signals_for_decision(agent: AskacPlus, clock: Record) -> int:
-    state = agent.flat.status.state
-    wanted = wants_coupling(agent.skills, agent.habits, state, clock.episodes_ended)
+    state, episodes = agent.flat.status.state, episodes_of_task(agent.flat, clock)
+    wanted = wants_coupling(agent.skills, agent.log, state, episodes)
     return decision_signals(agent.skills, wanted)
 
 
 @base.begin.register(AskacPlus)
 def _begin(agent: AskacPlus, clock: Record, observation: Ints) -> int:
     arrive(agent.flat, clock, observation)
-    agent.habits.last.option = NONE
+    heed_mask(agent.flat, agent.plan)
+    agent.log.last.option, agent.skills.run.entry = NONE, END
     return _signals_for_decision(agent, clock)
 
 
@@ -134,7 +143,10 @@ def _act(agent: AskacPlus, clock: Record) -> tuple[int, int]:
     flat, skills = agent.flat, agent.skills
     if skills.run.entry != END:
         return carry_on(flat, skills)
-    if explores(flat):
+    action, entry = searching_action(flat, agent.plan), END
+    if action != NONE:
+        _note_choice(agent, NONE)
+    elif explores(flat):
         action, entry = random_choice(flat, skills)
         _note_choice(agent, NONE)
     else:
@@ -170,11 +182,11 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
     def __init__(self, world: DiscreteWorld, params: Params) -> None:
         super().__init__(world, params)
         last = new_record(_LAST_CHOICE, option=NONE)
-        self.habits = Habits(successions.new_successions(world.size), last)
+        self.log = SuccessionLog(successions.new_successions(world.size), last)
 
     @property
     def arrays(self) -> Any:
-        return AskacPlus(self.flat, self.plan, self.hierarchy, self.habits)
+        return AskacPlus(self.flat, self.plan, self.hierarchy, self.log)
 
     @property
     def skill_params(self) -> Params:
@@ -182,34 +194,34 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
         return self.params.model_copy(update={"discount": "step", "subpolicy": "solved"})
 
     def save(self) -> Arrays:
-        return super().save() | saved(self.habits, "habits.")
+        return super().save() | saved(self.log, "log.")
 
     def load(self, arrays: Arrays) -> None:
         super().load(arrays)
-        self.habits = restored(self.habits, arrays, "habits.")
+        self.log = restored(self.log, arrays, "log.")
 
     def value_at(self, state: int) -> float:
         return self.plan.values["now"][state]
 
     def situation(self, state: int, params: Params, rule: Record) -> SuccessionSituation:
-        recent = self.habits.successions
+        recent = self.log.successions
         return SuccessionSituation(state, params, self.repertoire, rule, self.choices, recent)
 
     def choices(self, state: int) -> list[Choice]:
         for option in self.repertoire.options_at(state):
             self.make_ready(option)
         entries = self.repertoire.entries_at(state)
-        ends = self.repertoire.table.options["subgoal"][entries["option"]]
-        entries["q"] = entries["reward"] + entries["discount"] * self.plan.values["now"][ends]
+        ahead = self.plan.values["now"][entries["end"]]
+        entries["q"] = entries["reward"] + entries["discount"] * ahead
         return self.repertoire.as_choices(entries)
 
     def entropies(self, states: Ints) -> Floats:
         result = np.empty(len(states))
-        recent = self.habits.successions
+        recent = self.log.successions
         successions.fill_succession_entropies(recent, states.astype(np.int64), self.rule, result)
         return result
 
     def screened(self, states: Ints, rule: Record) -> Ints:
-        skills, habits = self.hierarchy._replace(rule=rule), self.habits
+        skills, log = self.hierarchy._replace(rule=rule), self.log
         states = states[self.entropies(states) <= rule["threshold"]]
-        return states[[wants_coupling(skills, habits, state, 0) for state in states.tolist()]]
+        return states[[wants_coupling(skills, log, state, 0) for state in states.tolist()]]

@@ -5,12 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askac_core.agents import base
-from askac_core.agents.tabular.q_learning import Flat
+from askac_core.agents.tabular.q_learning import (
+    Flat,
+    allowed_action,
+    count_allowed,
+    episodes_of_task,
+)
 from askac_core.compiled import NONE, Ints, Record, fields, helper, kernel, wide
-from askac_core.compiled.random import below
+from askac_core.compiled.random import below, random_argmax
 from askac_core.graphs.transitions import END, REFUTED, Transition
 from askac_core.skills.execution import goes_on, next_action, start_option
-from askac_core.skills.subpolicy import prepare
+from askac_core.skills.forecast import prepare
 from askac_core.skills.table import OptionTable, menu, menu_size
 from askac_core.worlds.base import GOING
 
@@ -20,6 +25,9 @@ AGENDA = fields(
     training_steps=np.int64,
     training_logged=np.int64,  # how many of those belong to episodes that have ended
     decision_gamma=float,  # 1 where the discount is applied at each step
+    intra_gamma=float,  # for a step after which a skill goes on
+    revalue_after=np.int64,
+    tie_margin=float,  # of choices this close in value, the longest is taken; 0 if any is
     intra_option=np.bool_,
     reorganise=np.bool_,  # what `attend` is to do
     couple=np.bool_,
@@ -28,7 +36,7 @@ AGENDA = fields(
 
 class Hierarchy(NamedTuple):
     table: OptionTable
-    teacher: Any
+    solver: Any
     run: Record
     rule: Record
     agenda: Record
@@ -37,7 +45,7 @@ class Hierarchy(NamedTuple):
 @helper
 def make_ready(flat: Flat, skills: Hierarchy, option: int) -> None:
     if not skills.table.options[option].ready:
-        steps = prepare(skills.teacher, skills.table, flat.graph, flat.generator, wide(option))
+        steps = prepare(skills.solver, skills.table, flat.graph, flat.generator, wide(option))
         skills.agenda.training_steps += steps
 
 
@@ -46,7 +54,17 @@ def take(flat: Flat, skills: Hierarchy, entry: int) -> tuple[int, int]:
     """Choose an option by its entry. Returns what `act` does."""
     make_ready(flat, skills, skills.table.entries[entry].option)
     start_option(skills.table, skills.run, entry)
+    if _is_forbidden(flat, skills):
+        skills.run.entry = END
+        return take_action(skills, random_argmax(flat.generator, flat.q[flat.status.state]))
     return skills.table.entries[skills.run.entry].action, base.CHOSE_OPTION
+
+
+@helper
+def _is_forbidden(flat: Flat, skills: Hierarchy) -> bool:
+    """Whether the running option's next action is one that the world does not allow here."""
+    state, action = flat.status.state, skills.table.entries[skills.run.entry].action
+    return flat.graph.places[state].masked and flat.graph.pairs[state, action].forbidden
 
 
 @helper
@@ -58,10 +76,10 @@ def take_action(skills: Hierarchy, action: int) -> tuple[int, int]:
 @helper
 def random_choice(flat: Flat, skills: Hierarchy) -> tuple[int, int]:
     """An action and END, or an entry: each action and option here is as likely as any other."""
-    table, state, actions = skills.table, flat.status.state, flat.q.shape[1]
+    table, state, actions = skills.table, flat.status.state, count_allowed(flat)
     drawn = below(flat.generator, actions + menu_size(table, state))
     if drawn < actions:
-        return drawn, END
+        return allowed_action(flat, drawn), END
     return drawn, table.offers[table.menus[state].start + drawn - actions]
 
 
@@ -76,10 +94,15 @@ def follow(flat: Flat, skills: Hierarchy, clock: Record, seen: Transition) -> bo
     run = skills.run
     if run.entry == END:
         return False
-    run.reward += run.discount * seen.reward
-    run.discount *= skills.teacher.task.step_gamma
+    run.reward = run.reward * skills.solver.task.sums_rewards + run.discount * seen.reward
+    run.discount *= skills.solver.task.step_gamma
     going = goes_on(skills.table, run, seen.next_state)
-    if not going or clock.ending != GOING or flat.status.news & REFUTED:
+    if (
+        not going
+        or clock.ending != GOING
+        or flat.status.news & REFUTED
+        or _is_forbidden(flat, skills)
+    ):
         run.entry = END
     return run.entry != END
 
@@ -95,7 +118,11 @@ def close_choice(flat: Flat, skills: Hierarchy, clock: Record) -> int:
         clock.training_steps = agenda.training_steps - agenda.training_logged
         agenda.training_logged = agenda.training_steps
     drifted = flat.graph.totals.random and clock.step >= agenda.revision_step
-    due = flat.graph.totals.changed or drifted or agenda.appointment == clock.episodes_ended + 1
+    due = (
+        flat.graph.totals.changed
+        or drifted
+        or agenda.appointment == episodes_of_task(flat, clock) + 1
+    )
     agenda.reorganise = (due and clock.ending != GOING) or flat.status.news & REFUTED != 0
     return base.NEEDS_ATTENTION if agenda.reorganise else 0
 

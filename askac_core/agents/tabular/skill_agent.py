@@ -3,10 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, Self
 
 import numpy as np
 
 from askac_core.agents.partition import Seen
+from askac_core.agents.saved_skills import Skills
+from askac_core.agents.tabular.complex_values import by_forecast, by_update, lower_first_part
+from askac_core.agents.tabular.export import exported
 from askac_core.agents.tabular.hierarchy import AGENDA, Hierarchy, outdate_changed
 from askac_core.agents.tabular.organiser import Organiser
 from askac_core.agents.tabular.q_learning import QLearningAgent
@@ -23,15 +27,18 @@ from askac_core.compiled import (
     restored_record,
     section,
 )
-from askac_core.graphs.transitions import END, REFUTED
+from askac_core.graphs.transitions import END, REFUTED, REVALUED
 from askac_core.params import Params
 from askac_core.record.events import Coupled, Event
 from askac_core.record.reports import StateReport, Verdict
 from askac_core.record.snapshot import Moment
 from askac_core.skills import coupling
 from askac_core.skills.execution import RUN
+from askac_core.skills.forecast import prepare, prepare_all, route
+from askac_core.skills.interfaces import NO_SKILLS
 from askac_core.skills.repertoire import Repertoire
-from askac_core.skills.subpolicy import forecast_from, new_teacher, prepare, route
+from askac_core.skills.revaluation import SAME_VALUE
+from askac_core.skills.subpolicy import new_subpolicy_solver
 from askac_core.worlds.base import DiscreteWorld
 
 # Estimated probabilities drift all the time. They are acted on when experience has grown this much.
@@ -52,9 +59,15 @@ class SkillAgent(WithSkills, QLearningAgent):
     @abstractmethod
     def value_at(self, state: int) -> float: ...
 
+    def values_at(self, states: Ints) -> Floats:
+        """The value of the best choice at each of some states, most of which are the same."""
+        if (states == states[0]).all():
+            return np.full(len(states), self.value_at(int(states[0])))
+        return self.values()[states]
+
     @property
     def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self.repertoire.table, self.teacher, self.run, self.rule, self.agenda)
+        return Hierarchy(self.repertoire.table, self.solver, self.run, self.rule, self.agenda)
 
     @property
     def skill_params(self) -> Params:
@@ -62,10 +75,14 @@ class SkillAgent(WithSkills, QLearningAgent):
 
     def _tune_skills(self) -> None:
         params = self.skill_params
-        self.teacher = new_teacher(params, *self.flat.q.shape)
+        self.solver = new_subpolicy_solver(params, *self.flat.q.shape)
         self.rule = self.rule_of(params)
         self.agenda["decision_gamma"] = params.gamma if params.discount == "decision" else 1
         self.agenda["intra_option"] = params.intra_option
+        each_step = params.discount == "step" or params.intra_discount == "step"
+        self.agenda["intra_gamma"] = params.gamma if each_step else 1
+        self.agenda["revalue_after"] = params.revalue_after
+        self.agenda["tie_margin"] = params.prefer_longer * SAME_VALUE * params.reward_scale
         self.repertoire.table.forget_spreads()
 
     def _make_appointment(self, episodes_ended: int) -> None:
@@ -74,7 +91,7 @@ class SkillAgent(WithSkills, QLearningAgent):
 
     def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
         events = super().attend(now, episode_ended)
-        episodes_ended = now.episode - (not episode_ended)
+        episodes_ended = self.episodes_ended(now, episode_ended)
         if self.agenda["reorganise"]:
             refuted = self.flat.status["news"] & REFUTED
             appointed = self.agenda["appointment"] == episodes_ended
@@ -86,40 +103,86 @@ class SkillAgent(WithSkills, QLearningAgent):
         self.agenda["reorganise"] = self.agenda["couple"] = False
         return events
 
-    def _reorganise(self, now: Moment, episodes_ended: int, afresh: bool) -> list[Event]:
-        graph = self.graph
-        changed = graph.places["changed"].nonzero()[0]
-        graph.places["changed"][changed] = graph.totals["changed"] = False
-        self._outdate_subpolicies(changed, now)
-        seen = Seen(graph, episodes_ended, self.values)
-        if not (afresh or self.organiser.is_behind(seen, changed)):
-            return []
-        self.run["entry"] = END
-        events = self.organiser.reorganise(self.repertoire, seen, self.params, now, afresh)
-        self._make_appointment(episodes_ended)
+    def start(self, now: Moment, moves: Records | None) -> list[Event]:
+        events = super().start(now, moves)
+        if moves is not None or self.params.skills:
+            events += self._reorganise(now, 0, afresh=True)
         return events
 
-    def _outdate_subpolicies(self, changed: Ints, now: Moment) -> None:
+    def begin_task(self, now: Moment) -> list[Event]:
+        events = super().begin_task(now)
+        self.repertoire.table.entries["q"] = 0
+        events += self._reorganise(now, 0, afresh=True)
+        self.run["option"] = NONE
+        return events
+
+    def take_over(self, previous: Self, now: Moment) -> list[Event]:
+        events = super().take_over(previous, now)
+        self.organiser.take_over(previous.organiser, self.graph)
+        self.repertoire = previous.repertoire
+        for name in ("training_steps", "training_logged"):
+            self.agenda[name] = previous.agenda[name]
+        no_states, no_values = NO_SKILLS.states, np.zeros(len(self.flat.q))
+        gone = self.repertoire.set_skills(no_states, NO_SKILLS, no_states > 0, no_values, now)
+        return [*events, *filter(None, [gone]), *self._reorganise(now, 0, afresh=True)]
+
+    def _reorganise(self, now: Moment, episodes_ended: int, afresh: bool) -> list[Event]:
+        graph, events = self.graph, []
+        changed = graph.places["changed"].nonzero()[0]
+        graph.places["changed"][changed] = graph.totals["changed"] = False
+        drifted = self._outdate_subpolicies(changed, now)
+        seen = Seen(graph, episodes_ended, self.values)
+        if afresh or self.organiser.is_behind(seen, changed, drifted):
+            self.run["entry"] = END
+            events = self.organiser.reorganise(
+                self.repertoire, seen, self.params, now, afresh, drifted
+            )
+            self._make_appointment(episodes_ended)
+        # Eq. 7 needs to know where each option ends, and for some only the forecast says.
+        if len(self.repertoire.given_ids):
+            self.make_all_ready(only_given=True)
+        return events
+
+    def _outdate_subpolicies(self, changed: Ints, now: Moment) -> bool:
+        """Returns whether estimated probabilities have drifted since they were last acted on."""
         totals, table = self.graph.totals, self.repertoire.table
         # The paper trains a subpolicy once, but a world that has changed leaves no choice.
-        revisable = self.skill_params.subpolicy == "solved" or totals["era"]
-        if totals["random"] and now.step >= self.agenda["revision_step"]:
+        revisable = bool(
+            self.skill_params.subpolicy == "solved" or totals["era"] or totals["goals_move"]
+        )
+        drifted = bool(totals["random"] and now.step >= self.agenda["revision_step"])
+        if drifted:
             self.agenda["revision_step"] = _REVISION_GROWTH * now.step
+        if drifted or (totals["random"] and self.flat.status["news"] & REVALUED):
             table.options["ready"] &= not revisable
         elif revisable and not totals["random"]:
             outdate_changed(table, changed)
+        table.options["ready"] &= ~table.options["given"] | (not drifted and not len(changed))
+        return drifted
 
     def _couple(self, situation: coupling.TableSituation, verdict: Verdict, now: Moment) -> Coupled:
-        def appraise(option: int) -> float:
-            """R + γᵏ V(end) at each state, as if both parts had run."""
-            self.make_ready(option)
-            table, entries = self.repertoire.table, self.repertoire.entries_of(option)
-            ahead = self.agenda["decision_gamma"] * self.value_at(table.options["subgoal"][option])
-            entries["q"] = entries["reward"] + entries["discount"] * ahead
-            reward, discount, _ = forecast_from(table, option, self.state)
-            return reward + discount * ahead
+        return coupling.couple(situation, verdict, self._value_complex, now)
 
-        return coupling.couple(situation, verdict, appraise, now)
+    def _value_complex(self, option: int) -> float:
+        """Give a new complex its Q wherever it starts, and return its value where the agent is."""
+        self.make_ready(option)
+        repertoire, params = self.repertoire, self.params
+        entries, gamma = repertoire.entries_of(option), float(self.agenda["decision_gamma"])
+        if params.complex_value == "update":
+            states = np.append(entries["state"], self.state)
+            values = by_update(repertoire, option, states, self.values_at, gamma, params.phi)
+        else:
+            sums = self.solver.task["sums_rewards"]
+            values = by_forecast(repertoire, option, self.state, self.values_at, gamma, sums)
+        entries["q"] = values[:-1]
+        if params.complex_lead:
+            lower_first_part(repertoire, option, params.complex_lead * params.temperature)
+        return float(values[-1])
+
+    def make_all_ready(self, only_given: bool = False) -> None:
+        table, generator = self.repertoire.table, self.flat.generator
+        steps = prepare_all(self.solver, table, self.graph, generator, only_given)
+        self.agenda["training_steps"] += steps
 
     def make_ready(self, option: int) -> None:
         table, generator = self.repertoire.table, self.flat.generator
@@ -128,7 +191,7 @@ class SkillAgent(WithSkills, QLearningAgent):
         if self._originals is not None:
             parts = map(self.repertoire.entries_of, {option, *self.repertoire.skills_of(option)})
             self._originals += [(entries, copied(entries)) for entries in parts]
-        self.agenda["training_steps"] += prepare(self.teacher, table, self.graph, generator, option)
+        self.agenda["training_steps"] += prepare(self.solver, table, self.graph, generator, option)
 
     @contextmanager
     def _only_looking(self) -> Iterator[None]:
@@ -146,11 +209,11 @@ class SkillAgent(WithSkills, QLearningAgent):
     def retune(self, params: Params, now: Moment) -> list[Event]:
         before, events = self.params, super().retune(params, now)
         self._tune_skills()
-        self._make_appointment(now.episode - 1)
+        self._make_appointment(self.episodes_ended(now))
         if params.gamma != before.gamma:
             self.repertoire.table.options["ready"] = False
         if params.rho != before.rho:
-            events += self._reorganise(now, now.episode - 1, afresh=True)
+            events += self._reorganise(now, self.episodes_ended(now), afresh=True)
             self.run["option"] = NONE
         return events
 
@@ -172,14 +235,27 @@ class SkillAgent(WithSkills, QLearningAgent):
     def nodes(self) -> Records:
         nodes, options = super().nodes(), self.repertoire.table.options
         nodes["community"] = self.organiser.communities[nodes["state"]]
-        aimed_at = np.bincount(options["subgoal"][options["alive"]], minlength=len(self.flat.q))
-        nodes["subgoal"] = aimed_at[nodes["state"]]
+        given, aimed = self.repertoire.given, options["alive"] & ~options["given"]
+        # An action ends everywhere, which says nothing.
+        with_ends = np.repeat(
+            ~options["primitive"][self.repertoire.given_ids], np.diff(given.end_bounds)
+        )
+        ends = np.append(options["subgoal"][aimed], given.ends[with_ends])
+        nodes["subgoal"] = np.bincount(ends, minlength=len(self.flat.q))[nodes["state"]]
         nodes["entropy"] = self.entropies(nodes["state"])
         return nodes
 
     def facts(self) -> dict[str, float]:
         training_steps = int(self.agenda["training_steps"])
         return {"modularity": self.organiser.modularity, "training_steps": training_steps}
+
+    def stack(self) -> list[int]:
+        stack = super().stack()
+        return stack and stack + self.repertoire.parts_acting(stack[-1], int(self.run["acted_in"]))
+
+    def skills(self, world: Any) -> Skills:
+        solver = new_subpolicy_solver(self.skill_params, *self.flat.q.shape)
+        return exported(self.repertoire, solver, self.flat, world)
 
     def option_values(self) -> dict[int, float]:
         with self._only_looking():
@@ -193,6 +269,7 @@ class SkillAgent(WithSkills, QLearningAgent):
         with self._only_looking():
             self.make_ready(option)
             entries = self.repertoire.entries_of(option)
+            entries = entries[~entries["passing"]]
             start = int(entries["state"][entries["hops"].argmax()]) if start is None else start
             states = np.empty(len(self.flat.q) + 1, np.int32)
             count = route(self.repertoire.table, self.graph, option, start, states)

@@ -1,13 +1,22 @@
 """Prioritized sweeping on the counted model, optimistic about whatever is untried."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from askac_core.agents import base
-from askac_core.agents.tabular.q_learning import Flat, QLearningAgent, arrive, epsilon_greedy, move
+from askac_core.agents.tabular.q_learning import (
+    NEW_MASK,
+    Flat,
+    QLearningAgent,
+    arrive,
+    epsilon_greedy,
+    move,
+)
 from askac_core.agents.tabular.queue import Queue, clear, pop, push
 from askac_core.compiled import (
+    NONE,
     Arrays,
     Floats,
     Ints,
@@ -22,7 +31,8 @@ from askac_core.compiled import (
     saved,
     wide,
 )
-from askac_core.graphs.transitions import END, GOAL_LOST, REFUTED, Transition
+from askac_core.graphs.frontier import action_to_frontier
+from askac_core.graphs.transitions import END, GOAL_LOST, REFUTED, REVALUED, Transition
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
@@ -60,6 +70,8 @@ class Sweeper(NamedTuple):
 @helper
 def _expected_q(flat: Flat, plan: Plan, state: int, action: int) -> float:
     pair = flat.graph.pairs[state, action]
+    if pair.forbidden:
+        return -math.inf
     if pair.tries < plan.outlook.tries_needed or pair.era < plan.outlook.doubt_before:
         return plan.outlook.optimism
     q, index = 0.0, pair.first_outcome
@@ -124,9 +136,36 @@ def replan(flat: Flat, plan: Plan) -> None:
 
 
 @helper
+def searching_action(flat: Flat, plan: Plan) -> int:
+    """While a task's goal is not yet found, an action towards the nearest new state; else NONE."""
+    frontier, state = flat.frontier, flat.status.state
+    if not frontier.status.searching:
+        return NONE
+    action = action_to_frontier(frontier, flat.graph, state, flat.generator)
+    if action == NONE:
+        frontier.status.searching = False
+        replan(flat, plan)
+    return action
+
+
+@helper
+def heed_mask(flat: Flat, plan: Plan) -> None:
+    """Value the present state again, if other actions are allowed there than were thought."""
+    if flat.status.news & NEW_MASK:
+        for action in range(flat.q.shape[1]):
+            flat.q[flat.status.state, action] = _expected_q(flat, plan, flat.status.state, action)
+        _revalue(flat, plan, flat.status.state)
+
+
+@helper
 def learn(flat: Flat, plan: Plan, clock: Record, seen: Transition) -> None:
+    """Bring the values up to date after a step, as far as the planning steps allow."""
     outlook = plan.outlook
+    if flat.frontier.status.searching or outlook.planning_steps == 0:
+        _revise_outlook(flat, outlook, clock, seen)
+        return
     outlook.steps_since_replanning += 1
+    heed_mask(flat, plan)
     back_up(flat, plan, seen.state, seen.action)
     # Between episodes, a backlog is cleared at once, if that at most doubles the planning.
     backlog = clock.ending != GOING and plan.queue.used.slots > 0 and not flat.graph.totals.random
@@ -150,18 +189,20 @@ def _revise_outlook(flat: Flat, outlook: Record, clock: Record, seen: Transition
     if news & GOAL_LOST or clock.ending == TRUNCATED:
         outlook.doubt_before = totals.era
     after = outlook.optimism, outlook.tries_needed, outlook.doubt_before
-    return news & REFUTED != 0 or after != before
+    return news & (REFUTED | REVALUED) != 0 or after != before
 
 
 @base.begin.register(Sweeper)
 def _begin(agent: Sweeper, clock: Record, observation: Ints) -> int:
     arrive(agent.flat, clock, observation)
+    heed_mask(agent.flat, agent.plan)
     return base.DECISION_DUE
 
 
 @base.act.register(Sweeper)
 def _act(agent: Sweeper, clock: Record) -> tuple[int, int]:
-    return epsilon_greedy(agent.flat), base.CHOSE_ACTION
+    action = searching_action(agent.flat, agent.plan)
+    return epsilon_greedy(agent.flat) if action == NONE else action, base.CHOSE_ACTION
 
 
 @base.observe.register(Sweeper)
@@ -204,6 +245,18 @@ class SweepingAgent(QLearningAgent):
         self.plan.outlook["planning_steps"] = params.planning_steps
         if new_gamma:
             replan(self.flat, self.plan)
+        return events
+
+    def start(self, now: Moment, moves: Records | None) -> list[Event]:
+        events = super().start(now, moves)
+        if moves is not None:
+            self.flat.frontier.begin_search(self.graph)
+        return events
+
+    def begin_task(self, now: Moment) -> list[Event]:
+        events = super().begin_task(now)
+        self.plan.values[:] = 0
+        self.flat.frontier.begin_search(self.graph)
         return events
 
     def save(self) -> Arrays:

@@ -49,6 +49,20 @@ def cluster(graph: Packed, initial: Ints, objective: Objective, generator: Ints)
         graph = contract(graph.links, graph.volume, parts[:count])
 
 
+@allocating
+def move_once(graph: Packed, objective: Objective, generator: Ints) -> Ints:
+    """One level of plain Louvain: the communities that single vertices form, numbered from 0."""
+    count = len(graph.volume)
+    labels, order = unset(count), unset(count)
+    for vertex in range(count):
+        labels[vertex] = vertex
+    _shuffle(order, generator)
+    tally = _Tally(zeros(count), unset(count), zeros(count), unset(count))
+    _move_vertices(graph, labels, objective, tally, order, unset(count), unset(count))
+    renumber(labels)
+    return labels
+
+
 @kernel
 def _shuffle(order: Ints, generator: Ints) -> None:
     for index in range(len(order)):
