@@ -14,6 +14,7 @@ _PUBLIC = {
     "Session": "session.session",
     "Verdict": "record.reports",
     "criterion": "agents.plugins",
+    "describe_env": "worlds.plugged",
     "detector": "agents.plugins",
     "discovery": "agents.plugins",
     "load": "experiments.api",

@@ -123,4 +123,4 @@ def is_new_task(old: Any, new: Any) -> bool:
 
 def has_same_moves(old: Any, new: Any) -> bool:
     """Whether two worlds differ in their tasks at most."""
-    return np.array_equal(*(world.with_task(old.starts[0], None).moves for world in (old, new)))
+    return np.array_equal(*(world.with_task(None, None).moves for world in (old, new)))

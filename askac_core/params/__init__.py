@@ -50,7 +50,7 @@ class Params(
         is unknown here is left out, unless it is a plug-in's: if it mattered, a replay finds out.
         """
         known = {name: value for name, value in values.items() if name in cls.model_fields}
-        of_plugins = {
+        of_plugins: dict[str, Any] = {
             name: value
             for name, value in values.items()
             if "." in name and isinstance(value, int | float | str)

@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import runpy
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -18,6 +17,7 @@ from askac_core.agents.plugins.on_graphs import PluginDetector, plugin_options, 
 from askac_core.agents.plugins.on_situations import plugin_verdict
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS
+from askac_core.worlds.plugged import run_plugin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -109,12 +109,12 @@ def load(path: str | PathLike[str]) -> None:
         raise InputError(f"Cannot read the plug-in {path}: {error.strerror}.") from None
     except (SyntaxError, ValueError) as error:
         raise InputError(f"The plug-in {path} is not valid Python: {error}.") from None
-    runpy.run_path(str(file), run_name="askac_plugin")
+    has_environments = run_plugin(str(file))
     added = [key for key, plugin in REGISTERED.items() if plugin is not before.get(key)]
-    if not added:
+    if not (added or has_environments):
         raise InputError(
             f"{path} has no plug-in. Mark a function with @askac.discovery, @askac.detector, "
-            "@askac.subgoal_rule or @askac.criterion."
+            "@askac.subgoal_rule or @askac.criterion, or register a Gymnasium environment."
         )
     _SOURCES.update(dict.fromkeys(added, source))
 

@@ -16,6 +16,7 @@ import cloudpickle
 from askac_core.agents import given_skills
 from askac_core.agents.plugins.function import UserFunction
 from askac_core.agents.plugins.registry import REGISTERED, register
+from askac_core.worlds.plugged import install_environments, packed_environments
 
 _THIS_PROCESS = uuid.uuid4().bytes
 
@@ -38,7 +39,8 @@ def bundle(names: Iterable[Any] | None = None) -> bytes:
         if wanted is None or plugin.name in wanted
     ]
     skills = [given_skills.bytes_of(name) for name in filter(given_skills.is_known, wanted or ())]
-    return _THIS_PROCESS + pickle.dumps((packed, skills)) if packed or skills else b""
+    parts = packed, skills, packed_environments()
+    return _THIS_PROCESS + pickle.dumps(parts) if any(parts) else b""
 
 
 def _packed(plugin: UserFunction) -> bytes:
@@ -59,7 +61,8 @@ def _packed(plugin: UserFunction) -> bytes:
 def install(bundled: bytes) -> None:
     """Register what `bundle` gave in another process. Repeating this costs nothing."""
     if bundled and not bundled.startswith(_THIS_PROCESS):
-        plugins, skills = pickle.loads(bundled[len(_THIS_PROCESS) :])
+        plugins, skills, environments = pickle.loads(bundled[len(_THIS_PROCESS) :])
+        install_environments(environments)
         for kind, name, packed in plugins:
             register(kind, name, pickle.loads(packed))
         for content in skills:
