@@ -145,8 +145,8 @@ def test_a_running_complex_follows_the_policy_of_the_skill_on_top_of_its_stack()
     learner.change_params({"episodes": 61, "epsilon": 0})
     agent, checked = learner.agent, []
     while not learner.finished:
-        features = agent.senses.features
-        point = agent.senses.grid.latest[agent.state]
+        features = agent.encoder.features
+        point = agent.encoder.grid.latest[agent.state]
         tiles = features.active[: encode(features, point)]["index"].copy()
         values = agent.skillset.weights[:, tiles, :-1].sum(axis=1)
         traced = learner.traced_step()

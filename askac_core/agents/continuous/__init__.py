@@ -7,7 +7,7 @@ from askac_core.agents.continuous.replay_q import ReplayAgent
 from askac_core.agents.continuous.sarsa import SarsaAgent
 
 _FLAT = ("learning", "aggregation", "features", "approximation")
-_SKILLS = (*_FLAT, "replay", "approximate skills")
+_SKILLS = (*_FLAT, "replay", "approximate skills", "given skills")
 _COMMUNITIES = (*_SKILLS, "communities", "methods")
 _RATES = {"alpha": 0.5, "epsilon": 0.05, "epsilon_decay": 0.985}
 

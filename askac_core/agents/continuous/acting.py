@@ -7,9 +7,9 @@ import numpy as np
 
 from askac_core.agents import base
 from askac_core.agents.continuous import replay as memory
+from askac_core.agents.continuous.encoder import Encoder, arrive, encode_here, epsilon_greedy, move
 from askac_core.agents.continuous.features import estimate
 from askac_core.agents.continuous.learning import ACTION_HEAD, Heads, has_arrived, sweep
-from askac_core.agents.continuous.senses import Senses, arrive, encode_here, epsilon_greedy, move
 from askac_core.compiled import NONE, Floats, Record, Records, fields, helper
 from askac_core.compiled.random import uniform
 from askac_core.graphs.transitions import END
@@ -25,15 +25,15 @@ RUN = fields(
     steps_left=np.int64,  # to get further than that
     reviews=np.bool_,  # Python is wanted after each episode
 )
-_SKILL_TIMEOUT = 200  # steps
+SKILL_TIMEOUT = 200  # steps
 _GOOD_EPISODES = 3  # replayed after each episode
 _COMMITMENT = 0.2  # by this share of an action's value, an option may trail it and still be taken
 _MOST_VOTES = 10
 _CELL_VALUE_RATE = 0.1
 
 
-class Player(NamedTuple):
-    senses: Senses
+class ReplayLearner(NamedTuple):
+    encoder: Encoder
     replay: memory.Replay
     table: OptionTable
     heads: Heads
@@ -41,19 +41,19 @@ class Player(NamedTuple):
     rule: Record  # of coupling
 
 
-@base.begin.register(Player)
-def _begin(agent: Player, clock: Record, observation: Floats) -> int:
-    arrive(agent.senses, clock, observation)
+@base.begin.register(ReplayLearner)
+def _begin(agent: ReplayLearner, clock: Record, observation: Floats) -> int:
+    arrive(agent.encoder, clock, observation)
     _remember_state(agent)
     agent.replay.marks.episode_start = agent.replay.marks.newest
     agent.run.next_position = NONE
     return _decision_signals(agent, clock)
 
 
-@base.act.register(Player)
-def _act(agent: Player, clock: Record) -> tuple[int, int]:
-    senses, run, heads = agent.senses, agent.run, agent.heads
-    active = senses.features.active[: encode_here(senses)]
+@base.act.register(ReplayLearner)
+def _act(agent: ReplayLearner, clock: Record) -> tuple[int, int]:
+    encoder, run, heads = agent.encoder, agent.run, agent.heads
+    active = encoder.features.active[: encode_here(encoder)]
     _update_cell_values(agent, active)
     choice, head = base.CONTINUED, ACTION_HEAD
     if run.next_position == NONE:
@@ -61,17 +61,17 @@ def _act(agent: Player, clock: Record) -> tuple[int, int]:
         choice = base.CHOSE_ACTION
         if run.option != NONE:
             agent.table.options[run.option].uses += 1
-            choice, run.steps_left = base.CHOSE_OPTION, _SKILL_TIMEOUT
+            choice, run.steps_left = base.CHOSE_OPTION, SKILL_TIMEOUT
             run.next_position = run.furthest = 0
     if run.option != NONE:
         run.position = run.next_position
         head = heads.roles[skill_of(agent.table, run.option, run.position)].head
-    return epsilon_greedy(senses, active, heads.weights[head]), choice
+    return epsilon_greedy(encoder, active, heads.weights[head]), choice
 
 
-@base.observe.register(Player)
-def _observe(agent: Player, clock: Record, observation: Floats) -> int:
-    signals = move(agent.senses, clock, observation)
+@base.observe.register(ReplayLearner)
+def _observe(agent: ReplayLearner, clock: Record, observation: Floats) -> int:
+    signals = move(agent.encoder, clock, observation)
     memory.remember_step(agent.replay, clock)
     _remember_state(agent)
     if clock.ending == SUCCESS:
@@ -84,21 +84,21 @@ def _observe(agent: Player, clock: Record, observation: Floats) -> int:
     return signals | (_decision_signals(agent, clock) if agent.run.next_position == NONE else 0)
 
 
-@base.whereabouts.register(Player)
-def _whereabouts(agent: Player) -> int:
-    return agent.senses.status.cell
+@base.whereabouts.register(ReplayLearner)
+def _whereabouts(agent: ReplayLearner) -> int:
+    return agent.encoder.status.cell
 
 
 @helper
-def _remember_state(agent: Player) -> None:
-    cell = agent.senses.status.cell
-    memory.remember_state(agent.replay, cell, agent.senses.grid.latest[cell])
+def _remember_state(agent: ReplayLearner) -> None:
+    cell = agent.encoder.status.cell
+    memory.remember_state(agent.replay, cell, agent.encoder.grid.latest[cell])
 
 
 @helper
-def _learn(agent: Player, episode_ended: bool) -> None:
+def _learn(agent: ReplayLearner, episode_ended: bool) -> None:
     """From the last step; or from the whole episode, some stretches and some good episodes."""
-    replay, generator = agent.replay, agent.senses.generator
+    replay, generator = agent.replay, agent.encoder.generator
     segments = int(agent.heads.tuning.replay_segments)
     good_episodes = _GOOD_EPISODES if segments else 0
     last = replay.marks.newest
@@ -108,27 +108,27 @@ def _learn(agent: Player, episode_ended: bool) -> None:
             first, last = memory.some_good_episode(replay, generator)
         elif turn > 0:
             first, last = memory.some_segment(replay, generator)
-        sweep(agent.senses, replay, agent.table, agent.heads, first, last)
+        sweep(agent.encoder, replay, agent.table, agent.heads, first, last)
 
 
 @helper
-def _decision_signals(agent: Player, clock: Record) -> int:
-    cell = agent.senses.status.cell
+def _decision_signals(agent: ReplayLearner, clock: Record) -> int:
+    cell = agent.encoder.status.cell
     may_couple = wants_coupling(agent.table, cell, agent.rule, clock.episodes_ended)
     return base.DECISION_DUE | (base.NEEDS_ATTENTION if may_couple else 0)
 
 
 @helper
-def _skill_value(agent: Player, active: Records, option: int) -> float:
+def _skill_value(agent: ReplayLearner, active: Records, option: int) -> float:
     """A complex has the value of its first skill."""
     weights = agent.heads.weights[agent.heads.roles[option].head]
     return estimate(active, weights, weights.shape[1] - 1)
 
 
 @helper
-def _update_cell_values(agent: Player, active: Records) -> None:
+def _update_cell_values(agent: ReplayLearner, active: Records) -> None:
     """Coupling works on abstract states, so keep a running mean of each skill's value in each."""
-    table, cell = agent.table, agent.senses.status.cell
+    table, cell = agent.table, agent.encoder.status.cell
     for offer in menu(table, cell):
         entry = table.entries[table.offers[offer]]
         q = entry.q + _CELL_VALUE_RATE * (_skill_value(agent, active, entry.option) - entry.q)
@@ -137,9 +137,9 @@ def _update_cell_values(agent: Player, active: Records) -> None:
 
 
 @helper
-def _choose_option(agent: Player, active: Records) -> int:
+def _choose_option(agent: ReplayLearner, active: Records) -> int:
     """ε-greedy among the options that can start here; NONE if a single action is much better."""
-    table, status, generator = agent.table, agent.senses.status, agent.senses.generator
+    table, status, generator = agent.table, agent.encoder.status, agent.encoder.generator
     explores = uniform(generator) < agent.heads.tuning.skill_epsilon * status.epsilon_left
     best, best_score = NONE, -math.inf
     for offer in menu(table, status.cell):
@@ -148,7 +148,7 @@ def _choose_option(agent: Player, active: Records) -> int:
         if score > best_score:
             best, best_score = option, score
     if best != NONE and not explores:
-        for action in range(len(agent.senses.values)):
+        for action in range(len(agent.encoder.values)):
             q = estimate(active, agent.heads.weights[ACTION_HEAD], action)
             if q - _COMMITMENT * abs(q) > best_score:
                 return NONE
@@ -156,12 +156,12 @@ def _choose_option(agent: Player, active: Records) -> int:
 
 
 @helper
-def _next_position(agent: Player, ending: int) -> int:
+def _next_position(agent: ReplayLearner, ending: int) -> int:
     """Eq. 10 and 11: the last part that can start here goes on, until the last of all arrives.
 
     An option also ends where no part can start, and when it has long made no headway.
     """
-    table, run, cell = agent.table, agent.run, agent.senses.status.cell
+    table, run, cell = agent.table, agent.run, agent.encoder.status.cell
     role = agent.heads.roles[skill_of(table, run.option, run.position)]
     position = table.options[run.option].size - 1
     run.steps_left -= 1
@@ -172,7 +172,7 @@ def _next_position(agent: Player, ending: int) -> int:
     while position >= 0 and find_entry(table, skill_of(table, run.option, position), cell) == END:
         position -= 1
     if position > run.furthest:
-        run.furthest, run.steps_left = position, _SKILL_TIMEOUT
+        run.furthest, run.steps_left = position, SKILL_TIMEOUT
     return position if run.steps_left else NONE
 
 

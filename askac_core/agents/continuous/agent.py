@@ -5,8 +5,8 @@ from abc import abstractmethod
 import numpy as np
 
 from askac_core.agents.base import Agent
+from askac_core.agents.continuous.encoder import STATUS, TUNED, Encoder
 from askac_core.agents.continuous.features import Weights, estimate_all, new_features
-from askac_core.agents.continuous.senses import STATUS, TUNED, Senses
 from askac_core.compiled import NONE, Arrays, Floats, Ints, Records, new_record, restored, saved
 from askac_core.compiled.random import new_generator
 from askac_core.errors import InputError
@@ -28,7 +28,7 @@ class ContinuousAgent(Agent):
         self.params = params
         self.actions = len(world.actions)
         self.cells = params.fineness**2
-        self.senses = Senses(
+        self.encoder = Encoder(
             Aggregation.over(world.low, world.high, params.fineness),
             TransitionGraph.empty(self.cells, self.actions),
             new_features(params, len(world.low)),
@@ -36,7 +36,7 @@ class ContinuousAgent(Agent):
             new_record(STATUS),
             new_generator(params.seed, "agent"),
         )
-        self._tune_senses()
+        self._tune_encoder()
 
     @property
     @abstractmethod
@@ -45,43 +45,43 @@ class ContinuousAgent(Agent):
 
     @property
     def graph(self) -> TransitionGraph:
-        return self.senses.graph
+        return self.encoder.graph
 
     @property
     def state(self) -> int:
-        return int(self.senses.status["cell"])
+        return int(self.encoder.status["cell"])
 
-    def _tune_senses(self) -> None:
+    def _tune_encoder(self) -> None:
         for name in TUNED:
-            self.senses.status[name] = getattr(self.params, name)
+            self.encoder.status[name] = getattr(self.params, name)
 
     def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
-        if self.senses.status["news"] & FULL:
-            self.senses = self.senses._replace(graph=self.graph.with_room())
+        if self.encoder.status["news"] & FULL:
+            self.encoder = self.encoder._replace(graph=self.graph.with_room())
         return []
 
     def retune(self, params: Params, now: Moment) -> list[Event]:
         self.params = params
-        self._tune_senses()
+        self._tune_encoder()
         return []
 
     def notice_change(self) -> None:
         raise InputError("A continuous world cannot change during a run.")
 
-    def _lasting_senses(self) -> Senses:
-        return self.senses._replace(**dict.fromkeys(_NOT_SAVED))  # type: ignore[arg-type]
+    def _lasting_encoder(self) -> Encoder:
+        return self.encoder._replace(**dict.fromkeys(_NOT_SAVED))  # type: ignore[arg-type]
 
     def save(self) -> Arrays:
-        return saved(self._lasting_senses())
+        return saved(self._lasting_encoder())
 
     def load(self, arrays: Arrays) -> None:
-        kept = {name: getattr(self.senses, name) for name in _NOT_SAVED}
-        self.senses = restored(self._lasting_senses(), arrays)._replace(**kept)
+        kept = {name: getattr(self.encoder, name) for name in _NOT_SAVED}
+        self.encoder = restored(self._lasting_encoder(), arrays)._replace(**kept)
 
     def estimates(self, weights: Weights, cells: Ints | list[int]) -> Floats:
         """A row for each cell, and a column for each of the weights' columns."""
         result = np.empty((len(cells), weights.shape[1]))
-        estimate_all(self.senses.features, weights, self.senses.grid.latest[cells], result)
+        estimate_all(self.encoder.features, weights, self.encoder.grid.latest[cells], result)
         return result
 
     def values(self) -> Floats:
@@ -94,7 +94,7 @@ class ContinuousAgent(Agent):
         cells = self.graph.visited()
         nodes = np.zeros(len(cells), NODE)
         nodes["state"], nodes["community"], nodes["entropy"] = cells, NONE, np.nan
-        nodes["x"], nodes["y"] = self.senses.grid.centres(cells).T
+        nodes["x"], nodes["y"] = self.encoder.grid.centres(cells).T
         nodes["value"] = self.values()[cells]
         nodes["visits"] = self.graph.places["visits"][cells]
         nodes["goal"] = self.graph.places["goal"][cells]
@@ -104,10 +104,10 @@ class ContinuousAgent(Agent):
         return connectivity_graph(self.graph.transitions(), self.params)
 
     def facts(self) -> dict[str, float]:
-        return {"training_steps": 0, **self.senses.grid.measures()}
+        return {"training_steps": 0, **self.encoder.grid.measures()}
 
     def action_values(self, state: int) -> list[float]:
-        if not self.senses.grid.visited[state]:
+        if not self.encoder.grid.visited[state]:
             return [0.0] * self.actions
         return self.estimates(self.action_weights, [state])[0, : self.actions].tolist()
 

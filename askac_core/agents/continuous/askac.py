@@ -3,7 +3,7 @@
 import numpy as np
 
 from askac_core.agents.continuous.skill_agent import SkillAgent
-from askac_core.agents.continuous.skillset import GOAL, Plan
+from askac_core.agents.continuous.skillset import GOAL, WantedSkill
 from askac_core.agents.methods import SUBGOAL_RULES
 from askac_core.agents.partition import Partition, Seen
 from askac_core.compiled import (
@@ -41,7 +41,10 @@ class AskaAgent(SkillAgent):
         return self._detect_and_adopt(now, now.episode) if self._is_due(now.episode) else []
 
     def _is_due(self, episodes_ended: int) -> bool:
-        first_success = self.replay.marks["successes"] and not len(self.repertoire.table.options)
+        found = np.count_nonzero(self.repertoire.table.options["size"] == 1) - len(
+            self.given.wanted
+        )
+        first_success = self.replay.marks["successes"] and not found
         appointment = self.partition.detector.next_appointment(episodes_ended - 1, self.params)
         # A few new edges are taken in too, but ever less often.
         growth = 1 if episodes_ended >= 2 * self.partition.episodes_ended else _GROWTH
@@ -63,10 +66,10 @@ class AskaAgent(SkillAgent):
         self._edges, self._edge_count = edges, int(self.graph.totals["edge_changes"])
         if self.replay.marks["successes"]:
             own_rule = self.params.subgoal_rule == "borders"
-            events += self.adopt(self._border_plans() if own_rule else self._subgoal_plans(), now)
+            events += self.adopt(self._border_skills() if own_rule else self._subgoal_skills(), now)
         return events
 
-    def _border_plans(self) -> list[Plan]:
+    def _border_skills(self) -> list[WantedSkill]:
         """A whole border is the subgoal: a ball cannot be relied on to hit one cell."""
         communities, goals = self.partition.communities, self.graph.places["goal"]
         moves = self.graph.transitions()
@@ -74,25 +77,25 @@ class AskaAgent(SkillAgent):
         pairs = np.column_stack([communities[moves["state"]], targets])
         known = (pairs[:, 0] != NONE) & (moves["success"] | (targets != NONE))
         return [
-            Plan(a, b, communities == a, goals if b == GOAL else communities == b)
+            WantedSkill(a, b, communities == a, goals if b == GOAL else communities == b)
             for a, b in np.unique(pairs[known], axis=0).tolist()
             if a != b
         ]
 
-    def _subgoal_plans(self) -> list[Plan]:
+    def _subgoal_skills(self) -> list[WantedSkill]:
         """The skills of a user's subgoal rule, each to a single cell."""
         seen = Seen(self.graph, self.partition.episodes_ended, self.values)
         rule = SUBGOAL_RULES[self.params.subgoal_rule]
         subgoals = rule(self.partition.communities, seen, self.params)
         cells, goals = np.arange(self.cells), self.graph.places["goal"]
-        plans, near_goal = [], np.zeros(self.cells, bool)
+        wanted, near_goal = [], np.zeros(self.cells, bool)
         for row, cell in enumerate(subgoals.states.tolist()):
             members = np.isin(cells, subgoals.members[slice(*subgoals.bounds[row : row + 2])])
             if goals[cell]:
                 near_goal |= members
             else:
-                plans.append(Plan(cell, cell, members & (cells != cell), cells == cell))
-        return [*plans, Plan(0, GOAL, near_goal, goals)]
+                wanted.append(WantedSkill(cell, cell, members & (cells != cell), cells == cell))
+        return [*wanted, WantedSkill(0, GOAL, near_goal, goals)]
 
     def nodes(self) -> Records:
         nodes = super().nodes()

@@ -4,7 +4,7 @@ on, until the chain reaches the start."""
 import numpy as np
 
 from askac_core.agents.continuous.skill_agent import SkillAgent
-from askac_core.agents.continuous.skillset import GOAL, Plan
+from askac_core.agents.continuous.skillset import GOAL, WantedSkill
 from askac_core.compiled import (
     NONE,
     Arrays,
@@ -48,7 +48,7 @@ class ChainingAgent(SkillAgent):
             return []
         self._link[self._classify() & (self._link == NONE)] = self._link.max() + 1
         self._tried[:] = self._worked[:] = self._hits[:] = 0
-        return self.adopt([self._plan(link) for link in range(self._link.max() + 1)], now)
+        return self.adopt([self._skill(link) for link in range(self._link.max() + 1)], now)
 
     def _classify(self) -> Flags:
         """A Parzen classifier: from most of the places nearby, the target was reached in time."""
@@ -59,12 +59,14 @@ class ChainingAgent(SkillAgent):
             gaussian_filter(counts.reshape(fineness, fineness), _SMOOTHING * fineness, truncate=2)
             for counts in (self._worked, self._tried)
         )
-        return (2 * worked > tried).ravel() & self.senses.grid.visited
+        return (2 * worked > tried).ravel() & self.encoder.grid.visited
 
-    def _plan(self, link: int) -> Plan:
+    def _skill(self, link: int) -> WantedSkill:
         if link == 0:
-            return Plan(link, GOAL, self._link == link, self.graph.places["goal"])
-        return Plan(link, link - 1, self._link == link, (self._link >= 0) & (self._link < link))
+            return WantedSkill(link, GOAL, self._link == link, self.graph.places["goal"])
+        return WantedSkill(
+            link, link - 1, self._link == link, (self._link >= 0) & (self._link < link)
+        )
 
     def nodes(self) -> Records:
         """Initiation sets take the place of communities."""

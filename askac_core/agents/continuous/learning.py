@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askac_core.agents.continuous.features import Weights, encode, estimate, is_local
-from askac_core.agents.continuous.replay import Replay, oldest
-from askac_core.agents.continuous.senses import (
-    Senses,
+from askac_core.agents.continuous.encoder import (
+    Encoder,
     is_terminal,
     learning_rate,
     step_worth,
     value_bounds,
     worth,
 )
+from askac_core.agents.continuous.features import Weights, encode, estimate, is_local
+from askac_core.agents.continuous.replay import Replay, oldest
 from askac_core.compiled import NONE, Flags, Record, Records, fields, helper, kernel
 from askac_core.skills.table import OptionTable, menu, menu_size
 from askac_core.worlds.base import SUCCESS
@@ -72,11 +72,11 @@ class _Lesson(NamedTuple):
 
 @kernel
 def sweep(
-    senses: Senses, replay: Replay, table: OptionTable, heads: Heads, first: int, last: int
+    encoder: Encoder, replay: Replay, table: OptionTable, heads: Heads, first: int, last: int
 ) -> None:
     """Learn from the steps between two states, last one first, with Peng's λ-returns."""
-    status, tuning, features = senses.status, heads.tuning, senses.features
-    alpha, anchor = learning_rate(senses), _ANCHOR * is_local(features)
+    status, tuning, features = encoder.status, heads.tuning, encoder.features
+    alpha, anchor = learning_rate(encoder), _ANCHOR * is_local(features)
     lowest, highest = value_bounds(status)
     prize = tuning.subgoal_worth * step_worth(status)
     flat_return = best_return = 0.0

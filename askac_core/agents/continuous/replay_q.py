@@ -1,6 +1,6 @@
 """Q(λ) with replay: all that the agents with skills do before they have any."""
 
-from askac_core.agents.continuous.acting import RUN, Player
+from askac_core.agents.continuous.acting import RUN, ReplayLearner
 from askac_core.agents.continuous.agent import ContinuousAgent
 from askac_core.agents.continuous.features import Weights
 from askac_core.agents.continuous.learning import ACTION_HEAD, TUNED, TUNING, Heads
@@ -27,7 +27,7 @@ class ReplayAgent(ContinuousAgent):
     def __init__(self, world: ContinuousWorld, params: Params) -> None:
         super().__init__(world, params)
         self.replay = Replay.empty(params.replay_capacity, len(world.low))
-        self.skillset = Skillset(self.cells, self.senses.features.size, self.actions)
+        self.skillset = Skillset(self.cells, self.encoder.features.size, self.actions)
         self.repertoire = self.skillset.repertoire
         self.run = new_record(RUN, option=NONE, next_position=NONE)
         self._tune()
@@ -37,10 +37,12 @@ class ReplayAgent(ContinuousAgent):
         self._rule = new_rule(self.params, enabled=False)
 
     @property
-    def arrays(self) -> Player:
+    def arrays(self) -> ReplayLearner:
         skills = self.skillset
         heads = Heads(skills.weights, skills.targets, skills.roles, skills.returns, self._tuning)
-        return Player(self.senses, self.replay, self.repertoire.table, heads, self.run, self._rule)
+        return ReplayLearner(
+            self.encoder, self.replay, self.repertoire.table, heads, self.run, self._rule
+        )
 
     @property
     def action_weights(self) -> Weights:

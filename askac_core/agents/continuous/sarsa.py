@@ -6,9 +6,8 @@ import numpy as np
 
 from askac_core.agents import base
 from askac_core.agents.continuous.agent import ContinuousAgent, packed, unpacked
-from askac_core.agents.continuous.features import Weights, estimate, is_local
-from askac_core.agents.continuous.senses import (
-    Senses,
+from askac_core.agents.continuous.encoder import (
+    Encoder,
     arrive,
     encode_here,
     epsilon_greedy,
@@ -18,6 +17,7 @@ from askac_core.agents.continuous.senses import (
     value_bounds,
     worth,
 )
+from askac_core.agents.continuous.features import Weights, estimate, is_local
 from askac_core.compiled import (
     Arrays,
     Floats,
@@ -39,7 +39,7 @@ _FAINTEST_GLOBAL_TRACE = 1e-9  # these start small, since every feature shares e
 
 
 class Sarsa(NamedTuple):
-    senses: Senses
+    encoder: Encoder
     weights: Weights
     traces: Weights
     traced: Ints  # (feature, action) rows of the traces that are not 0
@@ -48,9 +48,9 @@ class Sarsa(NamedTuple):
 
 @kernel
 def _learn_and_plan(agent: Sarsa, clock: Record) -> None:
-    senses, status, plan = agent.senses, agent.senses.status, agent.plan
-    active = senses.features.active[: encode_here(senses)]
-    plan.action = epsilon_greedy(senses, active, agent.weights)
+    encoder, status, plan = agent.encoder, agent.encoder.status, agent.plan
+    active = encoder.features.active[: encode_here(encoder)]
+    plan.action = epsilon_greedy(encoder, active, agent.weights)
     if clock.steps:
         target = worth(status, clock.last_reward, clock.ending)
         if not is_terminal(clock.ending):
@@ -58,7 +58,7 @@ def _learn_and_plan(agent: Sarsa, clock: Record) -> None:
         decay = status.gamma * status.trace_decay if clock.ending == GOING else 0.0
         lowest, highest = value_bounds(status)
         error = min(max(target - plan.q, lowest - highest), highest - lowest)
-        _follow_traces(agent, learning_rate(senses) * error, decay)
+        _follow_traces(agent, learning_rate(encoder) * error, decay)
     if clock.ending == GOING:
         plan.q = estimate(active, agent.weights, plan.action)
         for feature in active:
@@ -67,7 +67,7 @@ def _learn_and_plan(agent: Sarsa, clock: Record) -> None:
 
 @helper
 def _follow_traces(agent: Sarsa, change: float, decay: float) -> None:
-    local = is_local(agent.senses.features)
+    local = is_local(agent.encoder.features)
     faintest = _FAINTEST_LOCAL_TRACE if local else _FAINTEST_GLOBAL_TRACE
     kept = 0
     for row in range(agent.plan.traced):
@@ -90,13 +90,13 @@ def _leave_trace(agent: Sarsa, feature: Record) -> None:
     if earlier == 0:
         agent.traced[plan.traced, 0], agent.traced[plan.traced, 1] = feature.index, plan.action
         plan.traced += 1
-    local = is_local(agent.senses.features)
+    local = is_local(agent.encoder.features)
     agent.traces[feature.index, plan.action] = feature.gain if local else feature.gain + earlier
 
 
 @base.begin.register(Sarsa)
 def _begin(agent: Sarsa, clock: Record, observation: Floats) -> int:
-    arrive(agent.senses, clock, observation)
+    arrive(agent.encoder, clock, observation)
     _learn_and_plan(agent, clock)
     return base.DECISION_DUE
 
@@ -108,27 +108,27 @@ def _act(agent: Sarsa, clock: Record) -> tuple[int, int]:
 
 @base.observe.register(Sarsa)
 def _observe(agent: Sarsa, clock: Record, observation: Floats) -> int:
-    signals = move(agent.senses, clock, observation)
+    signals = move(agent.encoder, clock, observation)
     _learn_and_plan(agent, clock)
     return signals | base.DECISION_DUE
 
 
 @base.whereabouts.register(Sarsa)
 def _whereabouts(agent: Sarsa) -> int:
-    return agent.senses.status.cell
+    return agent.encoder.status.cell
 
 
 class SarsaAgent(ContinuousAgent):
     def __init__(self, world: ContinuousWorld, params: Params) -> None:
         super().__init__(world, params)
-        self._weights = np.zeros((self.senses.features.size, self.actions), np.float32)
+        self._weights = np.zeros((self.encoder.features.size, self.actions), np.float32)
         self._traces = np.zeros_like(self._weights)
         self._traced = np.zeros((self._weights.size, 2), np.uint32)
         self._plan = new_record(_PLAN)
 
     @property
     def arrays(self) -> Sarsa:
-        return Sarsa(self.senses, self._weights, self._traces, self._traced, self._plan)
+        return Sarsa(self.encoder, self._weights, self._traces, self._traced, self._plan)
 
     @property
     def action_weights(self) -> Weights:

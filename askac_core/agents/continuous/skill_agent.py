@@ -2,25 +2,43 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from askac_core.agents import given_skills
+from askac_core.agents.continuous.export import GivenSkills, exported
 from askac_core.agents.continuous.learning import sweep
 from askac_core.agents.continuous.replay_q import ReplayAgent
-from askac_core.agents.continuous.skillset import Plan
+from askac_core.agents.continuous.skillset import WantedSkill
+from askac_core.agents.saved_skills import Skills
 from askac_core.agents.with_skills import WithSkills
 from askac_core.compiled import NONE, Floats, Ints, Record, Records
 from askac_core.graphs.connectivity import beaten_path, transition_counts
+from askac_core.params import Params
 from askac_core.record.events import Coupled, Event
 from askac_core.record.reports import Verdict
 from askac_core.record.snapshot import Moment
 from askac_core.skills import coupling
 from askac_core.skills.refusals import Refusal, judge_entropy, wants_coupling
+from askac_core.worlds.base import ContinuousWorld
 
 _SLACK = 0.01  # of reward_scale: by how much a complex's next skill may trail the best one
 
 
 class SkillAgent(WithSkills, ReplayAgent):
+    def __init__(self, world: ContinuousWorld, params: Params) -> None:
+        super().__init__(world, params)
+        self.given = GivenSkills([], {})
+        if params.skills:
+            self.given = GivenSkills.of(given_skills.by_name(params.skills), world, params)
+
+    def start(self, now: Moment, moves: Records | None) -> list[Event]:
+        events = self.adopt([], now) if self.given.wanted else []
+        for target, weights in self.given.weights.items():
+            self.skillset.set_action_weights(target, weights)
+        return events
+
     @abstractmethod
     def reorganise(self, now: Moment) -> list[Event]:
         """After an episode: call `adopt` if other skills are wanted now."""
@@ -43,14 +61,14 @@ class SkillAgent(WithSkills, ReplayAgent):
                 events.append(self._couple(situation, verdict, now))
         return events
 
-    def adopt(self, plans: list[Plan], now: Moment) -> list[Event]:
-        """Make these the only skills. If any is new, teach them all that is remembered."""
+    def adopt(self, wanted: list[WantedSkill], now: Moment) -> list[Event]:
+        """Keep just these and the given skills. If any is new, replay all that is remembered."""
         counts, known = transition_counts(self.graph.transitions(), self.cells), len(self.options())
-        events = self.skillset.replace(plans, counts, now)
+        events = self.skillset.replace([*self.given.wanted, *wanted], counts, now)
         self.run["next_position"] = NONE
         if len(self.options()) > known:
             agent, newest = self.arrays, self.replay.marks["newest"]
-            sweep(agent.senses, agent.replay, agent.table, agent.heads, 0, newest)
+            sweep(agent.encoder, agent.replay, agent.table, agent.heads, 0, newest)
         self.skillset.appraise(self.estimates)
         return events
 
@@ -96,13 +114,19 @@ class SkillAgent(WithSkills, ReplayAgent):
     def _skill_estimates(self, option: int, cells: Ints | list[int]) -> Floats:
         return self.estimates(self.skillset.weights[self.skillset.roles["head"][option]], cells)
 
+    def _action_values_of(self, option: int, cells: list[int]) -> Floats:
+        return self._skill_estimates(option, cells)[:, :-1]
+
+    def skills(self, world: Any) -> Skills:
+        return exported(self.skillset, self._action_values_of, world, self.params)
+
     def option_values(self) -> dict[int, float]:
         options = self.repertoire.options_at(self.state)
         return {option: self._skill_estimates(option, [self.state]).item(-1) for option in options}
 
     def policy_and_route(self, option: int, start: int | None) -> tuple[list[int], list[int]]:
         repertoire = self.repertoire
-        values = self._skill_estimates(option, repertoire.initiation(option))[:, :-1]
+        values = self._action_values_of(option, repertoire.initiation(option))
         actions = np.where(np.ptp(values, axis=1) > 0, values.argmax(axis=1), NONE)
         counts = transition_counts(self.graph.transitions(), self.cells)
         route = [] if start is None else [start]

@@ -38,13 +38,14 @@ _HEADS_AN_ORIGIN = 2**20  # a skill's key is origin × this + head
 
 
 @dataclass(frozen=True)
-class Plan:
+class WantedSkill:
     """A skill that is wanted. It stays the same skill while `origin` and `target` do."""
 
     origin: int
     target: int
     initiation: Flags  # by cell
     arrival: Flags  # by cell: where it has succeeded; for the goal, where episodes have
+    ending: int = NONE  # a cell where it is known to arrive, though this agent has not seen it
 
 
 class Skillset:
@@ -59,25 +60,28 @@ class Skillset:
         self.borders = np.zeros(cells, bool)  # where some skill has been seen to arrive
         self._target_of_head = np.array([_NO_TARGET, GOAL])
 
-    def replace(self, plans: list[Plan], counts: "csr_array", now: Moment) -> list[Event]:
+    def replace(self, wanted: list[WantedSkill], counts: "csr_array", now: Moment) -> list[Event]:
         """Make these the only skills, leaving out any whose arrival was never seen.
 
         `counts` has the transitions from cell to cell. Values are unknown until `appraise`.
         """
         into = counts.T
-        arrivals = [into @ plan.initiation * plan.arrival for plan in plans]
-        plans = [plan for plan, seen in zip(plans, arrivals, strict=True) if seen.any()]
+        arrivals = [into @ skill.initiation * skill.arrival for skill in wanted]
+        for skill, seen in zip(wanted, arrivals, strict=True):
+            if skill.ending != NONE:
+                seen[skill.ending] += 1
+        wanted = [skill for skill, seen in zip(wanted, arrivals, strict=True) if seen.any()]
         arrivals = [seen for seen in arrivals if seen.any()]
-        heads = self._assign_heads(plans)
+        heads = self._assign_heads(wanted)
         self.borders = np.any([np.zeros_like(self.borders), *arrivals], axis=0)
 
         endings = dict(zip(*self._keys_and_endings(), strict=True))
         keys, subgoals = [], []
-        for plan, head, seen in zip(plans, heads, arrivals, strict=True):
-            keys.append(plan.origin * _HEADS_AN_ORIGIN + head)
+        for skill, head, seen in zip(wanted, heads, arrivals, strict=True):
+            keys.append(skill.origin * _HEADS_AN_ORIGIN + head)
             ending = endings.get(keys[-1], NONE)
             subgoals.append(ending if ending != NONE and seen[ending] else seen.argmax())
-        members = [np.flatnonzero(plan.initiation) for plan in plans]
+        members = [np.flatnonzero(skill.initiation) for skill in wanted]
         return self._set_skills(np.array(keys, np.int64), np.array(subgoals), members, now)
 
     def review(self, slack: float, now: Moment) -> list[Event]:
@@ -109,21 +113,24 @@ class Skillset:
         skills = self._skills()
         return self.repertoire.table.options["key"][skills], self.roles["ending"][skills]
 
-    def _assign_heads(self, plans: list[Plan]) -> list[int]:
+    def _assign_heads(self, wanted: list[WantedSkill]) -> list[int]:
         """A target keeps its head. One that is given up now is free for the next call."""
         head_of = {target: head for head, target in enumerate(self._target_of_head.tolist())}
         free = (np.flatnonzero(self._target_of_head[1:] == _NO_TARGET) + 1).tolist()
-        for plan in plans:
-            if plan.target not in head_of:
-                head_of[plan.target] = free.pop() if free else max(head_of.values()) + 1
-        heads = [head_of[plan.target] for plan in plans]
+        for skill in wanted:
+            if skill.target not in head_of:
+                head_of[skill.target] = free.pop() if free else max(head_of.values()) + 1
+        heads = [head_of[skill.target] for skill in wanted]
         self._make_room(max([GOAL_HEAD, *heads]) + 1)
         unused = np.setdiff1d(np.flatnonzero(self._target_of_head >= 0), heads)
         self.weights[unused], self._target_of_head[unused] = 0, _NO_TARGET
         self.targets[:] = False
-        for plan, head in zip(plans, heads, strict=True):
-            self._target_of_head[head], self.targets[head] = plan.target, plan.arrival
+        for skill, head in zip(wanted, heads, strict=True):
+            self._target_of_head[head], self.targets[head] = skill.target, skill.arrival
         return heads
+
+    def set_action_weights(self, target: int, weights: Weights) -> None:
+        self.weights[self._target_of_head.tolist().index(target), :, :-1] = weights
 
     def _make_room(self, heads: int) -> None:
         if heads <= len(self.weights):

@@ -37,7 +37,7 @@ _LEAST_ALPHA_LEFT = 0.25
 _GLOBAL_RATE = 0.1  # each update of such features changes the value of every state
 
 
-class Senses(NamedTuple):
+class Encoder(NamedTuple):
     grid: Aggregation
     graph: TransitionGraph
     features: Features
@@ -47,26 +47,26 @@ class Senses(NamedTuple):
 
 
 @helper
-def arrive(senses: Senses, clock: Record, observation: Floats) -> None:
+def arrive(encoder: Encoder, clock: Record, observation: Floats) -> None:
     """Be placed at the start of an episode."""
-    status, episodes = senses.status, float(clock.episodes_ended)
-    status.cell = aggregate(senses.grid, observation)
+    status, episodes = encoder.status, float(clock.episodes_ended)
+    status.cell = aggregate(encoder.grid, observation)
     status.alpha_left = max(status.alpha_decay**episodes, _LEAST_ALPHA_LEFT)
     status.epsilon_left = status.epsilon_decay**episodes
-    senses.graph.places[status.cell].visits += 1
+    encoder.graph.places[status.cell].visits += 1
 
 
 @helper
-def move(senses: Senses, clock: Record, observation: Floats) -> int:
+def move(encoder: Encoder, clock: Record, observation: Floats) -> int:
     """Add the last step to the graph. Returns the signals that it gives."""
-    status, terminal = senses.status, is_terminal(clock.ending)
-    origin, status.cell = status.cell, aggregate(senses.grid, observation)
+    status, terminal = encoder.status, is_terminal(clock.ending)
+    origin, status.cell = status.cell, aggregate(encoder.grid, observation)
     if not terminal:
         status.dearest = max(status.dearest, abs(clock.last_reward))
         status.steps_pay |= clock.last_reward > 0
     success = clock.ending == SUCCESS
     seen = Transition(origin, clock.action, clock.last_reward, status.cell, terminal, success)
-    status.news = transitions.record(senses.graph, seen, clock.step)
+    status.news = transitions.record(encoder.graph, seen, clock.step)
     signals = base.NEW_EDGE if status.news & transitions.NEW_EDGE else 0
     return signals | (base.NEEDS_ATTENTION if status.news & transitions.FULL else 0)
 
@@ -98,20 +98,20 @@ def value_bounds(status: Record) -> tuple[float, float]:
 
 
 @helper
-def learning_rate(senses: Senses) -> float:
-    share = 1.0 if is_local(senses.features) else _GLOBAL_RATE
-    return share * senses.status.alpha * senses.status.alpha_left
+def learning_rate(encoder: Encoder) -> float:
+    share = 1.0 if is_local(encoder.features) else _GLOBAL_RATE
+    return share * encoder.status.alpha * encoder.status.alpha_left
 
 
 @helper
-def encode_here(senses: Senses) -> int:
-    return encode(senses.features, senses.grid.latest[senses.status.cell])
+def encode_here(encoder: Encoder) -> int:
+    return encode(encoder.features, encoder.grid.latest[encoder.status.cell])
 
 
 @helper
-def epsilon_greedy(senses: Senses, active: Records, weights: Weights) -> int:
-    if uniform(senses.generator) < senses.status.epsilon * senses.status.epsilon_left:
-        return below(senses.generator, len(senses.values))
-    for action in range(len(senses.values)):
-        senses.values[action] = estimate(active, weights, action)
-    return random_argmax(senses.generator, senses.values)
+def epsilon_greedy(encoder: Encoder, active: Records, weights: Weights) -> int:
+    if uniform(encoder.generator) < encoder.status.epsilon * encoder.status.epsilon_left:
+        return below(encoder.generator, len(encoder.values))
+    for action in range(len(encoder.values)):
+        encoder.values[action] = estimate(active, weights, action)
+    return random_argmax(encoder.generator, encoder.values)
