@@ -49,13 +49,14 @@ def run(
         The folder for episodes.csv, summary.json and the session.
     """
     choices = checked(params, own)
+    unit = "Steps" if "budget" in choices else "Episodes"
     load_plugins(plugin)
     with progress_bar() as show:
         from askac_core.experiments.api import run
         from askac_core.service.precompile import precompile
 
         with precompile():
-            summary = run(world, out=out, progress=partial(show, "Episodes"), **choices).summary
+            summary = run(world, out=out, progress=partial(show, unit), **choices).summary
     for note in summary["notes"]:
         print(note)
     print(
@@ -235,11 +236,12 @@ def export(
     folders
         What `askac run` or `askac sweep` wrote, or a session file. Several runs go side by side.
     figure
-        graph, entropy, value, visits, tree, dendrogram, curves, why, robustness, convergence,
-        heatmap, table, animation or events.
+        Of a run: graph, entropy, value, visits, tree, dendrogram, why, animation or events.
+        Of a sweep: robustness, convergence, heatmap, runs or methods. Of
+        either: curves or table.
     to
-        A file whose name ends in .pdf, .svg, .png or .csv; .graphml for graph, .tex for table,
-        .gif for animation, .jsonl for events.
+        A file whose name ends in .pdf, .svg, .png or .csv; .graphml for graph, .tex for a table or
+        methods, .gif for animation, .jsonl for events.
     overwrite
         Replace files that exist.
     """

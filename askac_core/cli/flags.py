@@ -51,7 +51,8 @@ def checked(flags: Any, own: Iterable[str]) -> dict[str, Any]:
     if twice := choices.keys() & assigned.keys():
         raise InputError(f"{min(twice)} is given twice.")
     choices |= assigned
-    Params.checked({name: at for name, at in choices.items() if name in Params.model_fields})
+    simple = Params.model_fields.keys() - {"tasks"}  # which may also be a list
+    Params.checked({name: at for name, at in choices.items() if name in simple})
     return choices
 
 
@@ -92,7 +93,9 @@ def _flag(setting: Setting) -> Any:
     parameter = Parameter(
         help=f"{setting.help} [{setting.range}; default: {default}]",
         group=setting.group.capitalize(),
-        metavar={int: "N", float: "X"}.get(setting.type, "NAME"),
+        metavar="FILE"
+        if setting.name == "skills"
+        else {int: "N", float: "X"}.get(setting.type, "NAME"),
         negative=f"--no-{setting.name.replace('_', '-')}" if switch else (),
     )
     return Annotated[bool | None if switch else str | None, parameter]

@@ -11,9 +11,9 @@ from askac_core.experiments import folders
 from askac_core.experiments.files import require_unused
 from askac_core.experiments.results import RunResult, SweepResult
 from askac_core.experiments.runs import Progress, RunData, run_recipe
+from askac_core.experiments.sweeps.arguments import unpacked, with_skills_read
 from askac_core.experiments.sweeps.folder import SweepFolder
 from askac_core.experiments.sweeps.studies import plan_of
-from askac_core.worlds.catalog import world_and_rest
 
 
 def run(
@@ -31,11 +31,10 @@ def run(
     keywords are parameters, such as episodes, seed, rho and entropy_threshold. With `out`, the
     result is also saved in that folder.
     """
-    world, choices = world_and_rest(world, choices)
-    recipe = Recipe.make(world, agent=agent, **choices)
+    recipe = Recipe.make(world, agent=agent, **unpacked(with_skills_read(choices)))
     if out is not None:
         require_unused(out)
-    result = run_recipe(recipe, progress)
+    result = run_recipe(recipe, progress, with_skills=True)
     if out is not None:
         result.save(out)
     return RunResult.of(result)

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import statistics
 from askac_core.experiments.statistics import Estimate, Floats
-from askac_core.figures.outcome import coverage, last_tenth
+from askac_core.figures.outcome import coverage, episodes_by_task, last_tenth
+from askac_core.record.events import TaskBegan, Tested
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
 
@@ -42,19 +43,28 @@ METRICS = {
     "coverage": "Share of states seen",
     "total_episodes": "Episodes",
 }
+# The same two, of a run with greedy test episodes.
+TEST_COLUMNS = ("steps", "decisions", "reward", "success")
+TEST_METRICS = {
+    "test_steps": "Steps in the last test",
+    "test_reward": "Reward in the last test",
+    "test_success": "Success in the last test",
+    "test_area": "Area under the test curve",
+}
 
-_SHARES = {"success", "final_success", "converged"}
-_SIGNED = {"reward", "final_reward", "area_under_curve"}
-_OF_SUCCESS = ("final_success", "converged", "convergence_episodes")
+_SHARES = {"success", "final_success", "test_success", "converged"}
+_SIGNED = {"reward", "final_reward", "area_under_curve", "test_reward", "test_area"}
+_OF_SUCCESS = {"final_success", "test_success", "converged", "convergence_episodes"}
 _CONVERGENCE_WINDOW = 10
 _CONVERGENCE_MARGIN = 1.5
 
 
 def measure(recipe: Recipe, history: History, end: Snapshot) -> dict[str, Any]:
     """Every one of METRICS, ready for JSON. None is for what cannot be known in this world."""
-    world, episodes = recipe.world, history.episodes
-    final = last_tenth(episodes)
-    converged_at = convergence(episodes, world.optimal_steps)
+    world, params, episodes = recipe.world, recipe.params, history.episodes
+    tasks = episodes_by_task(world, params, history)
+    final = np.concatenate([task.final for task in tasks])
+    times = [convergence(task.all, task.shortest) for task in tasks]
     measured = {
         **{
             f"final_{column}": float(final[column].mean())
@@ -62,16 +72,59 @@ def measure(recipe: Recipe, history: History, end: Snapshot) -> dict[str, Any]:
             if f"final_{column}" in METRICS
         },
         # Leaving out the runs that never converge would flatter an agent that seldom does.
-        "convergence_episodes": converged_at or len(episodes),
-        "converged": converged_at is not None,
+        "convergence_episodes": max(at or len(t.all) for at, t in zip(times, tasks, strict=True)),
+        "converged": None not in times,
         "total_steps": int(episodes["steps"].sum()),
         "training_steps": int(episodes["training_steps"].sum()),
         **end.counts,
-        "area_under_curve": float(episodes["reward"].mean()),
+        "area_under_curve": _area(history, by_steps=params.budget > 0),
         "coverage": coverage(world, end),
         "total_episodes": len(episodes),
     }
-    return measured if world.knows_success else measured | dict.fromkeys(_OF_SUCCESS)
+    if params.test_every:
+        measured |= _of_tests(history)
+    unknown = () if world.knows_success else measured.keys() & _OF_SUCCESS
+    return measured | dict.fromkeys(unknown)
+
+
+def uncut_rows(history: History) -> NDArray[np.intp]:
+    """For each episode of a run with a budget, the row that stands for its steps in a curve.
+
+    That is its own, unless the budget cut it short and so made it look quick. Then it is the one
+    before.
+    """
+    tasks = history.tasks()
+    is_last, is_first = np.diff(tasks, append=0) != 0, np.diff(tasks, prepend=0) != 0
+    return np.arange(len(tasks)) - (is_last & ~is_first & ~history.episodes["success"])
+
+
+def _area(history: History, by_steps: bool) -> float:
+    reward, steps = history.episodes["reward"], history.episodes["steps"]
+    return float(
+        np.average(reward[uncut_rows(history)], weights=steps) if by_steps else reward.mean()
+    )
+
+
+def tests_of(history: History) -> dict[str, NDArray[Any]]:
+    """Columns with a row for each greedy test episode."""
+    tests = [event for event in history.events if isinstance(event, Tested)]
+    return {name: np.array([getattr(at, name) for at in tests]) for name in ("step", *TEST_COLUMNS)}
+
+
+def _of_tests(history: History) -> dict[str, float | None]:
+    tests = tests_of(history)
+    if not len(tests["step"]):
+        return dict.fromkeys(TEST_METRICS)
+    # The last test of each task, which may fall on the very step at which the next begins.
+    began = [event.step for event in history.events if isinstance(event, TaskBegan)]
+    last = np.flatnonzero(np.diff(np.searchsorted(began, tests["step"]), append=-1))
+    return {
+        **{
+            f"test_{name}": float(tests[name][last].mean())
+            for name in ("steps", "reward", "success")
+        },
+        "test_area": float(tests["reward"].mean()),
+    }
 
 
 def convergence(episodes: NDArray[Any], optimal_steps: float | None) -> int | None:

@@ -9,23 +9,26 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from askac_core import __version__
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
+from askac_core.agents.saved_skills import Skills
+from askac_core.errors import InputError
 from askac_core.experiments import files
-from askac_core.experiments.metrics import COLUMNS, measure
-from askac_core.figures.outcome import Outcome, outcome
+from askac_core.experiments.metrics import COLUMNS, measure, tests_of
+from askac_core.figures.outcome import Outcome, episodes_by_task, outcome
 from askac_core.figures.placement import placed
 from askac_core.figures.tables import csv_bytes
 from askac_core.params import Params
-from askac_core.record.events import Event
+from askac_core.record.events import Event, TaskBegan
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
 from askac_core.session import archive
 from askac_core.session.recording import Recording
-from askac_core.worlds.base import World
+from askac_core.worlds.base import DiscreteWorld, World
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -41,6 +44,7 @@ class RunData:
     recipe: Recipe
     history: History
     snapshot: Snapshot  # of the end
+    kept_skills: Skills | None = None
 
     @property
     def world(self) -> World:
@@ -60,9 +64,22 @@ class RunData:
         """Columns with a row for each episode."""
         rows = self.history.episodes
         columns = {name: rows[name].copy() for name in ("episode", *COLUMNS)}
-        if not self.world.knows_success:
-            columns["success"] = np.full(len(rows), np.nan)
-        return columns
+        return self._honest(columns) | {"task": self.history.tasks()}
+
+    @cached_property
+    def tests(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row for each greedy test episode, if `test_every` was given."""
+        return self._honest(tests_of(self.history))
+
+    @cached_property
+    def skills(self) -> Skills:
+        """The options that the agent ended with. A file that lacks them is run again for them."""
+        if self.kept_skills is not None:
+            return self.kept_skills
+        again = run_recipe(self.recipe, with_skills=True)
+        if not np.array_equal(again.history.episodes, self.history.episodes):
+            raise InputError("This run was saved without its skills, and does not repeat here.")
+        return again.skills
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -81,6 +98,7 @@ class RunData:
             "states": self.world.states,
             "optimal_steps": self.world.optimal_steps,
             **measure(self.recipe, self.history, self.snapshot),
+            "tasks": self._tasks(),
             "verdict": asdict(self.outcome) | {"next_steps": steps},
             "params": self.params.model_dump(),
         }
@@ -94,6 +112,9 @@ class RunData:
         for row in nodes.tolist():
             node = dict(zip(nodes.dtype.names or (), row, strict=True))
             graph.add_node(node.pop("state"), pos=(node.pop("x"), node.pop("y")), **node)
+        if isinstance(world := self.world.as_seen(self.snapshot.state_keys), DiscreteWorld):
+            for state, node in graph.nodes(data=True):
+                node["observation"] = world.observation_of(state)
         graph.add_weighted_edges_from(edges[["u", "v", "weight"]].tolist())
         return graph
 
@@ -106,20 +127,49 @@ class RunData:
             "episodes.csv": csv_bytes(self.episodes),
             "summary.json": files.json_bytes(self.summary),
         }
+        if self.params.test_every:
+            contents["tests.csv"] = csv_bytes(self.tests)
         files.save_results(out, contents)
 
     def __repr__(self) -> str:
         episodes = len(self.history.episodes)
         return f"<Run of {self.params.agent} in {self.world.name}, {episodes:,} episodes>"
 
+    def _honest(self, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+        """Where a world cannot tell success, the record holds only the agent's guess."""
+        unknown = np.full(len(columns["success"]), np.nan)
+        return columns if self.world.knows_success else columns | {"success": unknown}
 
-def run_recipe(recipe: Recipe, progress: Progress | None = None) -> RunData:
+    def _tasks(self) -> list[dict[str, Any]]:
+        world: Any = self.world
+        began = [event for event in self.events if isinstance(event, TaskBegan)]
+        tasks = [
+            {
+                "start": world.observation_of(event.start) if event.start >= 0 else None,
+                "goal": world.observation_of(event.goal) if event.goal >= 0 else None,
+                "optimal_steps": event.optimal_steps,
+                "episodes": len(task.all),
+                "total_steps": int(task.all["steps"].sum()),
+            }
+            for event, task in zip(
+                began, episodes_by_task(world, self.params, self.history), strict=False
+            )
+        ]
+        return orjson.loads(orjson.dumps(tasks, default=str))  # a user's names may be anything
+
+
+def run_recipe(
+    recipe: Recipe, progress: Progress | None = None, with_skills: bool = False
+) -> RunData:
     """Compiled code hears no Ctrl-C, so the run goes in slices of about a tenth of a second."""
     learner, steps = recipe.learner(), _FIRST_SLICE_STEPS
     while not learner.finished:
         started = time.perf_counter()
         learner.advance(Until(step=learner.moment.step + steps))
         steps = steps * 2 if time.perf_counter() - started < _SLICE_SECONDS else -(-steps // 2)
-        if progress:
-            progress(learner.moment.episode - 1, recipe.params.episodes)
-    return RunData(recipe, learner.take_history(), learner.snapshot())
+        if progress and (budget := recipe.params.budget * max(recipe.params.tasks, 1)):
+            progress(learner.moment.step, recipe.params.explore_steps + budget)
+        elif progress:
+            progress(learner.moment.episode - 1, recipe.params.total_episodes)
+    history, end = learner.take_history(), learner.snapshot()
+    return RunData(recipe, history, end, learner.skills() if with_skills else None)

@@ -1,13 +1,15 @@
 """How well a run ended, in plain words, and what to try if it fell short."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.agents.catalog import LABELS, agents_for
 from askac_core.figures.words import counted, number
 from askac_core.params import SETTINGS, Params
+from askac_core.record.events import TaskBegan
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds.base import World
@@ -16,14 +18,14 @@ Grade = Literal["solved", "slow", "unreliable", "failed", "unknown"]
 
 _RELIABLE = 0.9  # of the last episodes succeed
 _NEAR = 0.25  # above the shortest path
-_LONGER = 5  # times as many episodes
+_LONGER = 5  # times as many episodes or steps
 _PLANNERS = ("askac-plus", "prioritized-sweeping")
 
 
 @dataclass(frozen=True)
 class NextStep:
     label: str  # for a button
-    changes: dict[str, Any]  # to the parameters; another agent needs another run
+    changes: dict[str, Any]  # to the parameters; one that cannot change midway needs another run
 
 
 @dataclass(frozen=True)
@@ -38,33 +40,56 @@ class Outcome:
     next_steps: tuple[NextStep, ...] = ()
 
 
+class TaskEpisodes(NamedTuple):
+    all: NDArray[Any]
+    final: NDArray[Any]  # the last tenth, leaving out one that the budget cut short
+    shortest: float | None
+
+
 def outcome(world: World, params: Params, history: History, snapshot: Snapshot) -> Outcome:
-    """Judge a run as far as it has come."""
-    episodes, seen = history.episodes, coverage(world, snapshot)
+    """Judge a run as far as it has come. Several tasks are judged together."""
+    seen = coverage(world, snapshot)
     sight = "" if seen is None else f" It saw {_percent(seen)} of the states."
-    if not len(episodes):
+    tasks = [task for task in episodes_by_task(world, params, history) if len(task.all)]
+    if not tasks:
         return Outcome("unknown", "No episode has ended yet.", coverage=seen)
-    final = last_tenth(episodes)
+    final = np.concatenate([task.final for task in tasks])
     span = "the last episode" if len(final) == 1 else f"the last {len(final):,} episodes"
+    span += f" of its {len(tasks):,} tasks" if tasks[1:] else ""
     if not world.knows_success:
         reward = number(final["reward"].mean())
         text = f"Success is unknown in this world. The mean reward was {reward} in {span}."
         return Outcome("unknown", text + sight, coverage=seen)
 
-    steps, shortest = final["steps"][final["success"]], world.optimal_steps
+    steps = final["steps"][final["success"]]
     success = len(steps) / len(final)
-    above = float(steps.mean() / shortest - 1) if len(steps) and shortest else None
-    if not episodes["success"].any():
-        text = f"It never succeeded in {counted(len(episodes), 'episode')}."
+    least = sum((task.shortest or 0) * int(task.final["success"].sum()) for task in tasks)
+    above = float(steps.sum() / least - 1) if least else None
+    if not any(task.all["success"].any() for task in tasks):
+        text = f"It never succeeded in {counted(sum(len(task.all) for task in tasks), 'episode')}."
     elif not len(steps):
         text = f"It did not succeed in {span}, though it had before."
     else:
         how_often = "" if success == 1 else f"{len(steps):,} of "
         text = f"It succeeded in {how_often}{span}, in {number(steps.mean())} steps"
-        text += "." if above is None else f": {_against_shortest(above, shortest or 0)}."
+        text += "." if above is None else f": {_against_shortest(above, least / len(steps))}."
     grade = _grade(success, None if params.slip else above)  # slips lengthen even the best route
     advice = () if grade == "solved" else _next_steps(world, params)
     return Outcome(grade, text + sight, success, above, seen, advice)
+
+
+def episodes_by_task(world: World, params: Params, history: History) -> list[TaskEpisodes]:
+    """Of each task that has begun. A run without tasks has one: that of its world."""
+    began = [event for event in history.events if isinstance(event, TaskBegan)]
+    parts = np.split(history.episodes, np.searchsorted(history.tasks(), [e.task for e in began]))
+    shortest: list[Any] = (
+        [event.optimal_steps for event in began] if began else [world.optimal_steps]
+    )
+    tasks = []
+    for rows, path in zip(parts[-len(shortest) :], shortest, strict=True):
+        is_cut = params.budget and len(rows) > 1 and not rows["success"][-1]
+        tasks.append(TaskEpisodes(rows, last_tenth(rows[:-1] if is_cut else rows), path))
+    return tasks
 
 
 def last_tenth(episodes: NDArray[Any]) -> NDArray[Any]:
@@ -102,9 +127,11 @@ def _next_steps(world: World, params: Params) -> tuple[NextStep, ...]:
         limit = world.defaults["max_steps"]
         return (NextStep(f"Allow {limit:,} steps an episode", {"max_steps": limit}),)
     steps = []
-    longer = min(params.episodes * _LONGER, int(SETTINGS["episodes"].le or 0))
-    if longer > params.episodes:
-        steps.append(NextStep(f"Run {longer:,} episodes", {"episodes": longer}))
+    name, unit = ("budget", "steps") if params.budget else ("episodes", "episodes")
+    most = int(SETTINGS[name].le or 0) // max(params.tasks, 1)
+    if (longer := min(getattr(params, name) * _LONGER, most)) > getattr(params, name):
+        label = f"Run {longer:,} {unit}" + (" a task" if params.tasks else "")
+        steps.append(NextStep(label, {name: longer}))
     if params.agent not in _PLANNERS and (planner := _PLANNERS[0]) in agents_for(world):
         steps.append(NextStep(f"Try {LABELS[planner]}", {"agent": planner}))
     return tuple(steps)

@@ -1,13 +1,16 @@
 """Checking what a sweep is asked for, as it comes from Python, a flag, a file or a form."""
 
+import json
 from collections.abc import Iterable, Mapping, Sized
 from itertools import islice
 from operator import index
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from askac_core.agents import plugins
+from askac_core.agents import given_skills, plugins
+from askac_core.agents.saved_skills import load_skills
 from askac_core.errors import InputError
 from askac_core.experiments.lists import joined_values, split_values
 from askac_core.params import SETTINGS, Params
@@ -29,9 +32,49 @@ def choices_of(given: Mapping[str, Any]) -> Choices:
     """With numbers in place of text, and names in place of functions. None is no choice."""
     if "seed" in given:
         raise InputError("A sweep takes seeds, a number of them or a list, in place of seed.")
-    named = {name: value for name, value in plugins.named(given).items() if value is not None}
-    checked = Params.checked(named)
-    return {name: getattr(checked, name) for name in named}
+    choices = {name: value for name, value in named(given).items() if value is not None}
+    pairs = {"tasks": choices.pop("tasks")} if _are_pairs(choices.get("tasks")) else {}
+    checked = Params.checked(choices)
+    return {name: getattr(checked, name) for name in choices} | pairs
+
+
+def named(given: Mapping[str, Any]) -> Choices:
+    """With names in place of functions and skills, and JSON in place of a list of tasks."""
+    choices = with_skills_read(given)
+    if np.iterable(tasks := choices.get("tasks")) and not isinstance(tasks, str):
+        plain = json.dumps(
+            list(tasks), default=lambda at: np.asarray(at).tolist(), ensure_ascii=False
+        )
+        choices["tasks"] = plain
+    return plugins.named(choices)
+
+
+def with_skills_read(given: Mapping[str, Any]) -> Choices:
+    """With skills in place of the path of their file."""
+    skills = given.get("skills")
+    if isinstance(skills, str | PathLike) and skills and not given_skills.is_known(skills):
+        return {**given, "skills": load_skills(skills)}
+    return dict(given)
+
+
+def unpacked(choices: Choices) -> Choices:
+    """For `Recipe.make`, with tasks that are given in JSON as pairs again."""
+    if not (isinstance(tasks := choices.get("tasks"), str) and tasks.startswith("[")):
+        return choices
+    try:
+        return choices | {"tasks": _as_tuples(json.loads(tasks))}
+    except ValueError:
+        raise InputError(
+            f'tasks must be like [["a", "b"], [26, 120]], not {tasks!r:.80}.'
+        ) from None
+
+
+def _are_pairs(tasks: Any) -> bool:
+    return isinstance(tasks, str) and (tasks.startswith("[") or ">" in tasks)
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
 
 
 def methods_of(methods: Any) -> dict[str, Choices]:
@@ -71,14 +114,11 @@ def axes_of(
         vary = {"agent": SETTINGS["agent"].default if agent is None else agent, **vary}
     listed = {name: _listed(name, values) for name, values in vary.items()}
     # Plug-ins come first, because they bring parameters of their own.
-    named = {
-        name: [plugins.named({name: value})[name] for value in values]
-        for name, values in listed.items()
-    }
-    axes = {name: [choices_of({name: at})[name] for at in named[name]] for name in named}
+    listed = {name: [named({name: at})[name] for at in listed[name]] for name in listed}
+    axes = {name: [choices_of({name: at})[name] for at in listed[name]] for name in listed}
     for name, values in axes.items():
         if len(set(values)) < len(values):
-            raise InputError(f"{name} has the same value twice: {joined_values(named[name])}.")
+            raise InputError(f"{name} has the same value twice: {joined_values(listed[name])}.")
     return {"method": list(methods), **axes} if methods else axes
 
 

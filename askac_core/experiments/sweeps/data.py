@@ -12,20 +12,25 @@ from numpy.typing import NDArray
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError, one_of
 from askac_core.experiments import files
-from askac_core.experiments.metrics import COLUMNS, METRICS, difference_of, estimate_of
+from askac_core.experiments.metrics import (
+    COLUMNS,
+    METRICS,
+    TEST_METRICS,
+    difference_of,
+    estimate_of,
+)
 from askac_core.experiments.runs import RunData, run_recipe
 from askac_core.experiments.statistics import Estimate, Floats
 from askac_core.experiments.sweeps.commands import command_of
 from askac_core.experiments.sweeps.folder import LOG_FILE, TABLE_FILE, SweepFolder
 from askac_core.experiments.sweeps.plans import Plan, Worlds
-from askac_core.experiments.sweeps.records import Records
+from askac_core.experiments.sweeps.records import POINTS_BY_STEPS, Records
 from askac_core.figures.captions import described
 from askac_core.figures.tables import csv_bytes
 from askac_core.params import SETTINGS
 
-_POINTS_BY_STEPS = 300
 _MISSING = -1
-_FRACTIONAL = ("final_", "area_", "coverage")  # the other metrics count
+_FRACTIONAL = ("final_", "area_", "coverage", "test_")  # the other metrics count
 
 
 class Curve(NamedTuple):
@@ -58,7 +63,10 @@ class SweepData:
         self.worlds = {name: world.source for name, world in plan.worlds.items()}
         self.title = f"{len(self.worlds)} worlds" if len(self.worlds) > 1 else plan.world_name(0)
         groups = plan.layout.groups
-        self.metrics = {name: label for name, label in METRICS.items() if name in groups["metrics"]}
+        metrics = (METRICS | TEST_METRICS).items()
+        self.metrics = {name: label for name, label in metrics if name in groups["metrics"]}
+        self.tasks = groups.get("tasks", {}).get("steps") or 0  # the most that a run has
+        self.tested = "tests" in groups
         self.columns = {name: label for name, label in COLUMNS.items() if name in groups["sums"]}
         # An environment object cannot be built again from the plan.
         self._objects = {n: at for n, at in (loaded or {}).items() if at.source.kind == "object"}
@@ -92,7 +100,7 @@ class SweepData:
         """The command line that makes this sweep again, but for --out and --plugin."""
         worlds = self.plan.worlds.items()
         nameless = any(not world.words or name != world.source.name for name, world in worlds)
-        if self.folder and (nameless or self.plan.outdated):
+        if self.folder and (nameless or self.plan.skills or self.plan.outdated):
             return shlex.join(["askac", "sweep", str(self.folder)])
         return command_of(self.plan)
 
@@ -120,14 +128,14 @@ class SweepData:
         return columns
 
     def optimum(self, **where: Any) -> float | None:
-        """The shortest path in the chosen world. None if it is unknown, or there are several."""
+        """The shortest path in the chosen world. None if unknown, or for several or for tasks."""
         names = [where["world"]] if "world" in where else list(self.worlds)
         world = self.plan.worlds[one_of("world", names[0], self.worlds)]
-        return None if names[1:] else world.optimal_steps
+        return None if names[1:] or self.tasks else world.optimal_steps
 
     def agent_of(self, **where: Any) -> str:
         """The agent of the chosen method or condition."""
-        return self.plan.params_of(int(self.run_numbers(**where).flat[0]))["agent"]
+        return self._params(where)["agent"]
 
     def value_on(self, axis: str, typed: Any) -> Any:
         """The value of an axis that some text, such as "0.5" or "true", stands for."""
@@ -184,21 +192,28 @@ class SweepData:
     def curve(
         self, column: str, by: Literal["episode", "steps"] = "episode", **where: Any
     ) -> Curve:
-        """A learning curve of one condition. Steps count those spent training subpolicies.
+        """A learning curve of one condition.
 
-        By steps, the curves of one world all reach as far as its longest run. A run that ended
-        earlier is held at the mean of its last tenth; see `steps_reached`.
+        By steps, it runs to the budget. Without one, steps count those spent training subpolicies,
+        and the curves of a world all reach as far as its longest run. A run that ended earlier is
+        then held at the mean of its last tenth; see `steps_reached`.
         """
-        where = self._condition(where)
+        where, by_episode = (
+            self._condition(where),
+            one_of("by", by, ("episode", "steps")) == "episode",
+        )
+        if (budget := self._budget(where)) and not by_episode:
+            x = np.linspace(0, budget, POINTS_BY_STEPS + 1)[1:]
+            return _curve(column, x, self._gather(self._field("by_steps", column), where))
         starts, ends = np.array(self.plan.bin_starts), np.array(self.plan.bin_ends)
-        sums, spent = self._gather(self._sums(column), where), self._spent(where)
-        means, reached = sums / (ends - starts + 1), ~np.isnan(spent).all(axis=0)
-        if one_of("by", by, ("episode", "steps")) == "episode" or not reached.any():
-            return Curve(((starts + ends) / 2)[reached], estimate_of(column, means.T[reached]))
+        means = self._gather(self._sums(column), where) / (ends - starts + 1)
+        spent = self._spent(where)
+        if by_episode or np.isnan(spent).all():
+            return _curve(column, (starts + ends) / 2, means, spent)
 
         world = {name: at for name, at in where.items() if name == "world"}
         longest = np.nanmax(self._all_steps(world))
-        x = np.linspace(np.nanmin(spent[:, 0]), longest, _POINTS_BY_STEPS)
+        x = np.linspace(np.nanmin(spent[:, 0]), longest, POINTS_BY_STEPS)
         levels = []
         for run, steps in zip(means, spent, strict=True):
             if bins := int((~np.isnan(steps)).sum()):
@@ -211,7 +226,29 @@ class SweepData:
 
     def steps_reached(self, **where: Any) -> float:
         """How far every seed of a condition got. Past this, its curve by steps is partly held."""
-        return float(np.fmin.reduce(self._all_steps(self._condition(where))))
+        where = self._condition(where)
+        return self._budget(where) or float(np.fmin.reduce(self._all_steps(where)))
+
+    def test_curve(self, column: str, **where: Any) -> Curve:
+        """The greedy test episodes of one condition, by the steps taken before each."""
+        where = self._condition(where)
+        values, steps = (self._gather(self._field("tests", n), where) for n in (column, "steps"))
+        x = np.arange(1.0, values.shape[1] + 1) * self._params(where).get("test_every", 0)
+        return _curve(column, x, values, steps)
+
+    def task_values(self, column: str, **where: Any) -> Floats:
+        """The sum of a column in each task of each run; or `episodes`, or `optimal_steps`.
+
+        The last two axes are the seed and the task.
+        """
+        return self._gather(self._field("tasks", column), where)
+
+    def by_task(self, column: str, **where: Any) -> Curve:
+        """What each task cost in one condition: the mean over seeds of `task_values`."""
+        where = self._condition(where)
+        values, steps = (self.task_values(name, **where) for name in (column, "steps"))
+        counted = "skills" if column == "success" else column  # a count of successes is no share
+        return _curve(counted, np.arange(1.0, self.tasks + 1), values, steps)
 
     def convergence(self, **where: Any) -> Convergence:
         """How many seeds of one condition have converged by each episode at which that changes."""
@@ -275,8 +312,21 @@ class SweepData:
     def _recipe(self, number: int) -> Recipe:
         return self.plan.recipe_of(number, self._objects.get(self.plan.world_name(number)))
 
+    def _params(self, where: dict[str, Any]) -> dict[str, Any]:
+        return self.plan.params_of(int(self.run_numbers(**where).flat[0]))
+
+    def _budget(self, where: dict[str, Any]) -> int:
+        """Of a whole run, or 0."""
+        params = self._params(where)
+        return params.get("budget", 0) * max(params.get("tasks", 0), 1)
+
+    def _field(self, group: str, column: str) -> Floats:
+        if (columns := self.plan.layout.groups.get(group)) is None:
+            raise InputError(f"The runs of this sweep had no {group}.")
+        return self._records[group][one_of("column", column, columns)]
+
     def _sums(self, column: str) -> Floats:
-        return self._records["sums"][one_of("column", column, self.columns)]
+        return self._field("sums", column)
 
     def _spent(self, where: dict[str, Any]) -> Floats:
         steps, training = (self._gather(self._sums(n), where) for n in ("steps", "training_steps"))
@@ -306,6 +356,13 @@ class SweepData:
             if len(values) > 1:
                 one_of(name, where.get(name), values)
         return {name: values[0] for name, values in self.axes.items()} | where
+
+
+def _curve(column: str, x: Floats, by_seed: Floats, steps: Floats | None = None) -> Curve:
+    """Only as far as every finished seed has steps: past that, a mean would be of some alone."""
+    known = np.ones(by_seed.shape, bool) if steps is None else ~np.isnan(steps)
+    reached = known[known[:, 0]].all(axis=0) & known.any()
+    return Curve(x[reached], estimate_of(column, by_seed.T[reached]))
 
 
 def _sound_rows(plan: Plan, records: Records) -> NDArray[np.intp]:

@@ -3,6 +3,7 @@
 import json
 import math
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
@@ -17,15 +18,15 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from askac_core import __version__
-from askac_core.agents import plugins
+from askac_core.agents import given_skills, plugins
 from askac_core.agents.methods import METHODS, check_methods
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments import metrics
 from askac_core.experiments.lists import joined_values
 from askac_core.experiments.sweeps import arguments
-from askac_core.experiments.sweeps.arguments import MAX_RUNS, Choices
-from askac_core.experiments.sweeps.records import Layout, most_episodes
+from askac_core.experiments.sweeps.arguments import MAX_RUNS, Choices, unpacked
+from askac_core.experiments.sweeps.records import Layout
 from askac_core.params import Params
 from askac_core.session.checkpoints import learner_version
 from askac_core.worlds.base import World, WorldSource
@@ -65,6 +66,7 @@ class Plan(BaseModel):
     params: dict[str, Any]  # every parameter but the seed, in the first condition
     differences: list[dict[str, Any]]  # from those, in each condition; None for one that it lacks
     plugins: dict[str, str]  # a digest of each one that it uses
+    skills: dict[str, str] = {}  # the file of each set that its runs are given, in base 64
     layout: Layout
 
     @model_validator(mode="before")
@@ -114,7 +116,7 @@ class Plan(BaseModel):
         named, methods = worlds_by_name(worlds), arguments.methods_of(methods)
         if methods and agent is not None:
             fixed, agent = {**fixed, **arguments.shared_agent(agent)}, None
-        fixed = {name: value for name, value in plugins.named(fixed).items() if value is not None}
+        fixed = {name: value for name, value in arguments.named(fixed).items() if value is not None}
         axes = arguments.axes_of(agent, methods, vary, fixed)
         if not isinstance(worlds, World):
             axes = {"world": list(named), **axes}
@@ -133,8 +135,9 @@ class Plan(BaseModel):
             name: _planned(world, *(given_as or {}).get(name, ())) for name, world in named.items()
         }
         params = [recipe.params for recipe in recipes]
-        windows = arguments.windows_of(windows, max(map(most_episodes, params)))
+        windows = arguments.windows_of(windows, max(own.total_episodes for own in params))
         sources = [world.source.model_dump() for world in planned.values()]
+        skills = sorted({own.skills for own in params} - {""})
         identity = json.dumps([sources, first, differences, seeds[0]], sort_keys=True)
         return cls(
             code=code_digest(),
@@ -147,6 +150,7 @@ class Plan(BaseModel):
             params=first,
             differences=differences,
             plugins=plugins.fingerprints(_plugin_names(resolved)),
+            skills={name: b64encode(given_skills.bytes_of(name)).decode() for name in skills},
             layout=Layout.make(params, windows, zlib.crc32(identity.encode())),
         )
 
@@ -183,8 +187,8 @@ class Plan(BaseModel):
 
     @property
     def plugin_names(self) -> set[str]:
-        """Those of the detectors, subgoal rules and the like that it uses, our own included."""
-        return _plugin_names([self.params, *self.differences])
+        """Those of the detectors, subgoal rules, skills and the like that it uses."""
+        return _plugin_names([self.params, *self.differences]) | set(self.skills)
 
     @property
     def seeds_argument(self) -> str:
@@ -212,7 +216,7 @@ class Plan(BaseModel):
         worlds, names = self.loaded_worlds(), set()
         for run in range(len(self.differences)):
             with suppress(InputError):  # a plug-in may be missing
-                today = Recipe.make(worlds[self.world_name(run)], **self.chosen(run))
+                today = Recipe.make(worlds[self.world_name(run)], **unpacked(self.chosen(run)))
                 stored, now = self.stored_params(run).model_dump(), today.params.model_dump()
                 names |= {s.name for s in today.settings if stored.get(s.name) != now[s.name]}
         return names - {"seed"}
@@ -250,6 +254,7 @@ class Plan(BaseModel):
         return Params.stored(self.params_of(run))
 
     def recipe_of(self, run: int, world: World | None = None) -> Recipe:
+        self._register_skills()
         check_methods(params := self.stored_params(run))
         return Recipe(world or load_world(self.worlds[self.world_name(run)].source), params)
 
@@ -267,6 +272,7 @@ class Plan(BaseModel):
 
     def check_repeatable(self) -> None:
         """Refuse to make its runs without the plug-ins that began it."""
+        self._register_skills()
         now = plugins.fingerprints(self.plugin_names)
         if changed := [
             name for name in self.plugins | now if self.plugins.get(name) != now.get(name)
@@ -292,6 +298,11 @@ class Plan(BaseModel):
             and self._has_worlds_of(earlier)
             and all(self._chooses_as(earlier, run) for run in range(len(self.differences)))
         )
+
+    def _register_skills(self) -> None:
+        for name, file in self.skills.items():
+            if not given_skills.is_known(name):
+                given_skills.register(b64decode(file))
 
     def _has_worlds_of(self, earlier: "Plan") -> bool:
         # Format 1 kept too little of an environment to compare. Its runs are made again instead.
@@ -356,7 +367,9 @@ def _chosen(condition: Mapping[str, Any], fixed: Choices, methods: dict[str, Cho
 
 def _recipe(worlds: Worlds, condition: Mapping[str, Any], choices: Choices) -> Recipe:
     try:
-        return Recipe.make(worlds[condition.get("world") or next(iter(worlds))], **choices)
+        return Recipe.make(
+            worlds[condition.get("world") or next(iter(worlds))], **unpacked(choices)
+        )
     except InputError as error:
         where = " in ".join(condition[axis] for axis in ("method", "world") if axis in condition)
         raise InputError(f"{where}: {error}" if where else str(error)) from None

@@ -8,12 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from askac_core.experiments.metrics import COLUMNS, METRICS, measure
+from askac_core.errors import InputError
+from askac_core.experiments.metrics import (
+    COLUMNS,
+    METRICS,
+    TEST_COLUMNS,
+    TEST_METRICS,
+    measure,
+    uncut_rows,
+)
 from askac_core.experiments.runs import RunData
+from askac_core.figures.outcome import episodes_by_task
 from askac_core.params import Params
 
 Records = NDArray[Any]
 
+POINTS_BY_STEPS = 300
+TASK_COLUMNS = (*COLUMNS, "episodes", "optimal_steps")
+_MOST_TESTS, _TESTS_WITHOUT_BUDGET = 10_000, 500
 # Up to each of these episodes, a curve is kept as sums over bins of this width.
 _BIN_WIDTHS = {500: 1, 2_000: 10, 10_000: 50, 100_000: 500, 1_000_000: 5_000}
 _SEALED = 2**32  # added to a checksum, so that zeros are never a sound record
@@ -36,16 +48,23 @@ class Layout(BaseModel):
 
     @classmethod
     def make(cls, conditions: list[Params], windows: list[tuple[int, int]], start: int) -> "Layout":
-        lengths = set(map(most_episodes, conditions))
+        lengths = {params.total_episodes for params in conditions}
         ends = {end for first, last in windows for end in (first - 1, last)} | lengths
         for limit, width in _BIN_WIDTHS.items():
             ends.update(range(width, min(limit, max(lengths)) + 1, width))
         bin_ends = sorted(ends - {0})
+        tasks, tests = max(params.tasks for params in conditions), max(map(_tests_kept, conditions))
         groups: dict[str, Any] = {
-            "metrics": dict.fromkeys(METRICS),
+            "metrics": dict.fromkeys(METRICS | TEST_METRICS if tests else METRICS),
             "sums": dict.fromkeys(COLUMNS, len(bin_ends)),
             "digests": {"graph": None},
         }
+        if tasks:
+            groups["tasks"] = dict.fromkeys(TASK_COLUMNS, tasks)
+        if any(params.budget for params in conditions):
+            groups["by_steps"] = dict.fromkeys(COLUMNS, POINTS_BY_STEPS)
+        if tests:
+            groups["tests"] = dict.fromkeys(TEST_COLUMNS, tests)
         return cls(bin_ends=bin_ends, groups=groups, checksum_start=start)
 
     @classmethod
@@ -73,12 +92,15 @@ class Layout(BaseModel):
             "metrics": measure(run.recipe, run.history, run.snapshot),
             "sums": self._sums(run),
             "digests": {"graph": _graph_digest(run)},
+            "tasks": _task_sums(run),
+            "by_steps": _means_by_steps(run),
+            "tests": run.tests,
         }
         record = np.full(self.dtype.itemsize // 8, np.nan).view(self.dtype)
         record["run"] = number
         for group, sizes in self.groups.items():
             for name in sizes.keys() & measured.get(group, {}).keys():
-                values = np.asarray(measured[group][name], float).ravel()
+                values = np.asarray(measured[group][name], float).ravel()[: sizes[name]]
                 record[group][name].reshape(-1)[: len(values)] = values
         return record
 
@@ -104,9 +126,13 @@ class Layout(BaseModel):
         return ""
 
     def _sums(self, run: RunData) -> dict[str, NDArray[np.float64]]:
+        """Of whole bins only: a budget may end a run within one."""
         ends = np.array(self.bin_ends)
-        starts = np.append(0, ends[ends < len(run.history.episodes)])
-        return {name: np.add.reduceat(run.episodes[name], starts, dtype=float) for name in COLUMNS}
+        starts = np.append(0, ends[ends <= len(run.history.episodes)])
+        return {
+            name: np.add.reduceat(run.episodes[name][: starts[-1]], starts[:-1], dtype=float)
+            for name in COLUMNS
+        }
 
     def _seals(self, records: Records) -> NDArray[np.int64]:
         if (start := self.checksum_start) is None:
@@ -140,8 +166,41 @@ class Layout(BaseModel):
         return np.all(fits, axis=0)
 
 
-def most_episodes(params: Params) -> int:
-    return params.episodes
+def _tests_kept(params: Params) -> int:
+    if not params.test_every:
+        return 0
+    steps = params.budget * max(params.tasks, 1)
+    if steps // params.test_every > _MOST_TESTS:
+        raise InputError(
+            f"A run of a sweep has at most {_MOST_TESTS:,} tests. Make test_every at least "
+            f"{-(-steps // _MOST_TESTS):,}."
+        )
+    return max(steps // params.test_every, 1) if steps else _TESTS_WITHOUT_BUDGET
+
+
+def _task_sums(run: RunData) -> dict[str, Any]:
+    if not run.params.tasks:
+        return {}
+    numbers, tasks = run.episodes["task"] - 1, episodes_by_task(run.world, run.params, run.history)
+    return {name: np.bincount(numbers, run.episodes[name]) for name in COLUMNS} | {
+        "episodes": np.bincount(numbers),
+        "optimal_steps": [task.shortest for task in tasks],
+    }
+
+
+def _means_by_steps(run: RunData) -> dict[str, Any]:
+    """In each of equal shares of the budget, the mean over its steps of the episode under way."""
+    if not run.params.budget:
+        return {}
+    episodes = run.episodes
+    steps, shown = episodes["steps"], uncut_rows(run.history)
+    marks = np.linspace(0, run.params.budget * max(run.params.tasks, 1), POINTS_BY_STEPS + 1)
+    ends = np.append(0, steps.cumsum())
+    means = {}
+    for name in COLUMNS:
+        areas = np.append(0, np.cumsum(episodes[name][shown] * steps, dtype=float))
+        means[name] = np.diff(np.interp(marks, ends, areas, right=np.nan)) / marks[1]
+    return means
 
 
 def _graph_digest(run: RunData) -> int:

@@ -108,6 +108,9 @@ def _read_study(table: dict[str, Any], folder: Path) -> dict[str, Any]:
         study["methods"] = {
             name: values_in(own) if isinstance(own, dict) else own for name, own in methods.items()
         }
+    for choices in (study, *(study["methods"].values() if isinstance(methods, dict) else ())):
+        if isinstance(choices, dict) and isinstance(choices.get("skills"), str):
+            choices["skills"] = str((folder / Path(choices["skills"]).expanduser()).absolute())
     return study
 
 
