@@ -4,15 +4,23 @@ The graph is a generated map of rooms, with each room a community and each door 
 is timed from the snapshot to its bytes, against `networkx.draw` of the same nodes, colours and
 edges, saved by matplotlib. GraphML is timed against `networkx.write_graphml` with the same
 attributes. networkx is given its graph ready made.
+
+The animation is the default 60 frames of a default run in six rooms, replay included, against the
+export of that run's graph as PNG.
 """
 
 import io
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import networkx as nx
 import numpy as np
 from matplotlib.figure import Figure
 
+import askac_core as askac
+from askac_core.experiments.export import export
 from askac_core.figures.communities import community_colours
 from askac_core.figures.graphml import graphml_text
 from askac_core.figures.palette import COMMUNITY_COLOURS
@@ -23,7 +31,7 @@ from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, Snapshot
 from askac_core.worlds.cells import WALL
 from askac_core.worlds.generate import rooms
 from askac_core.worlds.grid import GridWorld
-from benchmarks.harness import Row, seconds_each, speedup
+from benchmarks.harness import Row, duration, seconds_each, speedup
 
 _ROOM_PITCH = 10
 
@@ -31,6 +39,18 @@ _ROOM_PITCH = 10
 def measure() -> Iterator[Row]:
     for side in (11, 35):
         yield from _compare(rooms(side, side, _ROOM_PITCH - 1))
+    yield _animation()
+
+
+def _animation() -> Row:
+    run = askac.run("six-rooms")
+    with TemporaryDirectory() as folder:
+        picture, gif = (
+            seconds_each(partial(export, run, name, Path(folder, file), overwrite=True))
+            for name, file in (("graph", "graph.png"), ("animation", "run.gif"))
+        )
+    detail = f"{duration(gif)} against {duration(picture)}"
+    return Row("Time of an animation", "one picture", gif / picture, 10, detail, at_most=True)
 
 
 def _compare(world: GridWorld) -> Iterator[Row]:
@@ -54,7 +74,7 @@ def _compare(world: GridWorld) -> Iterator[Row]:
         figure.savefig(io.BytesIO(), format="pdf")
 
     def our_graphml() -> None:
-        graphml_text(snapshot, world.name).encode()
+        graphml_text(snapshot, world).encode()
 
     def their_graphml() -> None:
         nx.write_graphml(graph, io.BytesIO())

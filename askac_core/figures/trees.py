@@ -34,6 +34,11 @@ class Tree:
     note: str  # what is shown, of how much
 
     @property
+    def at_bottom(self) -> NDArray[np.bool_]:
+        """Which nodes are plain skills."""
+        return self.nodes["y"] == self.nodes["y"].min(initial=np.inf)
+
+    @property
     def links(self) -> NDArray[Any]:
         """Pairs of rows: a complex and one of its parts."""
         wholes = np.flatnonzero(self.nodes["first"] >= 0)

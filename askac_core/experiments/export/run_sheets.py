@@ -16,6 +16,7 @@ from askac_core.figures import evidence
 from askac_core.figures.captions import assignment
 from askac_core.figures.communities import community_colours, partition_summary
 from askac_core.figures.layers import LAYERS
+from askac_core.figures.names import observations
 from askac_core.figures.palette import COMMUNITY_COLOURS
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.maps import MapPanel, map_sheet
@@ -23,7 +24,7 @@ from askac_core.figures.printing.trees import tree_sheet
 from askac_core.figures.printing.why import why_sheet
 from askac_core.figures.tables import Columns
 from askac_core.record.events import Coupled
-from askac_core.record.snapshot import Snapshot, option_name
+from askac_core.record.snapshot import option_name
 from askac_core.session.recording import Recording
 
 
@@ -43,10 +44,10 @@ def maps(runs: Runs, options: Options, shown: str) -> Drawing:
     edges = f"Only {options.edges} edges" if options.edges != "weight" else ""
     return Drawing(
         partial(map_sheet, titled, shown),
-        _by_panel(panels, [_node_table(panel.snapshot) for panel in panels]),
+        _by_panel(panels, list(map(_node_table, panels))),
         sentences(options, _setting(runs, options, panels), counts, edges),
         options.width or ("two" if len(panels) > 2 else "one"),
-        {"edges": _by_panel(panels, [_columns(panel.snapshot.edges) for panel in panels])},
+        {"edges": _by_panel(panels, list(map(_edge_table, panels)))},
     )
 
 
@@ -82,7 +83,10 @@ def why(runs: Runs, options: Options) -> Drawing:
     sets = {"first": event.first_initiation, "second": event.second_initiation}
     sets |= {"complex": event.initiation}
     more: dict[str, Columns] = {
-        "initiation": stacked({"of": of, "state": np.array(at, int)} for of, at in sets.items()),
+        "initiation": stacked(
+            {"of": of, "state": np.array(at, int), **observations(recipe.world, at)}
+            for of, at in sets.items()
+        ),
         **evidence.tables(event.evidence),
     }
     data = {"name": list(facts), "value": list(facts.values())}
@@ -120,9 +124,16 @@ def _setting(runs: Runs, options: Options, panels: Sequence[MapPanel]) -> str:
     return setting(runs, options, [panel.snapshot for panel in panels])
 
 
-def _node_table(snapshot: Snapshot) -> Columns:
-    colours = np.array(COMMUNITY_COLOURS)[community_colours(snapshot)]
-    return {**_columns(placed(snapshot).nodes), "colour": colours}
+def _node_table(panel: MapPanel) -> Columns:
+    nodes, colours = panel.snapshot.nodes, community_colours(panel.snapshot)
+    names = observations(panel.world, nodes["state"])
+    return {**_columns(nodes), "colour": np.array(COMMUNITY_COLOURS)[colours], **names}
+
+
+def _edge_table(panel: MapPanel) -> Columns:
+    edges = panel.snapshot.edges
+    u, v = (observations(panel.world, edges[end], f"{end}_observation") for end in "uv")
+    return {**_columns(edges), **u, **v}
 
 
 def _columns(rows: Any) -> Columns:
@@ -133,4 +144,8 @@ def _by_panel(panels: Sequence[MapPanel], tables: Sequence[Columns]) -> Columns:
     if len(panels) == 1:
         return tables[0]
     titles = (panel.title.replace("\n", ", ") for panel in panels)
-    return stacked({"panel": title, **table} for title, table in zip(titles, tables, strict=True))
+    # Of runs in several worlds, some may have names for their states and others none.
+    blank = {name: "" for table in tables for name in table}
+    return stacked(
+        {"panel": title, **blank, **table} for title, table in zip(titles, tables, strict=True)
+    )

@@ -13,6 +13,7 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.write_up import bibtex, methods_paragraph
 from askac_core.figures.captions import caption, described
 from askac_core.figures.graphml import graphml_text
+from askac_core.figures.names import observations
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.animation import gif, telling_steps
 from askac_core.figures.tables import latex_escaped
@@ -28,16 +29,19 @@ def write_up(sweep: SweepData, form: str) -> dict[str, bytes]:
 
 
 def graphml(run: RunData, options: Options) -> bytes:
-    snapshot = placed(moments.chosen(run, options)[0].snapshot)
-    return graphml_text(snapshot, run.world.name).encode()
+    (panel,) = moments.chosen(run, options)
+    return graphml_text(placed(panel.snapshot), panel.world).encode()
 
 
 def event_log(run: RunData, options: Options) -> bytes:
     """A line for each edge, ended episode and event, in order."""
     lines: list[dict[str, Any]] = []
     for kind, rows in (("edge", run.history.edges), ("episode", run.history.episodes)):
-        names = rows.dtype.names or ()
-        lines += [{"kind": kind, **dict(zip(names, row, strict=True))} for row in rows.tolist()]
+        columns = {name: rows[name] for name in rows.dtype.names or ()}
+        for end in "uv" if kind == "edge" else ():
+            columns |= observations(run.world, rows[end], f"{end}_observation")
+        cells = zip(*(column.tolist() for column in columns.values()), strict=True)
+        lines += [{"kind": kind, **dict(zip(columns, row, strict=True))} for row in cells]
     for event in run.events:
         lines.append(
             {"kind": event.kind, "caption": caption(event, run.world, run.events), **dict(event)}

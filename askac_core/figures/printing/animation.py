@@ -3,10 +3,17 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from PIL import Image
+from matplotlib.colors import to_rgb
+from matplotlib.font_manager import FontProperties, findfont
+from matplotlib.text import Text
+from PIL import Image, ImageDraw, ImageFont
 from scipy.spatial import KDTree
 
 from askac_core.figures.backdrop import actors
@@ -16,11 +23,11 @@ from askac_core.figures.placement import placed
 from askac_core.figures.printing.canvas import Canvas, Scene
 from askac_core.figures.printing.maps import MapPanel, draw_agent, draw_graph
 from askac_core.figures.printing.sheet import COLOURS, SMALL, WIDTHS, Sheet, house_style, wrapped
-from askac_core.figures.printing.trees import draw_tree, printed_tree
-from askac_core.figures.trees import hierarchy_ticks
+from askac_core.figures.printing.trees import draw_tree, frame_tree, printed_tree
 from askac_core.record.history import History
+from askac_core.worlds.base import World
 
-_DPI = 140
+_DPI, _NOTE = 140, SMALL - 0.5
 _FRAME_MS, _COUPLING_MS, _LAST_FRAME_MS = 130, 600, 3000
 _MAP_INCHES, _MARGIN, _HEAD = 3.1, 0.1, 0.4
 
@@ -37,75 +44,156 @@ def _spread(steps: list[int], most: int) -> list[int]:
     return [steps[int(at)] for at in np.linspace(0, len(steps) - 1, min(most, len(steps)))]
 
 
+@house_style()
 def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
     """A frame for each panel. The tree is shown at the width of two columns, if there is one."""
     panels = [replace(panel, snapshot=placed(panel.snapshot)) for panel in panels]
-    sizes = [panel.snapshot.options["size"] for panel in panels]
-    height = int(sizes[-1].max(initial=0)) if width == "two" else 0
-    nodes = [panel.snapshot.nodes for panel in panels]
-    corners = np.concatenate(
-        [part[[*_extremes(part["x"]), *_extremes(part["y"])]] for part in nodes]
-    )
-    frames = [
-        _frame(panel, Scene(panel.world, panel.params, corners, picture=True), height)
-        for panel in panels
-    ]
-    # One palette for all, with the exact colours of the screen in it.
-    blends = np.array(frames[-1].quantize(96).getpalette(), np.uint8).reshape(-1, 3)
-    palette = np.vstack([rgb([*COMMUNITY_COLOURS, *COLOURS.values()]), blends])
-    first, *rest = (_indexed(frame, palette) for frame in frames)
-    coupled = np.diff([np.count_nonzero(size > 1) for size in sizes[:-1]], prepend=0) > 0
-    durations = [*np.where(coupled, _COUPLING_MS, _FRAME_MS).tolist(), _LAST_FRAME_MS]
-    file = io.BytesIO()
-    first.save(file, "gif", save_all=True, append_images=rest, duration=durations, loop=0)
+    stage = _Stage(panels, width)
+    last = stage.frame(panels[-1])
+    palette = _Palette(last)
+    first, *rest = (*(palette.indexed(stage.frame(p)) for p in panels[:-1]), palette.indexed(last))
+    complexes = [np.count_nonzero(panel.snapshot.options["size"] > 1) for panel in panels[:-1]]
+    durations = np.where(np.diff(complexes, prepend=0) > 0, _COUPLING_MS, _FRAME_MS).tolist()
+    file, timing = io.BytesIO(), {"duration": [*durations, _LAST_FRAME_MS], "loop": 0}
+    first.save(file, "gif", save_all=True, append_images=rest, optimize=False, **timing)
     return file.getvalue()
 
 
-def _indexed(frame: Image.Image, palette: np.ndarray) -> Image.Image:
-    """Pillow's own look-up is coarse, and would turn white to grey."""
-    pixels = np.asarray(frame.convert("RGBA")).view(np.uint32)[..., 0]
-    colours, places = np.unique(pixels, return_inverse=True)
-    _, nearest = KDTree(palette).query(colours.view(np.uint8).reshape(-1, 4)[:, :3])
-    image = Image.fromarray(nearest.astype(np.uint8)[places].reshape(pixels.shape))
-    image.putpalette(palette.tobytes())
-    return image
+class _Stage:
+    """One figure for all frames. What stands still is drawn once, and the rest over a copy."""
+
+    def __init__(self, panels: Sequence[MapPanel], width: str) -> None:
+        last, nodes = panels[-1], np.concatenate([panel.snapshot.nodes for panel in panels])
+        self._nodes, scene = nodes, Scene(last.world, last.params, nodes, picture=True)
+        plot, with_tree = 0.45 * scene.backdrop.is_plot, width == "two"
+        with_tree &= last.snapshot.counts["tree_height"] > 1
+        inches, tall = scene.fitted(_MAP_INCHES + 0.6 * with_tree, tallest=2.8)
+        tall = max(tall, 1.8 * with_tree)
+        size = np.array([WIDTHS["two" if with_tree else "one"], tall + _HEAD + _MARGIN])
+        self._sheet = Sheet(figsize=tuple(size), dpi=_DPI)
+        self._agg = FigureCanvasAgg(self._sheet)
+
+        def axes_at(*box: float) -> Axes:
+            return self._sheet.add_axes(tuple(box / np.tile(size, 2)))
+
+        left = _MARGIN + plot
+        self._map = axes_at(left, left, inches, tall - plot)
+        self._canvas = Canvas(self._map, scene, inches)
+        self._tree_axes, left = None, left + inches + 0.55
+        self._room = size[0] - left - 0.15, tall - 0.42
+        if with_tree:
+            self._tree_axes = axes_at(left, 0.52, *self._room)
+            # The last tree's axis, so that the trees grow against one that stands still.
+            self._last_tree = printed_tree(last.snapshot, "structure", self._room[0])
+            frame_tree(self._tree_axes, self._last_tree, self._room)
+        self._agg.draw()
+        self._blank = self._background = self._agg.copy_from_bbox(self._sheet.bbox)
+        self._world: World | None = None
+        self._scenery: list[Artist] = []
+
+    def frame(self, panel: MapPanel) -> Image.Image:
+        snapshot, canvas = panel.snapshot, self._canvas
+        if panel.world is not self._world:  # the map has been edited
+            self._set_scene(panel)
+        canvas.draw_shapes([*actors(panel.world, snapshot), *panel.marks])
+        draw_graph(canvas, snapshot)
+        draw_agent(canvas, snapshot)
+        artists = [*self._scenery, *_taken_from(self._map)]
+        title = f"{panel.title} · episode {min(snapshot.moment.episode, panel.params.episodes):,}"
+        title = wrapped(title, self._sheet.get_figwidth()).split("\n")[0]
+        counts = " · ".join(partition_summary(snapshot, panel.world))
+        artists.append(self._heading(_MARGIN, 0.17, title, weight="bold"))
+        artists.append(self._heading(_MARGIN, 0.31, counts, size=_NOTE, color=COLOURS["muted"]))
+        if axes := self._tree_axes:
+            tree = printed_tree(snapshot, "structure", self._room[0])
+            if tree.axis == self._last_tree.axis or tree.nodes["y"].max(initial=0) <= 1:
+                draw_tree(axes, tree, snapshot, "structure", self._room)
+            note = self._heading(axes.bbox.x0 / _DPI, 0.31, tree.note, size=_NOTE)
+            artists += [*_taken_from(axes), note]
+
+        self._paint(self._background, [one for one in artists if not isinstance(one, Text)])
+        image = Image.fromarray(np.array(self._agg.buffer_rgba()))
+        for artist in artists:
+            if isinstance(artist, Text):
+                _write(image, artist)
+        return image
+
+    def _set_scene(self, panel: MapPanel) -> None:
+        """Paint into the background all of the world that lies under the graph."""
+        self._world = panel.world
+        self._canvas.scene = Scene(panel.world, panel.params, self._nodes, picture=True)
+        self._canvas.draw_world()
+        scenery, graph = _taken_from(self._map), 1 if self._canvas.shows_tiles else 2  # its zorder
+        self._scenery = [artist for artist in scenery if artist.get_zorder() >= graph]
+        self._paint(self._blank, [artist for artist in scenery if artist.get_zorder() < graph])
+        self._background = self._agg.copy_from_bbox(self._sheet.bbox)
+
+    def _paint(self, background: Any, artists: list[Artist]) -> None:
+        self._agg.restore_region(background)
+        for artist in sorted(artists, key=Artist.get_zorder):
+            artist.draw(self._agg.get_renderer())
+
+    def _heading(self, left: float, down: float, text: str, **style: Any) -> Text:
+        up = self._sheet.get_figheight() - down
+        return Text(left, up, text, transform=self._sheet.dpi_scale_trans, **style)
 
 
-def _extremes(values: np.ndarray) -> list[int]:
-    return [int(values.argmin()), int(values.argmax())] if len(values) else []
+def _taken_from(axes: Axes) -> list[Artist]:
+    """Empty the axes. What they held can still be drawn."""
+    figure = axes.get_figure(root=True)
+    held = [*axes.collections, *axes.patches, *axes.lines, *axes.images, *axes.texts]
+    for artist in held:
+        artist.remove()
+        artist.axes = axes
+        artist.set_figure(figure)  # type: ignore[arg-type]
+    return list(held)
 
 
-@house_style()
-def _frame(panel: MapPanel, scene: Scene, tree_height: int) -> Image.Image:
-    """`tree_height` is the last frame's, so that the tree grows against a fixed axis."""
-    with_tree = tree_height > 1
-    snapshot, plot = panel.snapshot, 0.45 * scene.backdrop.is_plot
-    inches, tall = scene.fitted(_MAP_INCHES + 0.6 * with_tree, tallest=2.8)
-    tall = max(tall, 1.8 * with_tree)
-    size = np.array([WIDTHS["two" if with_tree else "one"], tall + _HEAD + _MARGIN])
-    sheet = Sheet(figsize=tuple(size), dpi=_DPI)
+def _write(image: Image.Image, text: Text) -> None:
+    """matplotlib would take ten times as long, and the same few names come in every frame."""
+    mask, baseline = _glyphs(text.get_text(), text.get_fontproperties(), text.get_rotation())
+    x, y = text.get_transform().transform(text.get_position())
+    left = x - mask.width * {"left": 0, "center": 0.5, "right": 1}[text.get_horizontalalignment()]
+    above = {"top": 0, "center": mask.height / 2}.get(text.get_verticalalignment(), baseline)
+    ink = np.array(to_rgb(text.get_color())) * (alpha := text.get_alpha() or 1) + 1 - alpha
+    colour = (*(255 * ink).round().astype(int).tolist(), 255)
+    image.paste(colour, (round(left), round(image.height - y - above)), mask)
 
-    def box(*inches: float) -> tuple[float, float, float, float]:
-        return tuple(inches / np.tile(size, 2))
 
-    left = _MARGIN + plot
-    canvas = Canvas(sheet.add_axes(box(left, left, inches, tall - plot)), scene, inches)
-    moving = actors(panel.world, snapshot)
-    canvas.draw_world(moving)
-    draw_graph(canvas, snapshot)
-    draw_agent(canvas, snapshot)
-    title = f"{panel.title} · episode {min(snapshot.moment.episode, panel.params.episodes):,}"
-    counts = " · ".join(partition_summary(snapshot, panel.world))
-    x = _MARGIN / size[0]
-    sheet.text(x, 1 - 0.17 / size[1], wrapped(title, size[0]).split("\n")[0], weight="bold")
-    sheet.text(x, 1 - 0.31 / size[1], counts, size=SMALL - 0.5, color=COLOURS["muted"])
-    if with_tree:
-        left += inches + 0.55
-        room = size[0] - left - 0.15, tall - 0.42
-        tree = printed_tree(snapshot, "structure", room[0])
-        tree = replace(tree, ticks=hierarchy_ticks(tree_height))
-        draw_tree(sheet.add_axes(box(left, 0.52, *room)), tree, snapshot, "structure", room)
-        sheet.text(left / size[0], 1 - 0.31 / size[1], tree.note, size=SMALL - 0.5)
-    agg = FigureCanvasAgg(sheet)
-    agg.draw()
-    return Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB")
+@lru_cache(maxsize=1024)
+def _glyphs(text: str, style: FontProperties, rotation: float) -> tuple[Image.Image, int]:
+    """A text's mask, and how far down its baseline lies."""
+    font = _font(findfont(style), style.get_size_in_points() * _DPI / 72)
+    ascent, descent = font.getmetrics()
+    mask = Image.new("L", (int(font.getlength(text)) + 1, ascent + descent))
+    ImageDraw.Draw(mask).text((0, 0), text, 255, font)
+    return mask.rotate(rotation, expand=True), ascent
+
+
+_font = lru_cache(maxsize=16)(ImageFont.truetype)
+
+
+class _Palette:
+    """One for all frames, with the exact colours of the screen, and the blends of one frame."""
+
+    def __init__(self, frame: Image.Image) -> None:
+        blends = frame.convert("RGB").quantize(96, Image.Quantize.FASTOCTREE).getpalette()
+        exact = rgb([*COMMUNITY_COLOURS, *COLOURS.values()])
+        self._colours = np.vstack([exact, np.array(blends, np.uint8).reshape(-1, 3)])
+        self._tree = KDTree(self._colours)
+        self._places = np.zeros(2**24, np.uint8)  # by colour, counted from 1; 0 until it is seen
+        # Of the frame before, from which the next differs in few pixels.
+        self._pixels = np.zeros(frame.width * frame.height, "<u4")
+        self._indices = np.zeros(len(self._pixels), np.uint8)
+
+    def indexed(self, frame: Image.Image) -> Image.Image:
+        """Pillow's own look-up is coarse, and would turn white to grey."""
+        pixels = np.asarray(frame).view("<u4").ravel()
+        changed = np.flatnonzero(pixels != self._pixels)
+        colours = pixels[changed] & 0xFFFFFF
+        new = np.unique(colours[self._places[colours] == 0])
+        self._places[new] = 1 + self._tree.query(new.view(np.uint8).reshape(-1, 4)[:, :3])[1]
+        self._pixels, self._indices[changed] = pixels, self._places[colours] - 1
+        image = Image.frombytes("P", frame.size, self._indices.tobytes())
+        image.putpalette(self._colours.tobytes())
+        return image

@@ -15,13 +15,15 @@ from numpy.typing import NDArray
 from askac_core.figures.backdrop import Shape, backdrop
 from askac_core.figures.palette import rgb
 from askac_core.figures.printing.charts import label_numbers
-from askac_core.figures.printing.sheet import COLOURS, SMALL
+from askac_core.figures.printing.sheet import COLOURS, SMALL, text_width
 from askac_core.params import Params
 from askac_core.worlds.base import World
 from askac_core.worlds.cells import FLOOR, HOLE, KINDS, LAVA, START, WALL
 
 _PLOT_MARGIN = 0.45  # inches that the ticks and labels of a plot take
 _MOST_RECTANGLES = 150_000  # past this, tiles go into the file as a picture, one pixel each
+_LEAST_PITCH = 2.6  # points between nodes, below which tiles stand in for dots and edges
+_NAME, _MOST_LETTERS = SMALL - 1, 24  # the size of a node's name in points, and its length
 _EMPTY = -1
 _ENDS = {"start": ("s", 0.8), "goal": ("*", 1.35)}  # a marker, and its size in pitches
 
@@ -50,6 +52,7 @@ class Canvas:
         ground = scene.backdrop
         self.unit = 72 * inches / scene.span[0]  # points
         self.pitch = 72 * inches * float(min((1, scene.aspect) * (ground.pitch / scene.span)))
+        self.shows_tiles = ground.is_tiled and self.pitch < _LEAST_PITCH
         left, top, right, bottom = ground.bounds
         axes.set(xlim=(left, right), ylim=(top, bottom) if ground.is_plot else (bottom, top))
         axes.set_box_aspect(scene.aspect)
@@ -63,11 +66,12 @@ class Canvas:
     def draw_world(self, moving: Sequence[Shape] = ()) -> dict[str, Artist]:
         """Returns what a legend should say."""
         ground = self.scene.backdrop
-        for shape in (*ground.shapes, *moving):
-            self._draw_shape(shape)
+        self.draw_shapes([*ground.shapes, *moving])
         roles = {shape.role for shape in ground.shapes}
         legend: dict[str, Artist] = {
-            shape.text: Patch(color=COLOURS[shape.role]) for shape in moving if shape.text
+            shape.text: Patch(color=COLOURS[shape.role], fill=shape.kind != "line")
+            for shape in moving
+            if shape.text
         }
         if ground.cells is not None:
             cells, colours = ground.cells.astype(np.int16), [COLOURS[kind] for kind in KINDS]
@@ -80,6 +84,10 @@ class Canvas:
         legend |= {role: Patch(color=COLOURS[role]) for role in KINDS[START:] if role in roles}
         return legend
 
+    def draw_shapes(self, shapes: Sequence[Shape]) -> None:
+        for shape in shapes:
+            self._draw_shape(shape)
+
     def fill(self, nodes: NDArray[Any], levels: NDArray[Any], colours: Sequence[str]) -> None:
         """Colour the tile of each node."""
         self._draw_tiles(self._tiled(nodes, levels), colours, zorder=1)
@@ -88,13 +96,33 @@ class Canvas:
         size = float(np.clip(self.pitch * 0.6, 0.8, 9))
         for level in np.unique(levels):
             x, y = nodes["x"][levels == level], nodes["y"][levels == level]
-            self.axes.plot(x, y, "o", color=colours[level], ms=size, mew=0, zorder=3)
+            self._circles(x, y, color=colours[level], ms=size, mew=0, zorder=3)
 
     def marks(
         self, nodes: NDArray[Any], size: float, fill: str, ring: str, zorder: float = 7
     ) -> None:
         style: Any = {"mfc": fill, "mec": ring, "mew": min(0.17 * size, 1.0), "zorder": zorder}
-        self.axes.plot(nodes["x"], nodes["y"], "o", ms=size, **style)
+        self._circles(nodes["x"], nodes["y"], ms=size, **style)
+
+    def _circles(self, x: NDArray[Any], y: NDArray[Any], **style: Any) -> None:
+        self.axes.add_artist(Line2D(x, y, marker="o", linestyle="", **style))
+
+    def label(self, points: NDArray[Any], names: Sequence[str]) -> None:
+        """Write names beside their points, in order, each where it covers no other name or node."""
+        paper = (points - self.scene.origin) * self.unit
+        radius, extent = 0.3 * self.pitch, self.scene.span * self.unit
+        taken = np.column_stack([paper, np.full((len(paper), 2), 0.6 * radius)])
+        style: Any = {"size": _NAME, "ha": "center", "va": "center", "zorder": 8}
+        style["bbox"] = {"color": COLOURS["paper"], "alpha": 0.75, "pad": 0.3, "linewidth": 0}
+        for at, name in zip(paper, names, strict=False):
+            name = name if len(name) <= _MOST_LETTERS else name[: _MOST_LETTERS - 1] + "…"
+            half = np.array([36 * text_width(name, _NAME) + 1, 0.58 * _NAME])
+            for side in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+                centre = np.clip(at + side * (half + radius + 0.5), half, extent - half)
+                if not (np.abs(taken[:, :2] - centre) < taken[:, 2:] + half).all(axis=1).any():
+                    taken = np.vstack([taken, [*centre, *half]])
+                    self.axes.text(*(self.scene.origin + centre / self.unit), name, **style)
+                    break
 
     def segments(self, ends: NDArray[Any], colour: str, width: float, zorder: float) -> PathPatch:
         """`ends` has two points for each."""
@@ -185,7 +213,7 @@ class Canvas:
                 *np.transpose(shape.points),
                 color=colour,
                 lw=width,
-                zorder=4 if shape.role == "target" else 1.2,
+                zorder=1.2 if shape.role == "rule" else 4,
             )
         elif (size := min(shape.size * self.unit, SMALL + 2)) >= 5:
             self.axes.text(x, y, shape.text, size=size, color=colour, ha="center", va="center")

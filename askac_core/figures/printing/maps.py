@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from askac_core.figures.backdrop import Shape, actors
 from askac_core.figures.communities import community_colours, edge_rows, rows_of
 from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer
+from askac_core.figures.names import node_labels
 from askac_core.figures.palette import COMMUNITY_COLOURS, ramp
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.canvas import Canvas, Scene
@@ -36,7 +37,6 @@ from askac_core.params import Params
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds.base import World
 
-_LEAST_PITCH = 2.6  # points between nodes, below which tiles stand in for dots and edges
 _BAR_INCHES = 0.55
 
 
@@ -80,7 +80,9 @@ def map_sheet(
         else:
             ours, levels = np.split(levels, [len(panel.snapshot.nodes)])
             legend |= _draw_layer(canvas, panel.snapshot, ours, shown)
-        moving = actors(panel.world, panel.snapshot) if scene.picture else []
+        has_ends = scene.picture or not scene.backdrop.is_tiled
+        moving = actors(panel.world, panel.snapshot) if has_ends else []
+        canvas.label(*node_labels(panel.world, panel.snapshot))
         legend |= canvas.draw_world([*moving, *panel.marks])
     if shown != "communities":
         _add_colour_bar(sheet, shown, scale, thresholds, rows * tall)
@@ -92,7 +94,7 @@ def map_sheet(
 def draw_graph(canvas: Canvas, snapshot: Snapshot) -> dict[str, Artist]:
     """Returns what a legend should say."""
     nodes, colours = snapshot.nodes, community_colours(snapshot)
-    if canvas.pitch < _LEAST_PITCH and canvas.scene.backdrop.is_tiled:
+    if canvas.shows_tiles:
         canvas.fill(nodes, colours, COMMUNITY_COLOURS)
     else:
         _draw_edges(canvas, snapshot)

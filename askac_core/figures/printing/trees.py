@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -51,7 +52,12 @@ def tree_sheet(
     sheet = new_sheet(width, len(trees) * (tall + 0.7))
     for place, ((title, snapshot), tree) in enumerate(zip(snapshots.items(), trees, strict=True)):
         axes = sheet.add_subplot(len(trees), 1, place + 1)
-        draw_tree(axes, tree, snapshot, form, (inches, tall))
+        if len(tree.nodes):
+            frame_tree(axes, tree, (inches, tall))
+            draw_tree(axes, tree, snapshot, form, (inches, tall))
+        else:
+            axes.set_axis_off()
+            axes.text(0.5, 0.5, "Nothing is coupled.", ha="center", transform=axes.transAxes)
         axes.set_title(wrapped(f"{title}: {tree.note}" if title else tree.note, inches))
     keys = [("o", 1.0, "skill"), ("s", 1.0, "complex")]
     if not all(tree.nodes["alive"].all() for tree in trees):
@@ -80,23 +86,28 @@ def printed_tree(snapshot: Snapshot, form: str, inches: float, focus: int | None
     return structure(options, int(inches / _LEAF_INCHES), [] if focus is None else [focus])
 
 
+def frame_tree(axes: Axes, tree: Tree, inches: tuple[float, float]) -> None:
+    """Draw the axis against which a tree stands."""
+    axes.set_yticks([y for y, _ in tree.ticks], [word for _, word in tree.ticks])
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    axes.grid(axis="y")
+    low, high = tree.nodes["y"].min(), max(tree.nodes["y"].max(), tree.ticks[-1][0])
+    margin = (high - low) * 0.07 / inches[1]
+    axes.set(
+        ylabel=wrapped(tree.axis, inches[1] + 0.4),
+        xticks=[],
+        ylim=(low - margin, high + 2 * margin),
+    )
+
+
 def draw_tree(
     axes: Axes, tree: Tree, snapshot: Snapshot, form: str, inches: tuple[float, float]
 ) -> None:
     nodes, (wholes, parts) = tree.nodes, tree.links.T
-    axes.set_yticks([y for y, _ in tree.ticks], [word for _, word in tree.ticks])
-    axes.set(ylabel=tree.axis, xticks=[])
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
     if not len(nodes):
-        axes.set_axis_off()
-        axes.text(0.5, 0.5, "Nothing is coupled.", ha="center", transform=axes.transAxes)
         return
-    axes.grid(axis="y")
-    low, high = nodes["y"].min(), max(nodes["y"].max(), tree.ticks[-1][0])
-    margin = (high - low) * 0.07 / inches[1]
-    axes.set(xlim=(-0.7, nodes["x"].max() + 0.7), ylim=(low - margin, high + 2 * margin))
-
+    axes.set_xlim(-0.7, nodes["x"].max() + 0.7)
     colours = to_rgba_array(COMMUNITY_COLOURS)[option_colours(snapshot)[nodes["option"]]]
     colours[:, 3] = np.where(nodes["alive"], 1, DROPPED_OPACITY)
     points = np.column_stack([nodes["x"], nodes["y"]])
@@ -106,9 +117,11 @@ def draw_tree(
         paths, inks = np.stack([points[wholes], elbows, points[parts]], axis=1), colours[wholes]
     else:
         paths, inks = points[tree.links], to_rgba_array(COLOURS["muted"], colours[wholes, 3])
-    axes.add_collection(LineCollection(list(paths), colors=inks, lw=0.45 if crowded else 0.8))
+    axes.add_collection(
+        LineCollection(list(paths), colors=inks, lw=0.45 if crowded else 0.8), autolim=False
+    )
 
-    is_skill = nodes["first"] < 0
+    is_skill = tree.at_bottom
     apart = inches[0] / (nodes["x"].max() + 1.4)
     size = min(5.0, 0.8 * 72 * apart)
     for rows, marker, wide in ((is_skill, "o", size), (~is_skill, "s", 2.2 if crowded else 4.2)):
@@ -117,27 +130,32 @@ def draw_tree(
     _name_skills(axes, nodes[is_skill], apart)
     if form == "structure" or len(wholes) <= 40:
         scale = np.divide(inches, (np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())))
-        _name_complexes(axes, tree, points * scale, paths * scale)
+        _name_complexes(axes, tree, points * scale, paths * scale, scale)
 
 
 def _name_skills(axes: Axes, skills: np.ndarray, apart: float) -> None:
-    names = list(map(option_name, skills["option"]))
-    if apart > _LABEL / 72:
-        upright = text_width(max(names, key=len), _LABEL) + 0.04 > apart
-        axes.set_xticks(skills["x"], names, size=_LABEL, rotation=90 * upright)
-    axes.set_xlabel("Skills" if apart > _LABEL / 72 else f"{len(names):,} skills")
+    names, below = list(map(option_name, skills["option"])), axes.get_xaxis_transform()
+    style: Any = {"size": _LABEL, "ha": "center", "va": "top", "transform": below}
+    if apart <= _LABEL / 72:
+        axes.text(skills["x"].mean(), -0.01, f"{len(names):,} skills", **style)
+        return
+    upright = text_width(max(names, key=len), _LABEL) + 0.04 > apart
+    for x, name in zip(skills["x"], names, strict=True):
+        axes.text(x, -0.01, name, rotation=90 * upright, **style)
 
 
-def _name_complexes(axes: Axes, tree: Tree, points: np.ndarray, paths: np.ndarray) -> None:
+def _name_complexes(
+    axes: Axes, tree: Tree, points: np.ndarray, paths: np.ndarray, scale: np.ndarray
+) -> None:
     """From the top down, each beside its node where it covers no node, branch or other name.
 
-    `points` and `paths` are in inches.
+    `points` and `paths` are in inches, of which a unit of each axis has `scale`.
     """
     along = np.linspace(0, 1, 120)[:, None, None, None]
     branches = (paths[:, :-1] * along + paths[:, 1:] * (1 - along)).reshape(-1, 2)
     taken = [(x, y, 0.03, 0.03) for x, y in points.tolist()]  # a centre, and half of each side
     nodes, right = tree.nodes, points[:, 0].max() + 0.1
-    for row in sorted(set(tree.links[:, 0].tolist()), key=lambda row: -nodes["y"][row]):
+    for row in sorted(np.flatnonzero(~tree.at_bottom), key=lambda row: -nodes["y"][row]):
         name = option_name(nodes["option"][row])
         half = np.array([text_width(name, _LABEL) / 2 + 0.012, 0.04])
         for side, up in ((1, 0.05), (-1, 0.05), (0, 0.09), (1, 0), (-1, 0), (0, -0.09)):
@@ -147,14 +165,7 @@ def _name_complexes(axes: Axes, tree: Tree, points: np.ndarray, paths: np.ndarra
             cuts = (np.abs(branches - centre) < half).all(axis=1).any()
             if not covers and not cuts and half[0] - 0.1 < centre[0] < right - half[0]:
                 taken.append((*centre, *half))
-                axes.annotate(
-                    name,
-                    nodes[["x", "y"]][row].tolist(),
-                    tuple(72 * offset),
-                    textcoords="offset points",
-                    size=_LABEL,
-                    ha="center",
-                    va="center",
-                    alpha=1 if nodes["alive"][row] else 2 * DROPPED_OPACITY,
-                )
+                alpha = 1 if nodes["alive"][row] else 2 * DROPPED_OPACITY
+                x, y = centre / scale
+                axes.text(x, y, name, size=_LABEL, ha="center", va="center", alpha=alpha)
                 break
