@@ -6,7 +6,7 @@ from typing import Any
 from askac_core.agents.catalog import LABELS
 from askac_core.agents.recipe import Recipe
 from askac_core.figures.edits import describe_edit, map_before
-from askac_core.figures.words import counted, shown
+from askac_core.figures.words import counted, number, shown
 from askac_core.params import SETTINGS
 from askac_core.record.events import (
     CommunitiesChanged,
@@ -14,6 +14,8 @@ from askac_core.record.events import (
     Event,
     ParamsChanged,
     SkillsChanged,
+    TaskBegan,
+    Tested,
 )
 from askac_core.record.snapshot import option_name
 from askac_core.worlds.base import DiscreteWorld, World
@@ -46,6 +48,13 @@ def caption(event: Event, world: World, events: Iterable[Event] = ()) -> str:
     if isinstance(event, ParamsChanged):
         changes = ", ".join(assignment(name, value) for name, value in event.changes.items())
         return f"From here on, {changes}."
+    if isinstance(event, TaskBegan):
+        return _task_caption(event, world)
+    if isinstance(event, Tested):
+        ending = "succeeded in" if event.success and world.knows_success else "ended after"
+        return f"A test episode, with no exploring, {ending} {counted(event.steps, 'step')}."
+    if event.new_task:
+        return "The task was changed. The agent is told that, but not where the goal is."
     edit = describe_edit(map_before(event, events, world), event.source["text"])
     return f"{edit} The agent finds out only by trying."
 
@@ -79,11 +88,16 @@ def parameters_phrase(recipe: Recipe) -> str:
     return ", but ".join(filter(None, [preset_name(recipe.params.preset), changed]))
 
 
+def _task_caption(event: TaskBegan, world: World) -> str:
+    ends = (("from", event.start), ("to", event.goal))
+    route = "".join(f" {word} {state_name(world, state)}" for word, state in ends if state >= 0)
+    return f"Task {event.task:,} begins{route}, {number(event.optimal_steps)} steps at the least."
+
+
 def _skills_caption(event: SkillsChanged) -> str:
     sentences = []
     if event.made:
-        aim = "a subgoal" if len(event.made) == 1 else "subgoals"
-        sentences.append(f"The agent learned {counted(len(event.made), 'skill')} to reach {aim}.")
+        sentences.append(f"The agent gained {counted(len(event.made), 'skill')}.")
     lost = [
         counted(len(options), *words)
         for options, words in (
@@ -93,7 +107,7 @@ def _skills_caption(event: SkillsChanged) -> str:
         if options
     ]
     if lost:
-        sentences.append(f"It dropped {' and '.join(lost)} that no longer fit the graph.")
+        sentences.append(f"It dropped {' and '.join(lost)} that no longer fit.")
     return " ".join(sentences) or "The skills were fitted to the graph again."
 
 

@@ -17,13 +17,14 @@ from askac_core.figures.palette import rgb
 from askac_core.figures.printing.charts import label_numbers
 from askac_core.figures.printing.sheet import COLOURS, SMALL, text_width
 from askac_core.params import Params
-from askac_core.worlds.base import World
+from askac_core.worlds.base import ContinuousWorld, World
 from askac_core.worlds.cells import FLOOR, HOLE, KINDS, LAVA, START, WALL
 
 _PLOT_MARGIN = 0.45  # inches that the ticks and labels of a plot take
 _MOST_RECTANGLES = 150_000  # past this, tiles go into the file as a picture, one pixel each
 _LEAST_PITCH = 2.6  # points between nodes, below which tiles stand in for dots and edges
 _NAME, _MOST_LETTERS = SMALL - 1, 24  # the size of a node's name in points, and its length
+_ZORDERS = {"floor": 0, "start": 0.5, "goal": 0.5}  # of polygons that lie under the tiles
 _EMPTY = -1
 _ENDS = {"start": ("s", 0.8), "goal": ("*", 1.35)}  # a marker, and its size in pitches
 
@@ -37,6 +38,9 @@ class Scene:
         self.backdrop, self.picture = backdrop(world, params, nodes, picture), picture
         left, top, right, bottom = self.backdrop.bounds
         self.origin, self.span = np.array([left, top]), np.array([right - left, bottom - top])
+        # Tiles of one unit are centred on whole numbers, wherever the picture begins.
+        whole = self.backdrop.pitch == (1, 1) and not isinstance(world, ContinuousWorld)
+        self.corner = np.floor(self.origin + 0.5) - 0.5 if whole else self.origin
         self.aspect = 0.8 if self.backdrop.is_plot else self.span[1] / self.span[0]
 
     def fitted(self, room: float, tallest: float) -> tuple[float, float]:
@@ -66,12 +70,12 @@ class Canvas:
     def draw_world(self, moving: Sequence[Shape] = ()) -> dict[str, Artist]:
         """Returns what a legend should say."""
         ground = self.scene.backdrop
-        self.draw_shapes([*ground.shapes, *moving])
-        roles = {shape.role for shape in ground.shapes}
+        self.draw_shapes(shapes := [*ground.shapes, *moving])
+        roles = {shape.role for shape in ground.shapes if not shape.text}
         legend: dict[str, Artist] = {
             shape.text: Patch(color=COLOURS[shape.role], fill=shape.kind != "line")
-            for shape in moving
-            if shape.text
+            for shape in shapes
+            if shape.text and shape.kind != "text"
         }
         if ground.cells is not None:
             cells, colours = ground.cells.astype(np.int16), [COLOURS[kind] for kind in KINDS]
@@ -81,8 +85,9 @@ class Canvas:
             self._draw_tiles(np.where(np.isin(cells, (LAVA, HOLE)), cells, _EMPTY), colours, 0.5)
             legend |= self._draw_ends(cells)
             roles = {KINDS[kind] for kind in (LAVA, HOLE) if (cells == kind).any()}
-        legend |= {role: Patch(color=COLOURS[role]) for role in KINDS[START:] if role in roles}
-        return legend
+        return {
+            role: Patch(color=COLOURS[role]) for role in KINDS[START:] if role in roles
+        } | legend
 
     def draw_shapes(self, shapes: Sequence[Shape]) -> None:
         for shape in shapes:
@@ -121,7 +126,8 @@ class Canvas:
                 centre = np.clip(at + side * (half + radius + 0.5), half, extent - half)
                 if not (np.abs(taken[:, :2] - centre) < taken[:, 2:] + half).all(axis=1).any():
                     taken = np.vstack([taken, [*centre, *half]])
-                    self.axes.text(*(self.scene.origin + centre / self.unit), name, **style)
+                    x, y = self.scene.origin + centre / self.unit
+                    self.axes.text(x, y, name, **style)
                     break
 
     def segments(self, ends: NDArray[Any], colour: str, width: float, zorder: float) -> PathPatch:
@@ -151,7 +157,7 @@ class Canvas:
             row, column = np.nonzero((left != right) & (left >= 0) & (right >= 0))
             ends = np.array([(column + 1, row), (column + 1, row + 1)]).transpose(2, 0, 1)
             sides.append(ends[..., order])
-        ends = self.scene.origin + np.concatenate(sides) * self.scene.backdrop.pitch
+        ends = self.scene.corner + np.concatenate(sides) * self.scene.backdrop.pitch
         if not len(ends):
             return None
         width = float(np.clip(self.pitch * 0.1, 0.15, 0.9))
@@ -162,7 +168,7 @@ class Canvas:
     def _tiled(self, nodes: NDArray[Any], values: NDArray[Any]) -> NDArray[np.int32]:
         pitch = self.scene.backdrop.pitch
         shape = np.round(self.scene.span / pitch).astype(int)
-        places = (np.column_stack([nodes["x"], nodes["y"]]) - self.scene.origin) // pitch
+        places = (np.column_stack([nodes["x"], nodes["y"]]) - self.scene.corner) // pitch
         column, row = np.clip(places.astype(int), 0, shape - 1).T
         tiles = np.full(shape[::-1], _EMPTY, np.int32)
         tiles[row, column] = values
@@ -180,7 +186,7 @@ class Canvas:
             return
         y, start, end = row[runs], column[runs], column[runs + 1]
         corners = np.array([(start, y), (end, y), (end, y + 1), (start, y + 1)])
-        corners = self.scene.origin + corners.transpose(2, 0, 1) * self.scene.backdrop.pitch
+        corners = self.scene.corner + corners.transpose(2, 0, 1) * self.scene.backdrop.pitch
         levels = tiles[y, start]
         # A hairline of the same colour hides the seams that viewers leave between shapes.
         hairline = min(0.2, 0.05 * self.pitch)
@@ -202,7 +208,7 @@ class Canvas:
     def _draw_shape(self, shape: Shape) -> None:
         colour, (x, y) = COLOURS[shape.role], shape.points[0]
         # Obstacles cover the tiles that reach into them, but not the graph.
-        zorder = 0 if shape.role == "floor" else 1.5 if shape.kind == "polygon" else 4
+        zorder = _ZORDERS.get(shape.role, 1.5) if shape.kind == "polygon" else 4
         if shape.kind == "polygon":
             self.axes.add_artist(Polygon(shape.points, color=colour, lw=0.2, zorder=zorder))
         elif shape.kind == "circle":

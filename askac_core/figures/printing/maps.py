@@ -80,8 +80,8 @@ def map_sheet(
         else:
             ours, levels = np.split(levels, [len(panel.snapshot.nodes)])
             legend |= _draw_layer(canvas, panel.snapshot, ours, shown)
-        has_ends = scene.picture or not scene.backdrop.is_tiled
-        moving = actors(panel.world, panel.snapshot) if has_ends else []
+        moving = actors(panel.world, panel.snapshot)
+        moving = [shape for shape in moving if scene.picture or shape.text in ("start", "goal")]
         canvas.label(*node_labels(panel.world, panel.snapshot))
         legend |= canvas.draw_world([*moving, *panel.marks])
     if shown != "communities":
