@@ -1,4 +1,4 @@
-"""How results show themselves in a notebook: a table and a few figures."""
+"""How results show themselves in a notebook: a table, a few figures and a run's replay page."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
@@ -12,6 +12,8 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import with_interval
 from askac_core.figures.words import word
+from askac_core.session.recording import Recording
+from askac_core.session.session import Session
 
 _SHOWN = ("final_steps", "final_decisions", "final_success", "convergence_episodes", "tree_height")
 _MOST_ROWS = 20
@@ -24,7 +26,9 @@ def html_of(result: RunData | SweepData) -> str:
 def _run_html(result: RunData) -> str:
     names = (*_SHOWN, "communities", "skills", "complexes")
     columns = {METRICS[name]: [word(result.summary[name])] for name in names}
-    return _card(result, columns, ("graph", "curves"))
+    session = Session(Recording.of_run(result.recipe, result.history, result.snapshot))
+    # The pictures stay where frames are stripped, as on GitHub.
+    return _card(result, columns, ("graph", "curves")) + session._repr_html_()
 
 
 def _sweep_html(result: SweepData) -> str:

@@ -9,7 +9,9 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.service.precompile import precompile
 
-_SMALL_WORLDS = {"grid": "two-rooms", "taxi": "two-rooms", "pinball": "pinball-easy"}
+_SMALL_WORLDS = dict.fromkeys(("grid", "taxi", "hanoi", "table"), "two-rooms") | {
+    "pinball": "pinball-easy"
+}
 _STEPS = 5_000
 
 _warm: set[tuple[str, str | None]] = set()

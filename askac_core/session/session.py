@@ -302,10 +302,21 @@ class Session:
         """Write one file, which `askac.open_session` and the Sessions page open."""
         if isinstance(to, str | PathLike):
             to = Path(to).expanduser() if overwrite else _unused(to)
+        archive.write(to, self.recording_to_keep())
+
+    def recording_to_keep(self) -> Recording:
+        """A copy of the record with snapshots of the present and, where at hand, of the end."""
         recording = self.recording.until(self.recording.end)
         if self.position not in recording.snapshots and not is_outline(snapshot := self.snapshot):
             recording.snapshots.add(snapshot)
-        archive.write(to, recording)
+        if recording.end not in recording.snapshots and (last := self.player.at(recording.end)):
+            recording.snapshots.add(last.snapshot())
+        return recording
+
+    def _repr_html_(self) -> str:
+        from askac_core.web.replay.page import notebook_html
+
+        return notebook_html(self)
 
     def __repr__(self) -> str:
         now, recipe = self.recording.moment_at(self.position), self.recipe

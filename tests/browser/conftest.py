@@ -38,7 +38,7 @@ def problems():
 def context(chromium, server, problems):
     def note_request(request):
         address = urlsplit(request.url)
-        if address.scheme not in ("data", "blob") and address.hostname != "127.0.0.1":
+        if address.scheme not in ("data", "blob", "file") and address.hostname != "127.0.0.1":
             problems.append(f"A request left the machine: {request.url}")
 
     def note_message(message):

@@ -37,12 +37,14 @@ _KEYS = {
     "Esc": "Drop the preview and the choice",
     "?": "This help",
 }
+_ONLY_LIVE = ("B", "Shift+arrows")
 
 
-def help_dialog(id: str) -> Any:
+def help_dialog(id: str, read_only: bool = False) -> Any:
     def listing(title: str, entries: dict[str, str], term: Any) -> html.Div:
         rows = [[html.Dt(term(name)), html.Dd(text)] for name, text in entries.items()]
         return html.Div([html.H3(title), html.Dl([cell for row in rows for cell in row])])
 
-    columns = [listing("Glossary", _GLOSSARY, str), listing("Keys", _KEYS, html.Kbd)]
+    keys = {key: text for key, text in _KEYS.items() if not (read_only and key in _ONLY_LIVE)}
+    columns = [listing("Glossary", _GLOSSARY, str), listing("Keys", keys, html.Kbd)]
     return dialog(id, "Help", html.Div(columns, className="help"))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, Output, clientside_callback, dcc, html
+from dash import Input, Output, State, clientside_callback, dcc, html
 
 from askac_core.errors import InputError
 from askac_core.service.commands import Seek
@@ -23,6 +23,7 @@ from askac_core.web.live.help import help_dialog
 from askac_core.web.live.panels import clock_text
 from askac_core.web.live.watch import part
 from askac_core.web.plots import plot
+from askac_core.web.sessions.sharing import SHARE, share_controls
 from askac_core.web.urls import page_url
 
 
@@ -77,6 +78,13 @@ clientside_callback(
     prevent_initial_call=True,
 )
 
+clientside_callback(
+    f"(_, session) => {{ {SHARE.format(sessions='[session]')}; }}",
+    Input("live-share", "n_clicks"),
+    State("live-session", "data"),
+    prevent_initial_call=True,
+)
+
 
 def _toolbar() -> html.Div:
     hint = "Every parameter, and how the two presets differ"
@@ -87,6 +95,7 @@ def _toolbar() -> html.Div:
             part("sliders", className="row"),
             button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
             part("name", className="grow"),
+            *share_controls("live-share"),
             button("Export…", id="live-export", **opens(DIALOG)),
             icon_button("help", "Help and glossary", **opens("live-help")),
         ],

@@ -12,12 +12,12 @@ _ALIGNMENT = 4  # a browser reads 32-bit arrays in place only from such offsets
 
 def pack(head: Mapping[str, Any], parts: Mapping[str, Any], have: Mapping[str, int]) -> bytes:
     """Leave out each part whose key, a checksum of its content, the page already has."""
-    keys = {name: crc32(_packed(part)) for name, part in parts.items()}
+    keys = {name: crc32(packed(part)) for name, part in parts.items()}
     keys = {name: key for name, key in keys.items() if have.get(name) != key}
-    return _packed({**head, "keys": keys, "parts": {name: parts[name] for name in keys}})
+    return packed({**head, "keys": keys, "parts": {name: parts[name] for name in keys}})
 
 
-def _packed(value: Any) -> bytes:
+def packed(value: Any) -> bytes:
     arrays = bytearray()
 
     def set_aside(array: Any) -> Any:

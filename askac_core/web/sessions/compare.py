@@ -9,25 +9,19 @@ from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, Field, ValidationError
 
 from askac_core.errors import InputError
-from askac_core.figures.palette import stroke
 from askac_core.service.commands import Seek
-from askac_core.session.store import Summary
-from askac_core.web.components import aria, button, data, icon_button, message, opens
+from askac_core.web.components import button, message, opens
 from askac_core.web.context import routes, workbench
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
-from askac_core.web.live.watch import map_view, part
 from askac_core.web.plots import plot
 from askac_core.web.sessions import words
+from askac_core.web.sessions.columns import MOST, body, switches
 from askac_core.web.sessions.curves import side_by_side_curves
 from askac_core.web.sessions.examples import example_cards
-from askac_core.web.urls import compare_url, session_url
+from askac_core.web.sessions.sharing import SHARE, share_controls
+from askac_core.web.urls import compare_url
 
-MOST = 3
 _PATIENCE = 0.1  # seconds for which an answer waits for each shadow
-_LOOKS = {
-    "layer": {"none": "Communities", "entropy": "Entropy", "value": "Value", "visits": "Visits"},
-    "tree": {"structure": "Structure", "dendrogram": "Dendrogram"},
-}
 
 
 def layout(sessions: str = "", episode: str = "", **_: str) -> html.Div:
@@ -51,16 +45,15 @@ def layout(sessions: str = "", episode: str = "", **_: str) -> html.Div:
     last = max(view.episodes for view in views.values()) + 1
     furthest = max(len(view.history.episodes) for view in views.values()) + 1
     start = min(max(1, int(episode)), last) if str(episode).isdecimal() else furthest
-    columns = [_column(place, summaries[id], views[id].id) for place, id in enumerate(views)]
     shadows = [view.id for view in views.values()]
     shown = {"shadows": shadows, "names": [view.name for view in views.values()]}
+    abouts = [words.about(summaries[id]) for id in views]
+    agents = [view.recipe.params.agent for view in views.values()]
     return html.Div(
         [
             toolbar,
             *problems,
-            html.Div(columns, className="columns"),
-            html.Div(plot("compare-curves"), className="panel curves"),
-            _transport(),
+            *body(shown["names"], abouts, agents, plot("compare-curves"), shadows[0].split("~")[1]),
             export_dialog(),
             dcc.Store(id="compare-shown", data=shown | {"episode": start, "last": last}),
             dcc.Store(id="compare-mounted"),
@@ -87,57 +80,9 @@ def _toolbar(names: dict[str, str], chosen: list[str]) -> html.Div:
     ]
     if chosen:
         export = button("Export…", id="compare-export", **opens(DIALOG))
-        controls += [html.Span(className="grow"), *map(_switch, _LOOKS), export]
+        controls += [html.Span(className="grow"), *switches(), export]
+        controls += share_controls("compare-share")
     return html.Div(controls, className="panel bar")
-
-
-def _switch(look: str) -> html.Div:
-    buttons = [
-        html.Button(text, **data(look=look, value=value), **aria(pressed=str(not place).lower()))
-        for place, (value, text) in enumerate(_LOOKS[look].items())
-    ]
-    return html.Div(buttons, className="switch", role="group", **aria(label=look.capitalize()))
-
-
-def _column(place: int, summary: Summary, shadow: str) -> html.Section:
-    name, about = summary.name, words.about(summary)
-    title = [
-        html.I(style={"background": stroke(place).colour}),
-        html.H2(html.A(name, href=session_url(summary.id), title=f"Open {name} at this moment")),
-        html.Small(about, className="grow", title=about),
-        part("status"),
-    ]
-    notice = html.Div(className="message warning", role="status", hidden=True)
-    graph = map_view(
-        f"compare-graph-{shadow.replace('~', '-')}", html.Div(notice, className="notices")
-    )
-    return html.Section(
-        [
-            html.Header(title),
-            html.Div([graph, part("tree"), part("clock")], className="pictures"),
-            part("legend"),
-        ],
-        className="panel column",
-        **aria(label=name),
-    )
-
-
-def _transport() -> html.Fieldset:
-    def moves(icon: str, label: str, move: str) -> Any:
-        return icon_button(icon, label, **data(move=move))
-
-    controls = [
-        button([html.I(className="icon icon-play"), "Play"], "primary", **data(move="play")),
-        moves("pause", "Pause", "pause"),
-        moves("start", "Go to the start", "start"),
-        moves("back", "Step back", "back"),
-        moves("forward", "Step forward", "forward"),
-        moves("end", "Go to the end", "end"),
-        html.Span(id="compare-timeline", className="grow"),
-        html.Span("Episode", id="clock"),
-    ]
-    # The script enables it, so that no click comes before there is someone to hear it.
-    return html.Fieldset(html.Div(controls, className="row"), className="panel", disabled=True)
 
 
 clientside_callback(
@@ -150,6 +95,13 @@ clientside_callback(
     "(click, shown) => ({ click, sessions: shown.shadows, options: { label: shown.names } })",
     Output(SUBJECT, "data", allow_duplicate=True),
     Input("compare-export", "n_clicks"),
+    State("compare-shown", "data"),
+    prevent_initial_call=True,
+)
+
+clientside_callback(
+    f"(_, shown) => {{ {SHARE.format(sessions='shown.shadows')}; }}",
+    Input("compare-share", "n_clicks"),
     State("compare-shown", "data"),
     prevent_initial_call=True,
 )

@@ -9,7 +9,7 @@ const SLOW_PARTS_MS = 400; // while playing: the tree, the curves and the panels
 const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
 
 // The inverse of askac_core/web/live/packing.py.
-function unpack(buffer) {
+export function unpack(buffer) {
   const length = new DataView(buffer).getUint32(0, true);
   const text = new TextDecoder().decode(new Uint8Array(buffer, 4, length));
   return JSON.parse(text, (_, value) =>
