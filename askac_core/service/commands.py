@@ -48,8 +48,10 @@ class Playback:
 
     def go_on_if_finished(self) -> None:
         """A change to a finished run would have no effect, so the run gets more episodes."""
-        session = self.session
-        if session.finished:
+        session, params = self.session, self.session.recipe.params
+        if session.finished and (params.tasks or params.budget):
+            self.message = "The run has finished, and its length is fixed. Go back, or restart."
+        elif session.finished:
             more = session.recording.recipe.params.episodes
             session.change(episodes=session.recipe.params.episodes + more)
             self.message = (

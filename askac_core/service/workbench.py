@@ -67,8 +67,7 @@ class Workbench:
                     return self.view(summary.id).id
                 except DamagedError:
                     continue
-            # With this seed the agent happens to see all four rooms; with some it misses one.
-            return self.create(Recipe.make("four-rooms", seed=7))
+            return self.create(Recipe.make("four-rooms"))
 
     def create(self, source: Recipe | Recording, name: str = "") -> str:
         recording = Recording(source) if isinstance(source, Recipe) else source
@@ -124,10 +123,15 @@ class Workbench:
         """
         view, changes = self.view(session), dict(changes or {})
         Change(changes).check(view)
-        params = view.recipe.params.model_copy(update={"episodes": view.episodes})
-        after = params.changed(changes)
-        real = {key: changes[key] for key in changes if getattr(after, key) != getattr(params, key)}
         player = self.copy(session).player
+        planned = player.recording.recipe_at(player.recording.end).params.episodes
+        params = view.recipe.params.model_copy(update={"episodes": planned})
+        after = params.changed(changes)
+        real = {
+            key: changes[key]
+            for key in changes
+            if getattr(after, key) != getattr(params, key, None)
+        }
         player = player.copy(min(view.moment.step, player.recording.end))
         player.recording.position = player.recording.end
         name = f"{view.name}, from episode {min(view.moment.episode, view.episodes):,}"

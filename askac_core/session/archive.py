@@ -36,6 +36,7 @@ MAX_EXPANSION = 100  # sessions unpack to 3 to 15 times their size
 _SMALL_BYTES = 250 * 10**6  # any file may unpack to this: format 1 stored each edited map whole
 _KIND = "askac-session"
 _MANIFEST = "session.json"
+_GIVEN, _LEARNED = "given.skills", "learned.skills"
 _ZIP_START = b"PK\x03\x04"
 
 
@@ -57,12 +58,14 @@ def write(file: File, recording: Recording) -> None:
 
 
 def _write_zip(file: IO[bytes], recording: Recording) -> list[zipfile.ZipInfo]:
+    recipe = recipe_parts(recording.recipe)
+    files = {_GIVEN: bytes(recipe.pop("given", b"")), _LEARNED: recording.skills}
     manifest = {
         "kind": _KIND,
         "format": FORMAT,
         "written_by": __version__,
         "name": recording.name,
-        **recipe_parts(recording.recipe),
+        **recipe,
         "end": recording.end,
         "position": recording.position,
         "snapshots": list(recording.snapshots),
@@ -72,6 +75,9 @@ def _write_zip(file: IO[bytes], recording: Recording) -> list[zipfile.ZipInfo]:
         # Unlike `writestr`, `open` leaves the clock out, so the same session is the same bytes.
         with archive.open(_MANIFEST, "w") as member:
             member.write(as_json(manifest, orjson.OPT_INDENT_2))
+        for name in filter(files.get, files):
+            with archive.open(name, "w") as member:
+                member.write(files[name])
         history = history_parts(recording.history)
         _write_parts(archive, "history", history | {"events": _abridged(history["events"])})
         for step in recording.snapshots:
@@ -135,13 +141,16 @@ def read(file: File) -> Recording:
         for name in archive.namelist():
             folders[name.rpartition("/")[0]].append(name)
         history = _read_parts(archive, folders["history"], size)
+        files = {name: _member(archive, name) for name in (_GIVEN, _LEARNED) if name in folders[""]}
+        given = {"given": np.frombuffer(files[_GIVEN], np.uint8)} if _GIVEN in files else {}
         recording = Recording(
-            recipe_from(dict(manifest)),
+            recipe_from(dict(manifest) | given),
             history_from(history | {"events": _unabridged(history["events"])}),
             end=manifest.end,
             position=manifest.position,
             name=manifest.name,
             bookmarks=manifest.bookmarks,
+            skills=files.get(_LEARNED, b""),
         )
         check_recording(recording)
         for step in set(manifest.snapshots):

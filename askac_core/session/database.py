@@ -97,6 +97,7 @@ class _Head(BaseModel):
     merged: int = 0  # history rows that are final
     loose: int = 0  # those after them
     snapshots: list[int] = []
+    has_skills: bool = False
     checkpoints: list[int] = []
     learner: str = ""  # the version that took the checkpoints
     checked: bool = False  # that version is known to make this record
@@ -118,6 +119,7 @@ class Commit(NamedTuple):
             "position": recording.position,
             "bookmarks": recording.bookmarks,
             "snapshots": list(recording.snapshots),
+            "has_skills": bool(recording.skills),
             "checkpoints": list(player.checkpoints.packed),
             "learner": learner_version() + plugins,
             "checked": player.checked,
@@ -196,6 +198,7 @@ class Database:
                 head.end,
                 head.position,
                 bookmarks=head.bookmarks,
+                skills=self._cache["skills"] if head.has_skills else b"",
             )
             for packed in recording.snapshots.packed.values():
                 zstandard.decompress(packed)  # for its checksum
@@ -263,4 +266,5 @@ def _blobs(player: Player) -> dict[str, bytes]:
         "snapshots": player.recording.snapshots.packed,
         "checkpoints": player.checkpoints.packed,
     }
-    return {f"{name}/{step}": blob for name in groups for step, blob in groups[name].items()}
+    blobs = {f"{name}/{step}": blob for name in groups for step, blob in groups[name].items()}
+    return blobs | ({"skills": player.recording.skills} if player.recording.skills else {})

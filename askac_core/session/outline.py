@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.record.events import Event
-from askac_core.record.snapshot import EDGE, Snapshot
+from askac_core.record.snapshot import EDGE, NODE, Snapshot
 from askac_core.session.recording import Recording
 from askac_core.worlds.base import DiscreteWorld
+from askac_core.worlds.table import TableWorld
 
 UNKNOWN = -1
 
@@ -51,12 +52,12 @@ def outline(recording: Recording, step: int) -> Snapshot:
         observation = [float(at) for at in (observation or here)[:1]]
         state = int(observation[0]) if observation else UNKNOWN
 
-    nodes = later.nodes[np.isin(later.nodes["state"], [*past.edges["u"], *past.edges["v"], state])]
-    nodes["entropy"] = nodes["value"] = np.nan
-    nodes["visits"] = UNKNOWN
-    nodes["community"] = _communities(recording, nodes, step, later)
+    began = _agent_began(recording, past.events)
+    edges, moves = _edges(past.edges), past.edges[past.edges["step"] >= began]
+    moves = moves[moves["added"]]
+    nodes = _nodes(np.unique(np.r_[moves["u"], moves["v"], state]), later, recording, step)
+    nodes["community"] = _communities(recording, nodes, range(began, step + 1), later)
     nodes["subgoal"] = np.isin(nodes["state"], options["subgoal"][options["alive"]])
-    edges = _edges(past.edges)
     changes = [event for event in past.events if event.kind == "communities"]
     walked = len(later.route) - (later.moment.step - step)
     return replace(
@@ -72,6 +73,29 @@ def outline(recording: Recording, step: int) -> Snapshot:
         facts={"modularity": changes[-1].modularity} if changes else {},
         route=later.route[: max(0, walked)],
     )
+
+
+def _agent_began(recording: Recording, events: list[Event]) -> int:
+    """The step at which the agent last forgot everything."""
+    tasks = [event.step for event in events if event.kind == "task" and event.task > 1]
+    afresh = (at for at in reversed(tasks) if recording.recipe_at(at).params.keep == "nothing")
+    return next(afresh, 0)
+
+
+def _nodes(states: NDArray[Any], later: Snapshot, recording: Recording, step: int) -> NDArray[Any]:
+    states, world = states[states != UNKNOWN], recording.recipe_at(step).world
+    nodes = np.zeros(len(states), NODE)
+    nodes["x"] = nodes["y"] = np.nan
+    nodes[np.isin(states, later.nodes["state"])] = later.nodes[
+        np.isin(later.nodes["state"], states)
+    ]
+    nodes["state"], nodes["visits"] = states, UNKNOWN
+    nodes["entropy"] = nodes["value"] = np.nan
+    if isinstance(world, TableWorld):
+        nodes["goal"] = np.isin(states, world.goals)
+        if world.positions is not None:
+            nodes["x"], nodes["y"] = world.positions[states].T
+    return nodes
 
 
 def _next_snapshot(recording: Recording, step: int) -> Snapshot:
@@ -109,17 +133,18 @@ def _options(later: NDArray[Any], events: list[Event], step: int) -> NDArray[Any
 
 
 def _communities(
-    recording: Recording, nodes: NDArray[Any], step: int, later: Snapshot
+    recording: Recording, nodes: NDArray[Any], steps: range, later: Snapshot
 ) -> NDArray[Any]:
     """Format 1 did not store who moved: there they are known only where a snapshot has them."""
     changes = [event for event in recording.history.events if event.kind == "communities"]
-    past = [change for change in changes if change.step <= step]
+    past = [change for change in changes if change.step in steps]
     labels: dict[int, int] = {}
     if all(change.states for change in past):
         for change in past:
             labels.update(zip(change.states, change.labels, strict=False))
     else:
-        until = changes[len(past)].step if len(changes) > len(past) else later.moment.step + 1
+        ahead = (change.step for change in changes if change.step >= steps.stop)
+        until = next(ahead, later.moment.step + 1)
         alike = [at for at in recording.snapshots if past[-1].step <= at < until]
         if alike:
             labels = dict(recording.snapshots[alike[0]].nodes[["state", "community"]].tolist())

@@ -13,7 +13,7 @@ from askac_core.errors import InputError
 from askac_core.record.history import History
 from askac_core.session.checkpoints import Checkpoints
 from askac_core.session.consistency import repeats_history, repeats_snapshot
-from askac_core.session.recording import Recording
+from askac_core.session.recording import Lengths, Recording
 
 _SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
@@ -95,7 +95,7 @@ class Player:
         except InputError as error:
             raise ReplayError(str(error)) from error
         if not checkpoint:
-            if recording.end or recording.history.events:
+            if recording.end or any(Lengths.of(recording.history)):
                 self._compare(learner, after=-1)
             else:
                 recording.extend(learner.take_history(), 0)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from askac_core.agents import given_skills
 from askac_core.agents.recipe import Recipe
 from askac_core.compiled import grown
 from askac_core.params import Params
-from askac_core.record.events import Intervention, ParamsChanged
+from askac_core.record.events import Intervention, ParamsChanged, TaskBegan, WorldChanged
 from askac_core.record.history import History
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.session.parts import (
@@ -28,6 +29,8 @@ from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.catalog import load_world
 
 FORMAT = 2  # of the file and of the store
+
+Turn = Intervention | TaskBegan  # after it, another world or other parameters are in force
 
 
 @dataclass(frozen=True, order=True)
@@ -104,11 +107,13 @@ class Recording:
     position: int = 0  # the step that is being looked at
     name: str = ""
     bookmarks: tuple[Bookmark, ...] = ()
+    skills: bytes = b""  # the file of those that the agent had at the end, if they were kept
 
     def __post_init__(self) -> None:
         self.interventions = _interventions(self.history.events)
+        self._turns = _turns(self.history.events)
         self._recipes: dict[int, Recipe] = {}  # the last few that were asked for
-        self._worlds: dict[int, World] = {}  # the last one that was built, by its place among them
+        self._worlds: dict[int, World] = {}  # the last one that was built, by the place of its turn
         self._episodes, self._edges = self.history.episodes, self.history.edges  # with spare rows
         self.bookmarks = tuple(  # format 1 stored no keys
             mark if mark.key else replace(mark, key=self.keys_at(mark.step)[-1])
@@ -116,8 +121,11 @@ class Recording:
         )
 
     @classmethod
-    def of_run(cls, recipe: Recipe, history: History, last: Snapshot) -> "Recording":
-        recording = cls(recipe, history, end=last.moment.step, position=last.moment.step)
+    def of_run(
+        cls, recipe: Recipe, history: History, last: Snapshot, skills: bytes = b""
+    ) -> "Recording":
+        end = last.moment.step
+        recording = cls(recipe, history, end=end, position=end, skills=skills)
         recording.snapshots.add(last)
         return recording
 
@@ -127,12 +135,26 @@ class Recording:
 
     @property
     def planned_episodes(self) -> int:
-        return self.recipe_at(self.end).params.episodes
+        """Over all tasks. Once a budget of steps has ended the run, those that it had."""
+        if self.recipe.params.budget and self.is_over_at(self.end):
+            return len(self.history.episodes)
+        return self.recipe_at(self.end).params.total_episodes
+
+    def is_over_at(self, step: int) -> bool:
+        params, ended = self.recipe_at(self.end).params, self.episode_at(step) - 1
+        if not params.budget:
+            return ended >= params.total_episodes
+        began = [turn.step for turn in self._turns if isinstance(turn, TaskBegan)]
+        if len(began) < params.tasks:
+            return False
+        last = began[-1] if params.tasks else params.explore_steps
+        episodes = ended - (self.episode_at(last) - 1)
+        return step >= last + params.budget or episodes >= params.episodes
 
     def recipe_at(self, step: int) -> Recipe:
-        """The world and the parameters in force."""
-        count = bisect_right(self.interventions, step, key=lambda change: change.step)
-        if not count:
+        """The world, with its task, and the parameters in force."""
+        count = bisect_right(self._turns, step, key=lambda turn: turn.step)
+        if not (count or self.recipe.params.explore_steps):
             return self.recipe
         if not (recipe := self._recipes.get(count)):
             recipe = self._recipe(count)
@@ -140,17 +162,27 @@ class Recording:
         return recipe
 
     def _recipe(self, count: int) -> Recipe:
-        """After so many interventions. Of many edits to a large map, only the last is built."""
-        world, values, edit = self.recipe.world, self.recipe.params.model_dump(), None
-        for place, change in enumerate(self.interventions[:count]):
-            if isinstance(change, ParamsChanged):
-                values |= change.changes
+        """After so many turns. Of many edits to a large map, only the last is built."""
+        values, last = self.recipe.params.model_dump(), -1
+        for place, turn in enumerate(self._turns[:count]):
+            if isinstance(turn, ParamsChanged):
+                values |= turn.changes
             else:
-                edit = place, change.source
-        if edit:
-            world = self._worlds.get(edit[0]) or load_world(WorldSource(**edit[1]))
-            self._worlds = {edit[0]: world}
+                last = place
+        world = self._worlds.get(last) or self._world(self._turns[: last + 1])
+        self._worlds = {last: world}
         return Recipe(world, Params.stored(values))
+
+    def _world(self, turns: list[Turn]) -> World:
+        edits = [turn for turn in turns if isinstance(turn, WorldChanged)]
+        world = load_world(WorldSource(**edits[-1].source)) if edits else self.recipe.world
+        if not turns:
+            return world.with_task(None, None) if self.recipe.params.explore_steps else world
+        if not isinstance(task := turns[-1], TaskBegan):
+            return world
+        if self.recipe.params.tasks:
+            return world.with_task(task.start, task.goal)
+        return world.without_task()
 
     def keys_at(self, step: int) -> list[str]:
         """Digests of all that led to a step: before the changes made there, and after each."""
@@ -185,7 +217,10 @@ class Recording:
 
     def extend(self, stretch: History, end: int) -> None:
         """Add what came next. A `history` that was handed out earlier stays as it was."""
-        had, added, self.end = Lengths.of(self.history), Lengths.of(stretch), end
+        had, added = Lengths.of(self.history), Lengths.of(stretch)
+        if end != self.end or any(added):
+            self.skills = b""
+        self.end = end
         if any(added):
             planned = self.recipe.params.episodes
             self._episodes = _appended(self._episodes, had.episodes, stretch.episodes, planned)
@@ -196,6 +231,7 @@ class Recording:
                 self.history.events + stretch.events if added.events else self.history.events,
             )
             self.interventions += _interventions(stretch.events)
+            self._turns += _turns(stretch.events)
 
     def until(self, step: int) -> "Recording":
         """A copy that knows nothing after a step."""
@@ -205,18 +241,36 @@ class Recording:
             history=self.history.between(-1, step),
             snapshots=Snapshots(packed),
             end=step,
+            skills=self.skills if step == self.end else b"",
             position=min(self.position, step),
             bookmarks=tuple(mark for mark in self.bookmarks if mark.step <= step),
         )
 
 
 def recipe_parts(recipe: Recipe) -> Parts:
-    return {"world": recipe.world.source.model_dump(), "params": recipe.params.model_dump()}
+    """With the skills that the run was given, since its parameters hold only their name."""
+    parts = {"world": recipe.world.source.model_dump(), "params": recipe.params.model_dump()}
+    if given_skills.is_known(name := recipe.params.skills):
+        return parts | {"given": np.frombuffer(given_skills.bytes_of(name), np.uint8)}
+    return parts
 
 
 def recipe_from(parts: Parts) -> Recipe:
     """A world is built from its stored text alone, never from a path."""
+    if "given" in parts:
+        given_skills.register(parts["given"].tobytes())
     return Recipe(load_world(WorldSource(**parts["world"])), Params.stored(parts["params"]))
+
+
+def _turns(events: Iterable[Any]) -> list[Turn]:
+    """A task that the user sets is told by its edit, so its own event is left out."""
+    turns: list[Turn] = []
+    by_hand = False
+    for event in events:
+        if isinstance(event, Intervention) or (isinstance(event, TaskBegan) and not by_hand):
+            turns.append(event)
+        by_hand = isinstance(event, WorldChanged) and event.new_task
+    return turns
 
 
 def _interventions(events: Iterable[Any]) -> list[Intervention]:

@@ -9,6 +9,7 @@ import orjson
 
 from askac_core.agents.learner import Learner, Until
 from askac_core.agents.recipe import Recipe
+from askac_core.agents.saved_skills import Skills
 from askac_core.errors import InputError, one_of, whole_number
 from askac_core.params import Params
 from askac_core.record.events import Coupled, Event
@@ -105,7 +106,14 @@ class Session:
 
     @property
     def finished(self) -> bool:
-        return self.recording.episode_at(self.position) > self.recording.planned_episodes
+        return self.recording.is_over_at(self.position)
+
+    @property
+    def skills(self) -> Skills:
+        """The agent's skills and complexes now. Those stored with a run's end need no replay."""
+        if self.position == self.recording.end and self.recording.skills:
+            return Skills.from_bytes(self.recording.skills)
+        return self.learner.skills()
 
     def describe_state(self, state: int) -> StateReport:
         """The values at a state, and why skills would or would not couple there now."""
@@ -222,14 +230,14 @@ class Session:
     def change(self, **changes: Any) -> None:
         """Go on from here with other parameters. More `episodes` are added to the recorded end."""
         recording, after = self.recording, self.recipe.params.changed(changes)
-        planned = recording.planned_episodes
+        planned = recording.recipe_at(recording.end).params.episodes
         if "episodes" in changes:
             check_episodes(after, self.history.between(-1, self.position))
         before = self.recipe.params.model_copy(update={"episodes": planned})
         changes = {
             name: getattr(after, name)
             for name in changes
-            if getattr(after, name) != getattr(before, name)
+            if getattr(after, name) != getattr(before, name, None)
         }
         if changes.keys() == {"episodes"} and after.episodes >= recording.episode_at(recording.end):
             self.player.intervene(recording.end, lambda learner: learner.change_params(changes))
@@ -257,7 +265,8 @@ class Session:
     def fork(self, **changes: Any) -> "Session":
         """Another session with the same past, which goes on from here with these changes."""
         fork = Session(self.player.copy(self.position))
-        fork.change(**{"episodes": self.recording.planned_episodes} | changes)
+        planned = self.recording.recipe_at(self.recording.end).params.episodes
+        fork.change(**{"episodes": planned} | changes)
         return fork
 
     def bookmark(self, name: str = "") -> Bookmark:
@@ -302,7 +311,10 @@ class Session:
         """Write one file, which `askac.open_session` and the Sessions page open."""
         if isinstance(to, str | PathLike):
             to = Path(to).expanduser() if overwrite else _unused(to)
-        archive.write(to, self.recording_to_keep())
+        recording = self.recording_to_keep()
+        if not recording.skills and (last := self.player.at(recording.end)):
+            recording.skills = last.skills().to_bytes()
+        archive.write(to, recording)
 
     def recording_to_keep(self) -> Recording:
         """A copy of the record with snapshots of the present and, where at hand, of the end."""
@@ -342,7 +354,7 @@ def _unused(to: str | PathLike[str]) -> Path:
 
 
 def check_episodes(params: Params, past: History) -> None:
-    if params.episodes < (ended := len(past.episodes)):
+    if params.total_episodes < (ended := len(past.episodes)):
         raise InputError(f"episodes must be at least {ended:,}: so many have ended by now.")
 
 

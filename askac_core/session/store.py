@@ -171,7 +171,7 @@ def facts_of(recording: Recording) -> dict[str, Any]:
         "agent": recipe.params.agent,
         "choices": choices_of(recipe),
         "episodes_ended": len(recording.history.episodes),
-        "episodes": recipe.params.episodes,
+        "episodes": recording.planned_episodes,
         "updated": time.time(),
         "problem": "",
         "learner": learner_version(),

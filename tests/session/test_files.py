@@ -16,12 +16,14 @@ from hypothesis import strategies as st
 from numpy.lib.recfunctions import repack_fields
 
 import askac_core as askac
+from askac_core.agents import given_skills
 from askac_core.agents.learner import Learner
 from askac_core.record.events import WorldChanged
 from askac_core.session import archive
 from askac_core.session.opening import read_upload
 from askac_core.session.player import ReplayError
 from askac_core.session.recipes import read_recipe
+from askac_core.session.store import Store
 from askac_core.worlds import generate
 
 HERE = Path(__file__).parent
@@ -69,6 +71,24 @@ def test_a_session_comes_back_whole_and_goes_on_the_same(tmp_path):
     assert (opened.history, opened.snapshot) == (session.history, session.snapshot)
     with pytest.raises(askac.InputError, match="exists already"):
         session.save(tmp_path / "one.askac")
+
+
+def test_learned_and_given_skills_travel_with_a_session(tmp_path, monkeypatch):
+    first = askac.Session("two-rooms", episodes=20)
+    first.run()
+    second = askac.Session("two-rooms", episodes=5, skills=first.skills)
+    second.run()
+    second.save(tmp_path / "second.askac")
+    store = Store(tmp_path / "store")
+    stored = store.path(store.create(askac.open_session(tmp_path / "second.askac").player))
+    for path in (tmp_path / "second.askac", stored):
+        monkeypatch.setattr(given_skills, "_KNOWN", {})
+        opened = askac.open_session(path)
+        assert opened.skills.to_bytes() == second.skills.to_bytes()
+        assert not opened.player.checked  # so nothing was replayed
+        opened.change(episodes=6)
+        opened.run()
+        assert not opened.recording.skills
 
 
 def test_a_run_folder_opens_as_a_session(tmp_path):

@@ -56,6 +56,21 @@ def test_an_outline_is_exact_at_every_event_across_changes(agent):
         assert outline(bare, step).state == session.snapshot.state
 
 
+@pytest.mark.parametrize("choices", [{}, {"keep": "nothing"}, {"explore_steps": 2000}])
+def test_an_outline_is_exact_at_every_task(choices):
+    session = askac.Session("two-rooms", tasks=3, **QUICK | {"episodes": 8} | choices)
+    session.run()
+    bare = Recording.of_run(session.recording.recipe, session.history, session.snapshot)
+    for step in sorted({event.step for event in session.events}):
+        session.seek(step)
+        drawn, true = outline(bare, step), session.snapshot
+        assert same(drawn, true, "options", "first", "second", "subgoal", "alive")
+        divided = [one.nodes[one.nodes["community"] >= 0] for one in (drawn, true)]
+        for column in ("state", "x", "community", "subgoal"):
+            assert np.array_equal(divided[0][column], divided[1][column])
+        assert set(drawn.edges[["u", "v"]].tolist()) == set(true.edges[["u", "v"]].tolist())
+
+
 @pytest.mark.parametrize(
     ("world", "choices"),
     [("two-rooms", QUICK), ("pinball-easy", {"episodes": 12, "coupling_after": 1})],

@@ -310,3 +310,31 @@ def test_a_session_takes_a_recipe_but_then_no_choices():
     assert askac.Session(recipe).recipe == recipe
     with pytest.raises(askac.InputError, match="fork"):
         askac.Session(recipe, rho=2)
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"tasks": 3},
+        {"tasks": 3, "budget": 700, "test_every": 300},
+        {"tasks": 2, "budget": 50_000, "explore_steps": 500, "keep": "nothing"},
+        {"budget": 900, "explore_steps": 500},
+        {"given_graph": True, "agent": "q-learning"},
+    ],
+)
+def test_the_record_knows_the_task_in_force_and_where_the_run_ends(choices, many_checkpoints):
+    session = askac.Session("two-rooms", episodes=6, **choices)
+    session.seek(0)
+    session = session.copy()
+    session.run()
+    assert session.history == askac.run("two-rooms", episodes=6, **choices).history
+    end, began = session.position, [one.step for one in session.events if one.kind == "task"]
+    assert session.recording.planned_episodes == len(session.history.episodes)
+    for step in {0, end - 1, end, *began, *(max(0, step - 1) for step in began)}:
+        session.seek(step)
+        assert session.recipe.world.source == session.learner.world.source
+        assert session.finished == session.learner.finished == (step == end)
+    session.seek(end // 2)
+    fork = session.fork()
+    fork.run()
+    assert fork.history == session.history

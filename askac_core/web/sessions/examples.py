@@ -61,7 +61,7 @@ def _open_example(clicks: list[int | None]) -> tuple[Any, Any]:
         return no_update, message(str(error))
     if len(sessions) == 1:
         return session_url(sessions[0]), None
-    end = chosen[0].recipe.params.episodes + 1
+    end = chosen[0].recipe.params.total_episodes + 1
     for session in sessions:  # Compare shows them as finished, so they are
         workbench().send(session, Seek(episode=end))
     return compare_url(sessions, end), None
