@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 from numpy.typing import NDArray
 
 from askac_core.errors import InputError
@@ -32,6 +33,8 @@ class ForeignSimulation(Simulation):
     ) -> None:
         """`read` turns what the environment returns into a state, or into a point."""
         self._world, self._env, self._read, self._numbering = world, world.env, read, numbering
+        inner, self._time_limit = _without_bookkeeping(self._env)
+        self._take = inner.step
         self._is_success = world.success_test()
         self._first_action = int(self._env.action_space.start)
         self._first_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
@@ -54,7 +57,7 @@ class ForeignSimulation(Simulation):
         allowed = observation[1:] if world.masked else np.ones(len(world.actions), np.int64)
         self._allowed: Any = allowed.data
         self._reads_masks = world.profile.masked
-        self._masks: dict[bytes, memoryview | None] = {}
+        self._masks: dict[bytes, memoryview] = {}
 
     def save(self) -> dict[str, NDArray[Any]]:
         return self._episode_so_far() | {"keys": self.state_keys()}
@@ -124,38 +127,46 @@ class ForeignSimulation(Simulation):
         self._actions, self._total_reward = [], 0.0
         observation, info = self._env.reset(seed=self._first_seed + self._episode)
         self._observation[self._where] = self._read(observation)
-        if self._reads_masks and not self._take_mask(info):
+        if self._reads_masks and not self._take_mask(info.get("action_mask")):
             raise InputError('info["action_mask"] allows no action at the start of an episode.')
         return GOING
 
     def _step(self, action: int) -> int:
+        """Each call from here would add a twentieth to a step of Taxi, so there are few."""
         self._actions.append(action)
-        if self._reads_masks and not self._allowed[action]:  # continuous agents see no masks
+        if not self._allowed[action]:  # continuous agents see no masks
             self._reward[0] = min(self._world.profile.usual_reward, 0.0)
             return GOING
-        observation, reward, terminated, truncated, info = self._env.step(
-            self._first_action + action
-        )
+        observation, reward, terminated, truncated, info = self._take(self._first_action + action)
         self._observation[self._where] = self._read(observation)
-        self._reward[0] = reward = finite(reward)
+        self._reward[0] = reward = float(reward) if type(reward) is int else finite(reward)
         self._total_reward += reward
-        is_stuck = self._reads_masks and not self._take_mask(info)
+        is_stuck = self._reads_masks and not self._take_mask(info.get("action_mask"))
         if terminated:
             return SUCCESS if self._is_success(observation, reward, info) else FAILURE
-        return FAILURE if is_stuck else TRUNCATED if truncated else GOING
+        if is_stuck:
+            return FAILURE
+        return TRUNCATED if truncated or len(self._actions) == self._time_limit else GOING
 
-    def _take_mask(self, info: dict[str, Any]) -> bool:
+    def _take_mask(self, mask: Any) -> bool:
         """Note which actions are allowed, and return whether any is."""
-        mask = info.get("action_mask")
-        packed = np.asarray(mask).tobytes()
-        try:
-            allowed = self._masks[packed]
-        except KeyError:
+        packed = (mask if type(mask) is np.ndarray else np.asarray(mask)).tobytes()
+        if (allowed := self._masks.get(packed)) is None:
             flags = allowed_actions(mask, len(self._allowed))
-            allowed = flags.data if flags.any() else None
+            if not flags.any():
+                return False
+            allowed = flags.data
             if len(self._masks) < _MOST_MASKS:
                 self._masks[packed] = allowed
-        if allowed is None:
-            return False
         self._allowed[:] = allowed
         return True
+
+
+def _without_bookkeeping(env: Any) -> tuple[Any, int | None]:
+    """The environment inside the wrappers that `gymnasium.make` adds, and their time limit."""
+    limit = None
+    if type(env) is TimeLimit:
+        env, limit = env.env, env._max_episode_steps
+    while type(env) in (OrderEnforcing, PassiveEnvChecker):
+        env = env.env
+    return env, limit
