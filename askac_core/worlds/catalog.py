@@ -16,7 +16,7 @@ from askac_core.errors import InputError, one_of
 from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.cells import parse_native
 from askac_core.worlds.edit import edited_name
-from askac_core.worlds.forms import form_of, listing_in
+from askac_core.worlds.forms import form_of, head_of, listing_in
 from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.hanoi import DISKS_BY_NAME, HanoiWorld
 from askac_core.worlds.listed import graphs, logs
@@ -182,8 +182,12 @@ def _from_file(path: Path, options: dict[str, Any]) -> World:
             f"There is no world or file called {path.name[:80]!r}.{hint} The built-in worlds are "
             f"{', '.join(BUILT_IN)} and hanoi-2 to hanoi-10; a Gymnasium id is given as gym:ID."
         )
-    content = content_of(path, logs.MAX_BYTES)
+    is_file = os.path.isfile(path := path.expanduser())  # noqa: PTH113  (a pipe is read once)
+    content = head_of(path) if is_file else content_of(path)
     try:
+        if is_file and form_of(content) == "log":
+            return _listed(partial(listing_in, path, "log"), "log", path.stem, options)
+        content = content_of(path) if is_file else content
         return read_world(content, path.stem, **options)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None

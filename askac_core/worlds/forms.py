@@ -1,6 +1,7 @@
 """Telling from its content what kind of world a file holds."""
 
 import json
+from pathlib import Path
 from typing import Any, Literal
 
 from askac_core.errors import InputError
@@ -8,7 +9,7 @@ from askac_core.worlds.listed import graphs, logs
 from askac_core.worlds.listed.columns import decoded
 from askac_core.worlds.listed.listing import Listing
 from askac_core.worlds.pinball.reader import is_table
-from askac_core.worlds.text import MAX_BYTES, Line, lines_of
+from askac_core.worlds.text import MAX_BYTES, Line, content_of, lines_of
 
 Form = Literal["map", "table", "log", "GraphML", "edge list"]
 
@@ -27,10 +28,17 @@ def form_of(content: str | bytes) -> Form:
     return "edge list" if graphs.is_edge_list(head) else "map"
 
 
-def listing_in(content: str | bytes, form: Form, **options: Any) -> Listing:
+def head_of(path: Path) -> bytes:
+    """Enough of a file for `form_of`."""
+    return content_of(path, _HEAD)
+
+
+def listing_in(content: str | bytes | Path, form: Form, **options: Any) -> Listing:
+    """Only a log is given by its path."""
     encoded = content.encode(errors="replace") if isinstance(content, str) else content
-    if form == "log":
-        return logs.from_csv(encoded, _head(content), **options)
+    if form == "log" or isinstance(encoded, Path):
+        head = head_of(encoded) if isinstance(encoded, Path) else encoded
+        return logs.from_csv(encoded, _head(head), json.detect_encoding(head), **options)
     if len(encoded) > MAX_BYTES:
         raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
     if form == "GraphML":

@@ -83,8 +83,10 @@ def test_a_name_that_is_a_number_is_never_taken_for_a_states_own():
 
 @pytest.mark.parametrize("saving", SAVINGS)
 @pytest.mark.parametrize("text", [EDGES, LOG], ids=["edges", "log"])
-def test_ways_of_saving_make_no_difference(text, saving):
-    clean, saved = load_world(text).listing, load_world(SAVINGS[saving](text)).listing
+def test_ways_of_saving_make_no_difference(text, saving, tmp_path):
+    content = SAVINGS[saving](text)
+    (tmp_path / "saved").write_bytes(content.encode() if isinstance(content, str) else content)
+    clean, saved = load_world(text).listing, load_world(tmp_path / "saved").listing
     assert (saved.states, saved.starts) == (clean.states, clean.starts)
     assert np.array_equal(saved.outcomes, clean.outcomes)
 

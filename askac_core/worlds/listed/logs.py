@@ -1,6 +1,5 @@
 """A log of transitions as a world, in which each outcome comes as often as it was logged."""
 
-import json
 import re
 import warnings
 from collections import defaultdict
@@ -8,6 +7,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,10 +54,11 @@ def header_of(head: list[Line]) -> tuple[Line, str] | None:
     return found
 
 
-def from_csv(content: bytes, head: list[Line], positions: Any = None) -> Listing:
+def from_csv(log: bytes | Path, head: list[Line], encoding: str, positions: Any = None) -> Listing:
+    """`head` is its first lines. Given a path, pandas reads on several cores."""
     import pandas as pd  # slow to import
 
-    if len(content) > MAX_BYTES:
+    if (len(log) if isinstance(log, bytes) else log.stat().st_size) > MAX_BYTES:
         raise InputError(f"The log is larger than the limit of {MAX_BYTES // 10**6} MB.")
     header, separator = header_of(head) or (head[0], ",")
     fields = fields_of(header.text, separator)
@@ -75,9 +76,10 @@ def from_csv(content: bytes, head: list[Line], positions: Any = None) -> Listing
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # all is read as text below
             table = pd.read_csv(
-                BytesIO(content),
+                BytesIO(log) if isinstance(log, bytes) else log,
+                compression=None,
                 sep=r"\s+" if separator == SPACES else separator,
-                encoding=json.detect_encoding(content).replace("-sig", ""),
+                encoding=encoding.replace("-sig", ""),
                 skiprows=header.number,
                 names=range(len(fields) + spare),
                 index_col=False,
@@ -222,9 +224,8 @@ def _factorised(column: Any, name: str) -> tuple[NDArray[Any], list[str]]:
     if numbers.dtype.kind == "i" and len(numbers) and 0 <= numbers.min() <= numbers.max() < 2**20:
         seen = np.bincount(numbers) > 0  # quicker than hashing
         places = np.cumsum(seen, dtype=np.int32) - 1
-        return numbers if seen.all() else places[numbers], list(
-            map(str, seen.nonzero()[0].tolist())
-        )
+        texts = list(map(str, seen.nonzero()[0].tolist()))
+        return numbers if seen.all() else places[numbers], texts
     try:
         places, values = pd.factorize(numbers, size_hint=_FEW)
     except TypeError as error:
