@@ -1,6 +1,7 @@
 """Shapes for MiniGrid's sheets, and for the pegs and disks of a state of Hanoi."""
 
 import re
+from dataclasses import replace
 
 from askac_core.figures.shapes import Bounds, Shape, box
 from askac_core.worlds.base import World
@@ -47,9 +48,9 @@ def _thing(world: MiniGridWorld, sheet: Sheet, thing: Thing, place: object) -> l
     x = sheet.x + CELL * (cell[0] - world.corner[0]) + 0.5
     y = sheet.y + CELL * (cell[1] - world.corner[1]) + 0.5
     if thing.kind == "door":
-        leaf = box("start", x - 1, y - 1, x + 1, y + 1)
+        leaf = replace(box("start", x - 1, y - 1, x + 1, y + 1), text="door")
         if place == "open":
-            return [Shape("line", "start", [*leaf.points, leaf.points[0]], 0.2)]
+            return [Shape("line", "start", [*leaf.points, leaf.points[0]], 0.2, "open door")]
         keyhole = [
             Shape("circle", "ink", [[x, y - 0.2]], 0.26),
             Shape("line", "ink", [[x, y], [x, y + 0.5]], 0.2),
@@ -60,12 +61,12 @@ def _thing(world: MiniGridWorld, sheet: Sheet, thing: Thing, place: object) -> l
         return [
             Shape("line", "highlight", blade, 0.2),
             Shape("line", "highlight", [[x, y + 0.3], [x + 0.35, y + 0.3]], 0.18),
-            Shape("circle", "highlight", [[x, y - 0.42]], 0.42),
+            Shape("circle", "highlight", [[x, y - 0.42]], 0.42, "key"),
             Shape("circle", "floor", [[x, y - 0.42]], 0.18),
         ]
     if thing.kind == "ball":
-        return [Shape("circle", "highlight", [[x, y]], 0.65)]
-    return [box("highlight", x - 0.6, y - 0.6, x + 0.6, y + 0.6)]
+        return [Shape("circle", "highlight", [[x, y]], 0.65, "ball")]
+    return [replace(box("highlight", x - 0.6, y - 0.6, x + 0.6, y + 0.6), text="box")]
 
 
 def state_shapes(world: World, state: int) -> tuple[Bounds, list[Shape]] | None:

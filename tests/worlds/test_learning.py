@@ -87,9 +87,16 @@ def test_a_keyed_environment_gets_only_legal_moves_and_keeps_its_names(agent, tm
         assert nx.shortest_path_length(named, "AAA", "CCC") == 7
 
 
-def test_a_keyed_environment_rewinds():
-    session = askac.Session(Strict(), state_key=pegs, episodes=30)
-    session.step(count=5) if False else None
+def test_a_keyed_environment_rewinds_and_numbers_its_states_as_before():
+    world = askac.load_world(Strict(), state_key=pegs)
+    session = askac.Session(world, episodes=30)
+    session.seek(20)
+    there = session.snapshot
+    session.run()
+    session.seek(20)
+    assert session.snapshot == there
+    session.run()
+    assert session.snapshot == askac.run(world, episodes=30).snapshot
 
 
 def test_a_graph_has_tasks_by_name():

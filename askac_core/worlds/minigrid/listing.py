@@ -15,6 +15,7 @@ ACTIONS = ("turn left", "turn right", "forward", "pick up", "drop", "toggle", "d
 
 _DROP = ACTIONS.index("drop")
 _KINDS = {"wall": WALL, "goal": GOAL, "lava": LAVA}
+_RHO = 0.25  # with four states in a cell, this gives about one community for a room and stage
 _LATENESS = 0.9  # MiniGrid takes this much off the goal's reward of 1 over its time limit
 
 
@@ -61,7 +62,7 @@ def listing_of(layout: FixedLayout, drop: bool | None, env_id: str) -> Listing |
             for across, down in [node_position(x - left, y - top, direction)]
         ],
         step_reward=step_reward,
-        defaults={"reward_scale": 1.0},
+        defaults={"reward_scale": 1.0, "max_steps": int(inner.max_steps), "rho": _RHO},
         notes=notes,
         minigrid={
             "id": env_id,

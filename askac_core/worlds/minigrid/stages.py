@@ -25,7 +25,7 @@ class Sheet(NamedTuple):
     title: str
     x: float  # where the first node of cell (0, 0) is
     y: float
-    stage: Stage  # the first that is drawn on it
+    stage: Stage  # what all of its stages share, with None where they differ
 
 
 def node_position(x: int, y: int, direction: int) -> tuple[int, int]:
@@ -65,8 +65,10 @@ def sheets_of(
     columns = min(
         range(1, count + 1), key=lambda n: max(n * across / 1.4, math.ceil(count / n) * down)
     )
-    sheets: dict[str, Sheet] = {}
-    for stage, title in titles.items():
-        row, column = divmod(len(sheets), columns)
-        sheets.setdefault(title, Sheet(title, column * across, row * down, stage))
+    sheets = {}
+    for index, title in enumerate(dict.fromkeys(titles.values())):
+        row, column = divmod(index, columns)
+        places = zip(*(stage for stage in stages if titles[stage] == title), strict=True)
+        shared = tuple(each[0] if len(set(each)) == 1 else None for each in places)
+        sheets[title] = Sheet(title, column * across, row * down, shared)
     return {stage: sheets[title] for stage, title in titles.items()}

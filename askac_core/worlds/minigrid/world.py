@@ -35,7 +35,7 @@ class MiniGridWorld(ListedWorld):
 
     def state_name(self, state: int) -> str:
         x, y, direction, stage = self.observation_of(state)
-        first = self.sheets[0].stage
+        first = self.observation_of(0)[3]
         change = "" if stage == first else f", {described(self.things, first, stage)}"
         return f"({x}, {y}) {DIRECTIONS[direction]}{change}"
 
