@@ -61,11 +61,10 @@ class Profile(BaseModel):
             f"is with success, as {success.FORMS}. Until then, agents take an episode that "
             f"{guess} to have found a goal.",
             success.STANDARD: "An episode is a success if it ends at the environment's own goal.",
+            success.REPORTED: "An episode is a success if the environment reports is_success.",
             success.FUNCTION: "Your function decides whether an episode is a success.",
         }
-        notes = [
-            on_success.get(self.success, f"An episode succeeds if it ends with {self.success}.")
-        ]
+        notes = [on_success.get(self.success, f"Success is judged by your rule: {self.success}.")]
         if self.masked and not self.states:
             notes.append("An action that action_mask forbids is not sent, and wastes a step.")
         if not self.repeats:
