@@ -78,6 +78,7 @@ def _environment(world: Any) -> Any:
 
     class Table(BaseEnvironment):
         start, goal = min(states), None
+        options = property(BaseEnvironment.get_option_space)  # its eigenoptions ask for this
 
         def reset(self, state: Any = None) -> int:
             self.current_state = self.start

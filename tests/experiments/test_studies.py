@@ -80,7 +80,7 @@ def test_the_methods_paragraph_gives_the_true_settings_and_their_sources():
         "in Small (19 states) and Cab (500 states)",
         "We varied ε over 0.1 and 0.3. All runs had episodes = 2;",
         f"reward scale = {scales[0]:,g} in Small, {scales[1]:,g} in Cab",
-        "Flat also had α = 0.25",
+        "Flat had α = 0.25",
         "3 seeds (4 to 6).",
     ):
         assert part in text

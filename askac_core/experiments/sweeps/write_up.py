@@ -56,29 +56,31 @@ def methods_paragraph(sweep: SweepData) -> str:
         for name in plan.axes[plan.compared]
     }
     labels = {name: name if plan.methods else LABELS.get(name, name) for name in runs}
-    settings = {name: _settings(plan, read, own) for name, own in runs.items()}
-    first, *others = settings.values()
-    shared = [text for text in first if all(text in other for other in others)]
+    holders: dict[str, list[str]] = {}  # the methods that have each setting
+    for name, own in runs.items():
+        for text in _settings(plan, read, own):
+            holders.setdefault(text, []).append(labels[name])
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for text, names in sorted(holders.items(), key=lambda pair: -len(pair[1])):
+        groups.setdefault(tuple(names), []).append(text)
 
     named = [_introduced(labels[name], [read[run] for run in own]) for name, own in runs.items()]
     places = [_place(name, world.states) for name, world in worlds.items()]
     sentences = [
-        f"We {'compared' if others else 'ran'} {_and(named)} in {_and(places)}, "
+        f"We {'compared' if len(runs) > 1 else 'ran'} {_and(named)} in {_and(places)}, "
         f"with ASKAC Workbench {plan.version}.",
         *_protocol(read),
         *(
             f"We varied {parameter_label(name)} over {_and(map(shown, plan.axes[name]))}."
             for name in plan.varied
         ),
-        f"All runs had {'; '.join(shared)}." if shared else "",
         *(
-            f"{labels[name]} also had {'; '.join(rest)}."
-            for name, own in settings.items()
-            if (rest := [text for text in own if text not in shared])
+            f"{'All runs' if len(names) == len(runs) else _and(names)} had {'; '.join(texts)}."
+            for names, texts in groups.items()
         ),
         _seeds(sweep),
     ]
-    return " ".join(filter(None, sentences))
+    return " ".join(sentences)
 
 
 def bibtex(sweep: SweepData) -> str:
