@@ -6,6 +6,7 @@ import gc
 import io
 import sys
 import unicodedata
+import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -46,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)  # else taking numba's objects apart adds a tenth of a second
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="askac.spell")
+    warnings.formatwarning = lambda message, *_, **__: f"askac: {message}\n"
     try:
         app(arguments, print_error=False, exit_on_error=False)
     except UnusedCliTokensError as error:

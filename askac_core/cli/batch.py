@@ -122,6 +122,8 @@ def sweep(
             **choices,
         )
     print(f"{result.done:,} of {result.plan.size:,} runs are saved in {out}")
+    if failed := int((result.values("final_success") == 0).sum()):
+        print(f"{failed:,} of them did not succeed in the last tenth of their episodes.")
 
 
 def tune(

@@ -120,7 +120,8 @@ class RunData:
 
     def save(self, out: str | PathLike[str]) -> None:
         """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
-        recording = Recording.of_run(self.recipe, self.history, self.snapshot)
+        skills = b"" if self.kept_skills is None else self.kept_skills.to_bytes()
+        recording = Recording.of_run(self.recipe, self.history, self.snapshot, skills)
         archive.write(session := io.BytesIO(), recording)
         contents = {
             archive.RUN_FILE: session.getvalue(),

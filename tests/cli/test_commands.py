@@ -48,6 +48,9 @@ def test_a_run_that_failed_says_so_last(tmp_path, capsys):
     last = capsys.readouterr().out.splitlines()[-1]
     assert last.startswith("It never succeeded in 3 episodes.")
     assert last.endswith("Try --max-steps 10000.")
+    flags = "--episodes=3 --vary max-steps=5,10000 --seeds=2 --jobs=1"
+    main(["sweep", "two-rooms", *flags.split(), "--out", str(tmp_path / "sweep")])
+    assert "2 of them did not succeed" in capsys.readouterr().out
 
 
 def test_run_gives_the_numbers_of_python(tmp_path, capsys):

@@ -62,18 +62,19 @@ def test_a_cluster_gives_the_same_numbers_and_its_failures_lose_nothing(
 
     monkeypatch.chdir(tmp_path)
     Path("mine.txt").write_text(MAP)
-    grid = {"seeds": 30, "episodes": 30, "vary": {"detector": ["dynamo", one_community_a_row]}}
-    there = askac.sweep("mine.txt", **grid, scheduler=address, out="out", progress=kill_one)
+    worlds = {"Mine": "mine.txt", "Open": MAP.replace(".#.", "...")}
+    grid = {"seeds": 15, "episodes": 30, "vary": {"detector": ["dynamo", one_community_a_row]}}
+    there = askac.sweep(worlds, **grid, scheduler=address, out="out", progress=kill_one)
     assert there.finished
-    np.testing.assert_equal(there.runs, askac.sweep("mine.txt", **grid, jobs=1).runs)
+    np.testing.assert_equal(there.runs, askac.sweep(worlds, **grid, jobs=1).runs)
 
     def kill_scheduler(done, _):
         if done == 70:
             scheduler.kill()
 
-    grid["seeds"] = 500
+    grid["seeds"] = 250
     with pytest.raises(askac.InputError, match="Finished runs are kept"):
-        askac.sweep("mine.txt", **grid, scheduler=address, out="out", progress=kill_scheduler)
+        askac.sweep(worlds, **grid, scheduler=address, out="out", progress=kill_scheduler)
     assert 70 <= askac.load("out").done < 1000
 
 

@@ -261,6 +261,7 @@ def test_a_newer_or_damaged_folder_says_so(folder, tmp_path):
     for text, message in [
         (json.dumps(plan | {"format": 99}), "newer format"),
         (json.dumps(plan | {"differences": []}), "damaged"),
+        (json.dumps(plan | {"layout": plan["layout"] | {"groups": {}}}), "damaged"),
         ("{", "damaged"),
     ]:
         (tmp_path / "sweep.json").write_text(text)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -101,7 +102,10 @@ def test_skills_come_from_a_saved_run_and_stay_with_the_sweep_that_was_given_the
 ):
     monkeypatch.chdir(tmp_path)
     learned = askac.run("two-rooms", episodes=30, out="run")
-    skills = askac.load("run").skills
+    with monkeypatch.context() as patch:
+        patch.setattr("askac_core.agents.learner.Learner.advance", None)
+        skills = askac.load("run").skills
+    assert len(replace(learned, kept_skills=None).skills) == len(skills)  # as in the first format
     assert [option.name for option in skills] == [option.name for option in learned.skills] != []
     skills.save("mine.skills")
 

@@ -14,6 +14,7 @@ from askac_core.experiments import files
 from askac_core.experiments.sweeps.commands import command_of
 from askac_core.experiments.sweeps.plans import FORMAT, Plan
 from askac_core.experiments.sweeps.records import Records
+from askac_core.experiments.sweeps.resuming import continues
 
 LOG_FILE, TABLE_FILE = "runs.bin", "runs.csv"
 _LOCK_PATIENCE_SECONDS = 0.5  # a reader takes the lock for an instant, to see if it is free
@@ -108,7 +109,7 @@ class SweepFolder:
 
     def _accept(self, asked: Plan) -> Plan:
         if self._plan_file.exists():
-            if not asked.continues(earlier := self.plan()):
+            if not continues(asked, earlier := self.plan()):
                 raise InputError(
                     f"out: {self.path} holds another sweep, made with `{command_of(earlier)}`. To "
                     "resume it, repeat that with the same worlds and plug-ins; otherwise choose "

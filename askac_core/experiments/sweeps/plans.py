@@ -282,47 +282,10 @@ class Plan(BaseModel):
                 "Load that with --plugin, as it was then."
             )
 
-    def continues(self, earlier: "Plan") -> bool:
-        """Whether this asks for the same sweep, or for the same with more seeds.
-
-        What neither of them chose may differ: that is a default, which a release may change.
-        """
-        ours, theirs = (
-            [(axis, plan.axes[axis]) for axis in (plan.compared, *plan.varied)]
-            for plan in (self, earlier)
-        )
-        return (
-            ours == theirs
-            and (self.windows, self.plugins) == (earlier.windows, earlier.plugins)
-            and self.seeds[: len(earlier.seeds)] == earlier.seeds
-            and self._has_worlds_of(earlier)
-            and all(self._chooses_as(earlier, run) for run in range(len(self.differences)))
-        )
-
     def _register_skills(self) -> None:
         for name, file in self.skills.items():
             if not given_skills.is_known(name):
                 given_skills.register(b64decode(file))
-
-    def _has_worlds_of(self, earlier: "Plan") -> bool:
-        # Format 1 kept too little of an environment to compare. Its runs are made again instead.
-        vague = earlier.layout.checksum_start is None and earlier.world.kind in FOREIGN
-        ours, theirs = (
-            [
-                (name, world.source.model_dump(exclude={"options"} if vague else None))
-                for name, world in plan.worlds.items()
-            ]
-            for plan in (self, earlier)
-        )
-        return ours == theirs
-
-    def _chooses_as(self, earlier: "Plan", run: int) -> bool:
-        ours, theirs = self.chosen(run), earlier.chosen(run)
-        if ours == theirs:
-            return True
-        now, then = (plan.stored_params(run).model_dump() for plan in (self, earlier))
-        now, then = now | ours, then | theirs
-        return all(now.get(name) == then.get(name) for name in ours | theirs)
 
 
 def count_runs(agent: Any, seeds: Any, vary: Mapping[str, Any]) -> int:

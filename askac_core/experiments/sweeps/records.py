@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from askac_core.errors import InputError
 from askac_core.experiments.metrics import (
@@ -45,6 +45,13 @@ class Layout(BaseModel):
     # For each group of a record, how many numbers each of its fields holds; None for just one.
     groups: dict[str, dict[str, int | None]]
     checksum_start: int | None  # ties the records to their plan. Format 1 has no checksums
+
+    @model_validator(mode="after")
+    def _whole(self) -> "Layout":
+        bins = set(self.groups.get("sums", {}).values())
+        if bins != {len(self.bin_ends)} or not self.dtype["metrics"].names:
+            raise ValueError("the groups do not match the bins")
+        return self
 
     @classmethod
     def make(cls, conditions: list[Params], windows: list[tuple[int, int]], start: int) -> "Layout":

@@ -14,8 +14,9 @@ from askac_core.experiments.sweeps import workers
 from askac_core.experiments.sweeps.cluster import on_cluster
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.folder import TABLE_FILE, SweepFolder
-from askac_core.experiments.sweeps.plans import FOREIGN, Plan, Worlds, code_digest
+from askac_core.experiments.sweeps.plans import Plan, Worlds
 from askac_core.experiments.sweeps.records import Records
+from askac_core.experiments.sweeps.resuming import runs_to_check
 from askac_core.session.checkpoints import learner_version
 
 BACKGROUND_NICENESS = 5
@@ -45,7 +46,7 @@ def carry_out(
         before = SweepData(plan, folder.records(plan))
         done, alike = before.done, plan.alike(before.pending)
         report(done, plan.size)
-        maker.make(_samples(before, worlds), before.check_record)
+        maker.make(runs_to_check(plan, before.pending, worlds), before.check_record)
         folder.write_plan(plan)
 
         def keep(record: Records) -> None:
@@ -65,24 +66,6 @@ def carry_out(
             with files.writing_to(folder.path):
                 files.write_csv(folder.path / TABLE_FILE, after.runs)
     return after
-
-
-def _samples(sweep: SweepData, worlds: Worlds) -> list[int]:
-    """Finished runs to make again, where other code might give other numbers.
-
-    Conditions that differ only in numbers share one.
-    """
-    plan = sweep.plan
-    samples: dict[object, int] = {}
-    for run in sorted(set(range(plan.size)).difference(sweep.pending)):
-        world = worlds[name := plan.world_name(run)]
-        ours_alone = not plan.plugins and world.source.kind not in FOREIGN
-        if world.repeats and not (ours_alone and plan.code == code_digest()):
-            own = plan.differences[run % len(plan.differences)].items()
-            samples.setdefault(
-                (name, *(pair for pair in own if isinstance(pair[1], str | bool))), run
-            )
-    return list(samples.values())
 
 
 @dataclass
