@@ -19,9 +19,13 @@ from askac_core.agents.recipe import Recipe
 from askac_core.service.commands import Command, Play, Seek, SetSpeed, Step
 from askac_core.service.pace import SPEEDS
 from askac_core.service.workbench import Workbench
+from askac_core.session.session import Session
+from askac_core.web.replay.page import replay_html
 from askac_core.worlds.generate import rooms
 from benchmarks.harness import Row, duration
+from tests.browser.driving import launched
 
+_PAINTED = "document.querySelector('[data-part=legend] b') && performance.now()"
 _RESTING_SECONDS = 1.5  # the last session stores a checkpoint, and a spare worker may start
 
 
@@ -77,8 +81,41 @@ def _overhead(workbench: Workbench, recipe: Recipe, work: str) -> tuple[str, Row
     return runs[-1][1], Row(f"{work}: watching", "a plain run", share, 20, detail, "%", True)
 
 
+def _recording_cost(recipe: Recipe, work: str) -> Row:
+    """A session in this process, with its snapshots and checkpoints, beside a bare learner."""
+    runs = [(_plain_run(recipe), _seconds(Session(recipe).run)) for _ in range(5)]
+    plain, recorded = map(min, zip(*runs, strict=True))
+    detail = f"{duration(recorded)} against {duration(plain)}"
+    return Row(
+        f"{work}: recording", "a plain run", 100 * (recorded / plain - 1), 10, detail, "%", True
+    )
+
+
+def _shared_page(recipe: Recipe, work: str, folder: Path) -> Iterator[Row]:
+    session, file = Session(recipe), folder / "run.html"
+    session.run()
+    made = _seconds(lambda: file.write_text(replay_html([session]), "utf-8"))
+    size = file.stat().st_size / 1e6
+    yield Row(f"{work}: its page", "size", size, 3, f"made in {duration(made)}", "MB", True)
+    with launched() as browser:
+        waits = []
+        for _ in range(3):
+            page = browser.new_page()
+            page.goto(file.as_uri())
+            waits.append(page.wait_for_function(_PAINTED).json_value())
+            page.close()
+    yield Row(f"{work}: its page", "opening to first frame", median(waits), 1000, "", "ms", True)
+
+
 def measure() -> Iterator[Row]:
     with TemporaryDirectory() as folder, closing(Workbench(Path(folder))) as workbench:
+        for work, recipe in {
+            "Six rooms, 200 episodes": Recipe.make("six-rooms"),
+            "pinball-easy, 100 episodes": Recipe.make("pinball-easy", episodes=100),
+        }.items():
+            yield _recording_cost(recipe, work)
+            yield from _shared_page(recipe, work, Path(folder))
+
         work, recipe = "Six rooms, 3,200 episodes", Recipe.make("six-rooms", episodes=3_200)
         session, overhead = _overhead(workbench, recipe, work)
         yield overhead

@@ -166,7 +166,9 @@ class Runner:
         elif now - self._reported > _REPORT_SECONDS:
             if self._moving and (waiting := self._next()) and waiting.overtakes:
                 raise _Interrupted
-            moved, lag = session.player.at(session.position), not self._publisher.graph_is_due()
+            # Until a replay has been checked, asking for its snapshot would start another.
+            moved = session.player.checked and session.player.at(session.position)
+            lag = not self._publisher.graph_is_due()
             self._report("working", self._publisher.progress(may_lag=lag) if moved else None)
 
     def _next(self) -> Command | Release | None:

@@ -14,6 +14,7 @@ import pytest
 
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
+from askac_core.service import runner
 from askac_core.service.commands import (
     AddBookmark,
     Change,
@@ -30,6 +31,7 @@ from askac_core.service.commands import (
     Step,
 )
 from askac_core.service.dispatcher import MOST_WORKERS
+from askac_core.service.messages import Attach, Release, Request
 from askac_core.service.pace import DEFAULT_SPEED, FRAME_SECONDS, SPEEDS, play_frame
 from askac_core.session import archive, database
 from askac_core.session.store import Store
@@ -275,6 +277,20 @@ def test_a_change_to_a_finished_run_goes_on_with_the_new_value(workbench, sessio
     after = finish(workbench, session)
     assert (after.recipe.params.rho, len(after.history.episodes)) == (3, 120)
     assert np.array_equal(after.history.episodes[:60], before.history.episodes)
+
+
+def test_a_slow_check_of_a_stored_run_reports_without_starting_over(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_REPORT_SECONDS", -1)
+    session, store, sent = askac.Session("two-rooms", **QUICK), Store(tmp_path), []
+    session.run()
+    session.seek(0)
+    stored = store.create(session.player)
+    serving = runner.Runner(Attach(1, tmp_path, stored, False, b"", "other", 0, ()), sent.append)
+    for number, wish in enumerate([Seek(50), AddBookmark(), Release()]):
+        serving.post(Request(1, number, wish))
+    serving.serve()
+    assert {update.status for update in sent[:-1]} - {"compiling"} == {"working", "paused"}
+    assert sent[-2].progress.position == 50
 
 
 def test_a_refused_fork_makes_no_session(workbench, session):
