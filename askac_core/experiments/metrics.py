@@ -54,6 +54,7 @@ TEST_METRICS = {
 
 _SHARES = {"success", "final_success", "test_success", "converged"}
 _SIGNED = {"reward", "final_reward", "area_under_curve", "test_reward", "test_area"}
+_TIED_BY_DESIGN = {"total_steps", "total_episodes", "training_steps", "coverage", "optimal_steps"}
 _OF_SUCCESS = {"final_success", "test_success", "converged", "convergence_episodes"}
 _CONVERGENCE_WINDOW = 10
 _CONVERGENCE_MARGIN = 1.5
@@ -152,7 +153,7 @@ def estimate_of(name: str, values: ArrayLike) -> Estimate:
     """The mean over seeds of one of METRICS or COLUMNS, with the interval that suits it."""
     if name in _SHARES:
         return statistics.estimate_share(values)
-    found = statistics.estimate(values)
+    found = statistics.estimate(values).widened(_doubt(name, values))
     if name in _SIGNED:
         return found
     most = 1 if name == "coverage" else None
@@ -161,5 +162,11 @@ def estimate_of(name: str, values: ArrayLike) -> Estimate:
 
 def difference_of(name: str, ours: Floats, theirs: Floats) -> Estimate:
     """The same for one condition less another, seed by seed."""
-    method = statistics.estimate_share_difference if name in _SHARES else statistics.estimate
-    return method(ours - theirs)
+    if name in _SHARES:
+        return statistics.estimate_share_difference(ours - theirs)
+    doubt = np.maximum(_doubt(name, ours), _doubt(name, theirs))
+    return statistics.estimate(ours - theirs).widened(doubt)
+
+
+def _doubt(name: str, values: ArrayLike) -> Floats:
+    return np.zeros(()) if name in _TIED_BY_DESIGN else statistics.doubt_from_ties(values)

@@ -20,6 +20,14 @@ class Estimate(NamedTuple):
     high: Floats
     n: NDArray[np.int64]  # seeds
 
+    def widened(self, reach: Floats) -> "Estimate":
+        """With an interval that reaches at least this far to each side."""
+        low, high = (
+            np.minimum(self.low, self.mean - reach),
+            np.maximum(self.high, self.mean + reach),
+        )
+        return self._replace(low=low, high=high)
+
 
 def estimate(values: ArrayLike) -> Estimate:
     """The mean over the last axis, and Student's interval, widened on the side of any skew.
@@ -41,6 +49,19 @@ def estimate_share(values: ArrayLike) -> Estimate:
 def estimate_share_difference(differences: ArrayLike) -> Estimate:
     """The same for two shares less each other seed by seed, with Bonett and Price's interval."""
     return _estimate(differences, _bonett_price)
+
+
+def doubt_from_ties(values: ArrayLike) -> Floats:
+    """How far a mean of counts may be off where most seeds tie, so that their spread says little.
+
+    Three seeds that all take the shortest path do not show that every seed does. This is the share
+    of seeds that could have gone unseen, each taken to differ by one. A tie at 0 is no accident.
+    """
+    array = np.asarray(values, np.float64)
+    seeds = (~np.isnan(array)).sum(axis=-1)
+    middle = np.take_along_axis(np.sort(array), np.asarray(seeds // 2)[..., None], axis=-1)
+    tied = 2 * ((array == middle) & (middle != 0) & (middle == middle.round())).sum(axis=-1) > seeds
+    return np.where(tied, 1 - (1 - CONFIDENCE) ** (1 / np.maximum(seeds, 1)), 0)
 
 
 def mean(values: Floats) -> Floats:

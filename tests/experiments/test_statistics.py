@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from askac_core.experiments.metrics import convergence, estimate_of
+from askac_core.experiments.metrics import convergence, difference_of, estimate_of
 from askac_core.experiments.statistics import estimate, estimate_share, estimate_share_difference
 from askac_core.record.history import EPISODE
 
@@ -52,6 +52,16 @@ def test_intervals_of_a_difference_of_shares_hold(seeds, chances):
     assert held(found, chances[0] - chances[1]) > 0.9
 
 
+@pytest.mark.parametrize("seeds", SEEDS)
+def test_intervals_hold_where_most_seeds_end_on_the_shortest_path(seeds):
+    generator = np.random.default_rng(seeds)
+    detours = generator.exponential(size=(2, 4000, seeds)) * (
+        generator.random((2, 4000, seeds)) < 0.2
+    )
+    assert held(estimate_of("final_steps", 32 + detours[0]), 32.2) > 0.93
+    assert held(difference_of("final_steps", 32 + detours[0], 32 + detours[1] / 2), 0.1) > 0.9
+
+
 def test_without_skew_the_intervals_are_those_of_scipy():
     values = [1, 4, 5, 6, 9]
     theirs = stats.ttest_1samp(values, 0).confidence_interval()
@@ -62,7 +72,8 @@ def test_without_skew_the_intervals_are_those_of_scipy():
 
 def test_a_named_measure_gets_the_interval_that_suits_it():
     assert estimate_of("converged", [1, 1, 1])[:3] == pytest.approx((1, 0.05 ** (1 / 3), 1))
-    assert estimate_of("tree_height", [1, 1, 1])[:3] == (1, 1, 1)
+    assert estimate_of("tree_height", [0, 0, 0])[:3] == (0, 0, 0)
+    assert estimate_of("total_steps", [900, 900, 900])[:3] == (900, 900, 900)
     assert estimate_of("final_steps", [10, 90]).low == 0
     assert estimate_of("final_reward", [10, 90]).low < 0
     assert estimate_of("coverage", [0.5, 1]).high == 1

@@ -185,7 +185,9 @@ class SweepData:
         if baseline is not None:
             theirs = self.values(metric, **{self.compared: baseline})
             theirs = np.expand_dims(theirs, list(self.axes).index(self.compared))
-            mean, low, high, _ = difference_of(metric, values, theirs)
+            found = difference_of(metric, values, theirs)
+            is_other = columns[self.compared] != baseline  # the baseline differs from itself by 0
+            mean, low, high = (np.where(is_other | np.isnan(part), part, 0) for part in found[:3])
             columns |= {"difference": mean, "difference_low": low, "difference_high": high}
         return {name: column.ravel() for name, column in columns.items()}
 
