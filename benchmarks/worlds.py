@@ -41,6 +41,7 @@ def measure() -> Iterator[Row]:
     yield _through_us("Taxi-v4", state_key=int)
     yield _minigrid()
     yield from _logs()
+    yield _edge_list()
 
 
 def _pinball() -> Row:
@@ -181,3 +182,19 @@ def _logs() -> Iterator[Row]:
         for kind, table in (("numbered", log), ("named", named)):
             table.to_csv(path, index=False)
             yield _cost(f"A log of a million rows, {kind} states", "read_csv", ours, theirs, 2)
+
+
+def _edge_list() -> Row:
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(316, 316))
+    with TemporaryDirectory() as folder:
+        nx.write_edgelist(graph, path := Path(folder) / "edges.txt", data=False)
+
+        def ours() -> None:
+            load_world(path)
+
+        def theirs() -> None:
+            read = nx.read_edgelist(path)
+            nx.shortest_path_length(read, next(iter(read)))
+
+        work = "Reading and searching a list of 200,000 edges"
+        return speedup(work, "networkx", seconds_each(ours), lambda: seconds_each(theirs), 2)

@@ -43,8 +43,7 @@ def listing_in(content: str | bytes | Path, form: Form, **options: Any) -> Listi
         raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
     if form == "GraphML":
         return graphs.from_graphml(encoded, **options)
-    lines = [Line(*numbered) for numbered in enumerate(decoded(encoded).splitlines(), 1)]
-    return graphs.from_edge_list(lines, **options)
+    return graphs.from_edge_list(decoded(encoded), **options)
 
 
 def _head(content: str | bytes) -> list[Line]:

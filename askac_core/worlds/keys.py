@@ -12,6 +12,8 @@ _LONGEST_LABEL = 60
 
 def plain(key: Any) -> Any:
     """A key as JSON can hold it. One of an unusual type becomes its repr."""
+    if type(key) is str or (type(key) is int and abs(key) < 2**63):  # the usual ones, quickly
+        return key
     match key:
         case np.generic():
             return plain(key.item())

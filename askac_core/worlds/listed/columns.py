@@ -12,6 +12,7 @@ from askac_core.worlds.keys import label_of
 from askac_core.worlds.text import DELIMITERS
 
 SPACES = " "
+_ALL_PLAIN = re.compile(r"(?:(?:0|[1-9][0-9]{0,17})\0)*+")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?", re.ASCII)
 
 
@@ -56,6 +57,9 @@ def names_in(texts: Iterable[str]) -> tuple[dict[str, Hashable], list[str]]:
 
     Bob, bob and BOB are one name, unless case seems to matter, as with a and A, or aAb and aab.
     """
+    texts = list(texts)
+    if _ALL_PLAIN.fullmatch("\0".join([*texts, ""])):  # for speed
+        return dict(zip(texts, map(int, texts), strict=True)), []
     names: dict[str, Any] = {text: unicodedata.normalize("NFC", text.strip()) for text in texts}
     if all(map(_WHOLE.fullmatch, names.values())):
         return {text: int(name.partition(".")[0]) for text, name in names.items()}, []

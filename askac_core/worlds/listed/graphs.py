@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ _HEADERS = (("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "nod
 _COMMENT = ("#", "%", "//", "```", "sep=")
 _DIRECTED = re.compile(r"\W*directed\b.*", re.IGNORECASE)
 _MAP_SYMBOL = re.compile(r"[#.\-@wxsg]*|[01lhfa]|wall|floor|start|goal|lava|hole", re.IGNORECASE)
+_HEAD_LINES = 300
 _WEIGHTS = "Weights are ignored: every edge is one step."
 
 
@@ -35,7 +37,8 @@ def from_networkx(graph: Any, directed: bool | None = None, positions: Any = Non
     )
     notes = [_WEIGHTS] * any(w not in (None, 1) for *_, w in graph.edges(data="weight"))
     directed = graph.is_directed() and directed is not False
-    return _listing(list(nodes), graph.edges(), directed, positions, notes, starts, goals)
+    ends = chain.from_iterable(graph.edges())
+    return _listing(list(nodes), ends, directed, positions, notes, starts, goals)
 
 
 def from_graphml(content: bytes, **options: Any) -> Listing:
@@ -55,7 +58,7 @@ def from_graphml(content: bytes, **options: Any) -> Listing:
 
 def is_edge_list(head: list[Line]) -> bool:
     """Whether a header says so, or most lines are two names that a map would not hold."""
-    rows = [fields for _, fields in _rows(head)]
+    rows = [fields for _, fields in _rows(head)[1]]
     if any(map(_header_columns, rows)):
         return True
     pairs = [row for row in rows if len(row) == 2 or (len(row) > 2 and _is_weight(row[2:]))]
@@ -65,35 +68,54 @@ def is_edge_list(head: list[Line]) -> bool:
     return 2 * len(pairs) > len(rows) and 3 * len(unlike_a_map) >= len(names) and not is_map
 
 
-def from_edge_list(
-    lines: list[Line], directed: bool | None = None, positions: Any = None
-) -> Listing:
-    if len(lines) > 2 * MAX_OUTCOMES:
+def from_edge_list(text: str, directed: bool | None = None, positions: Any = None) -> Listing:
+    texts = text.splitlines()
+    if len(texts) > 2 * MAX_OUTCOMES:
         raise InputError(f"The edge list has more than the limit of {2 * MAX_OUTCOMES:,} lines.")
-    rows = [row for row in _rows(lines) if not _DIRECTED.fullmatch(row[0].text) or len(row[1]) > 1]
-    titles, first, (source, target) = _beginning(rows)
-    for line, fields in rows[first:]:
-        named = len(fields) > max(source, target) and fields[source] and fields[target]
-        if not named or (titles == first and not _is_weight(fields[2:])):
-            raise InputError(
-                f"Line {line.number} must name two nodes, but it is {line.text.strip()[:60]!r}."
-            )
-    texts = [fields[at] for _, fields in rows[first:] for at in (source, target)]
-    names, notes = names_in(dict.fromkeys(texts))
-    ends = list(map(names.__getitem__, texts))
-    notes += skipped_note([line for line, _ in rows[:titles]])
-    notes += [_WEIGHTS] * any(set(fields[2:]) - {"{}"} for _, fields in rows[first:])
+    head = [Line(*numbered) for numbered in enumerate(texts[:_HEAD_LINES], 1)]
+    separator, rows = _rows(head)
+    titles, first, columns = _beginning(rows)
+    above = rows[first - 1][0].number if first else 0
+    ends, is_weighted = _ends(texts, above, separator, columns, has_header=titles < first)
+    names, notes = names_in(dict.fromkeys(ends))
+    notes += skipped_note([line for line, _ in rows[:titles]]) + [_WEIGHTS] * is_weighted
     if directed is None:
-        directed = any(_DIRECTED.fullmatch(t) and t.startswith(_COMMENT) for _, t in lines[:50])
+        directed = any(_DIRECTED.fullmatch(t) and t.startswith(_COMMENT) for _, t in head)
         notes += ["Edges go both ways. For one way, add the line # directed."] * (not directed)
-    edges = zip(ends[::2], ends[1::2], strict=True)
-    return _listing(list(dict.fromkeys(ends)), edges, directed, positions, notes, [], [])
+    nodes = list(dict.fromkeys(names.values()))
+    return _listing(nodes, map(names.__getitem__, ends), directed, positions, notes, [], [])
 
 
-def _rows(lines: list[Line]) -> list[tuple[Line, list[str]]]:
-    written = [line for line in lines if not line.text.lstrip(' "').startswith(_COMMENT)]
+def _ends(
+    texts: list[str], above: int, separator: str, columns: tuple[int, int], has_header: bool
+) -> tuple[list[str], bool]:
+    """Each edge's two names in one list, from below line `above`, and whether any has more."""
+    body, mark = "\n".join([*texts[above:], ""]), re.escape(separator)
+    if columns == (0, 1) and re.fullmatch(rf"(?:\w++{mark}\w++\n)*+", body):  # for speed
+        return body.replace(separator, " ").split(), False
+    ends: list[str] = []
+    is_weighted, (source, target) = False, columns
+    for number, text in enumerate(texts[above:], above + 1):
+        if not _is_comment(text) and (fields := fields_of(text, separator)):
+            named = len(fields) > max(columns) and fields[source] and fields[target]
+            if not named or not (has_header or _is_weight(fields[2:])):
+                raise InputError(
+                    f"Line {number} must name two nodes, but it is {text.strip()[:60]!r}."
+                )
+            ends += fields[source], fields[target]
+            is_weighted |= fields[2:] not in ([], ["{}"])
+    return ends, is_weighted
+
+
+def _is_comment(text: str) -> bool:
+    return text.lstrip(' "').startswith(_COMMENT)
+
+
+def _rows(head: list[Line]) -> tuple[str, list[tuple[Line, list[str]]]]:
+    """What sets the fields apart, and the fields of each line that has any."""
+    written = [line for line in head if not _is_comment(line.text)]
     separator = separator_of([line.text for line in written[:100]])
-    return [(line, fields) for line in written if (fields := fields_of(line.text, separator))]
+    return separator, [(line, row) for line in written if (row := fields_of(line.text, separator))]
 
 
 def _header_columns(fields: list[str]) -> tuple[int, int] | None:
@@ -128,7 +150,7 @@ def _is_weight(fields: list[str]) -> bool:
 
 def _listing(
     nodes: list[Hashable],
-    edges: Iterable[tuple[Hashable, Hashable]],
+    edge_ends: Iterable[Hashable],
     directed: bool,
     positions: Mapping[Hashable, Any] | None,
     notes: list[str],
@@ -137,12 +159,13 @@ def _listing(
 ) -> Listing:
     check_counts(len(nodes))
     state_of = {node: state for state, node in enumerate(nodes)}
-    ends = np.fromiter((state_of[node] for edge in edges for node in edge), int).reshape(-1, 2)
+    ends = np.fromiter(map(state_of.__getitem__, edge_ends), int).reshape(-1, 2)
     ends = ends[ends[:, 0] != ends[:, 1]]
     if not len(ends):
         raise InputError("The graph has no edge between two nodes.")
     ends = ends if directed else np.r_[ends, ends[:, ::-1]]
-    sources, targets = np.divmod(np.unique(ends @ [len(nodes), 1]), len(nodes))
+    pairs = np.sort(ends[:, 0] * len(nodes) + ends[:, 1])
+    sources, targets = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(nodes))
     actions = np.arange(len(sources)) - np.searchsorted(sources, sources)
     check_counts(len(nodes), actions.max() + 1, len(sources))
     outcomes = np.ones(len(sources), OUTCOME)
