@@ -83,7 +83,7 @@ def _overhead(workbench: Workbench, recipe: Recipe, work: str) -> tuple[str, Row
 
 def _recording_cost(recipe: Recipe, work: str) -> Row:
     """A session in this process, with its snapshots and checkpoints, beside a bare learner."""
-    runs = [(_plain_run(recipe), _seconds(Session(recipe).run)) for _ in range(5)]
+    runs = [(_plain_run(recipe), _seconds(Session(recipe).run)) for _ in range(3)]
     plain, recorded = map(min, zip(*runs, strict=True))
     detail = f"{duration(recorded)} against {duration(plain)}"
     return Row(
@@ -113,7 +113,6 @@ def measure() -> Iterator[Row]:
             "Six rooms, 200 episodes": Recipe.make("six-rooms"),
             "pinball-easy, 100 episodes": Recipe.make("pinball-easy", episodes=100),
         }.items():
-            yield _recording_cost(recipe, work)
             yield from _shared_page(recipe, work, Path(folder))
 
         work, recipe = "Six rooms, 3,200 episodes", Recipe.make("six-rooms", episodes=3_200)
@@ -133,6 +132,7 @@ def measure() -> Iterator[Row]:
         yield _size(workbench, session, work, None)
 
         recipe = Recipe.make("six-rooms", episodes=1_000_000)
+        yield _recording_cost(recipe, "Six rooms, 1,000,000 episodes")
         yield _overhead(workbench, recipe, "Six rooms, 1,000,000 episodes")[1]
 
         work, recipe = "pinball-maze, 300 episodes", Recipe.make("pinball-maze", episodes=300)
