@@ -30,6 +30,8 @@ class ExportFlags:
         Which edges of a connectivity graph to draw: weight, transition or distance.
     coupling
         The complex to explain or to show in a tree, such as o12.
+    only
+        The skills to draw, such as o3,o12. By default, the most used.
     columns
         Curves to draw, from steps, decisions, skills, reward, success and training_steps.
     by
@@ -63,6 +65,7 @@ class ExportFlags:
     preview: str | None = None
     edges: str | None = None
     coupling: str | None = None
+    only: str | None = None
     columns: str | None = None
     by: str | None = None
     smooth: str | None = None

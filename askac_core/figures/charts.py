@@ -51,6 +51,11 @@ class Panel:
         return suits_log_axis(np.concatenate([[], *(np.ravel(line.y) for line in self.series)]))
 
     @property
+    def band_opacity(self) -> float:
+        """Many bands must be fainter, or together they would hide the lines."""
+        return min(0.2, 0.5 / max(sum(line.low is not None for line in self.series), 1))
+
+    @property
     def y_limits(self) -> tuple[float, float] | None:
         """`y_range` or, on a log axis, that of the lines: an interval of few seeds can reach 0."""
         banded = [line for line in self.series if line.high is not None]

@@ -17,13 +17,15 @@ from numpy.typing import NDArray
 from askac_core.figures.words import number
 
 Columns = Mapping[str, Any]
+Cells = dict[str, list[str]]  # by heading
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"[+\-]?[\d.]+(e[+\-]?\d+)?")
-_NUMBERS = re.compile(r"[\d .,e\[\]+−–-]*", re.ASCII)
-_INTERVAL = re.compile(r"(?<=\d) (\[[\d$., e-]+\])$")
+_NUMBERS = re.compile(r"[\d .,e\[\]+−-]*", re.ASCII)
+_INTERVAL = re.compile(r"(?<=\d) (\[[\d$., e−-]+\])$")
 _HEADING_LETTERS, _LINE_BREAK = 12, r"\\"
-_PAGE_ROWS, _PAGE_LETTERS = 36, 84  # what fits on a page of the article class, in small type
+_PAGE_ROWS, _PAGE_LETTERS = 36, 76  # what fits on a page of the article class, in small type
+_SMALLER = 0.8  # the width of an interval's letters beside those of its mean
 _CYRILLIC = re.compile(r"[Ё-џҐґ]+(?: [Ё-џҐґ]+)*")
 _NEEDS_FONTENC = re.compile(r"[\u00a1-\u00d6\u00d8-\u024f\u0400-\u04ff]")
 _SYMBOLS = {"|": r"\textbar{}", "′": "$'$"}  # those that pylatexenc leaves ambiguous
@@ -37,6 +39,7 @@ class Column:
     low: NDArray[Any] | None = None  # the ends of an interval
     high: NDArray[Any] | None = None
     is_difference: bool = False
+    group: str = ""  # a heading over several columns
     runs: NDArray[Any] | None = None  # the run of a sweep that a click on each cell opens
 
     def is_clear_difference(self, row: int) -> bool:
@@ -62,8 +65,13 @@ class Table:
     keys: int = 1  # the first so many columns name the rows
 
     def latex(self, caption: str = "") -> str:
-        cells = {column.heading: column.words() for column in self.columns.values()}
-        return latex_text(cells, caption, self.keys)
+        """Each group of columns is a table of its own."""
+        groups: dict[str, dict[str, list[str]]] = {}
+        for column in self.columns.values():
+            groups.setdefault(column.group, {})[column.heading] = column.words()
+        shared = groups.pop("")
+        tables = [(group, shared | cells) for group, cells in groups.items()] or [("", shared)]
+        return _latex(tables, caption, len(shared) if groups else self.keys)
 
 
 def csv_bytes(columns: Columns) -> bytes:
@@ -85,21 +93,23 @@ def csv_text(columns: Columns) -> str:
     return file.getvalue()
 
 
-def latex_text(columns: Columns, caption: str = "", keys: int = 1) -> str:
-    """Write columns as a booktabs table for pdfLaTeX. With a caption it floats.
+def _latex(tables: list[tuple[str, Cells]], caption: str, keys: int) -> str:
+    """Write booktabs tables for pdfLaTeX, each under its title. With a caption they float.
 
-    A long table runs over pages. A wide one is split, and each part repeats the first `keys`
-    columns, which name the rows.
+    A long table runs over pages. In a wide one, intervals go under their means; if that is not
+    enough it is split, and each part repeats the first `keys` columns, which name the rows.
     """
-    cells = {heading: list(map(_worded, _listed(column))) for heading, column in columns.items()}
-    is_long = any(len(column) > _PAGE_ROWS for column in cells.values())
-    packages = [r"\usepackage{booktabs,longtable}" if is_long else r"\usepackage{booktabs}"]
-    if _NEEDS_FONTENC.search(text := "".join([caption, *cells, *map("".join, cells.values())])):
-        packages.append(rf"\usepackage[{'T2A,' * bool(_CYRILLIC.search(text))}T1]{{fontenc}}")
-    lines = [f"% Needs {' and '.join(packages)}."]
-    for place, part in enumerate(_fitting_parts(cells, keys)):
-        lines += _latex_table(part, "Continued." if place and caption else caption, is_long)
-    return "\n".join([*lines, ""])
+    lines: list[str] = []
+    for title, cells in tables:
+        is_stacked = len(_fitting_parts(cells, keys, is_stacked=False)) > 1
+        for part in _fitting_parts(cells, keys, is_stacked):
+            words = "Continued." if lines and caption else caption
+            lines += _latex_table(part, title, keys, words, is_stacked)
+    text = "\n".join(lines)
+    packages = [rf"\usepackage{{booktabs{',longtable' * ('{longtable}' in text)}}}"]
+    if _NEEDS_FONTENC.search(f"{caption}{tables}"):
+        packages.append(rf"\usepackage[{'T2A,' * ('{T2A}' in text)}T1]{{fontenc}}")
+    return f"% Needs {' and '.join(packages)}.\n{text}\n"
 
 
 def latex_escaped(text: str) -> str:
@@ -133,40 +143,42 @@ def _csv_cell(value: Any) -> Any:
     return int(value) if isinstance(value, bool | np.bool_) else "" if value != value else value
 
 
-def _worded(value: Any) -> str:
-    if value is None or value != value:
-        return "–"
-    return number(value, 4) if isinstance(value, float) else str(value)
+def _fitting_parts(cells: Cells, keys: int, is_stacked: bool) -> list[Cells]:
+    def length(cell: str) -> float:
+        mean, interval, *_ = [*_INTERVAL.split(cell), ""]
+        sizes = len(mean), _SMALLER * len(interval)
+        return max(sizes) if is_stacked else sum(sizes) + bool(interval)
 
+    def letters(heading: str) -> float:
+        return 1 + max([*map(len, _heading_lines(heading)), *map(length, cells[heading]), 0])
 
-def _fitting_parts(cells: dict[str, list[str]], keys: int) -> list[dict[str, list[str]]]:
-    def letters(heading: str) -> int:
-        return 1 + max(map(len, [*_heading_lines(heading), *cells[heading]]), default=0)
-
-    headings = list(cells)
+    widths, headings = {heading: letters(heading) for heading in cells}, list(cells)
     parts = [headings[: keys + 1]]
     for heading in headings[keys + 1 :]:
-        if sum(map(letters, [*parts[-1], heading])) > _PAGE_LETTERS:
+        if sum(widths[name] for name in [*parts[-1], heading]) > _PAGE_LETTERS:
             parts.append(headings[:keys])
         parts[-1].append(heading)
     return [{heading: cells[heading] for heading in part} for part in parts]
 
 
-def _latex_table(cells: dict[str, list[str]], caption: str, is_long: bool) -> list[str]:
+def _latex_table(cells: Cells, title: str, keys: int, caption: str, is_stacked: bool) -> list[str]:
     align = "".join("r" if all(map(_NUMBERS.fullmatch, words)) else "l" for words in cells.values())
-    rows = [map(_latex_heading, cells, align)]
-    rows += [map(_latex_cell, row) for row in zip(*cells.values(), strict=True)]
+    rows = [list(map(_latex_heading, cells, align))]
+    rows += [
+        [_latex_cell(cell, is_stacked) for cell in row] for row in zip(*cells.values(), strict=True)
+    ]
     headings, *body = (" & ".join(row) + r" \\" for row in rows)
-    head, small = [r"\toprule", headings, r"\midrule"], r"\small\setlength{\tabcolsep}{2.5pt}"
-    title = rf"\caption{{{latex_escaped(caption)}}}"
-    if is_long:
-        first = [title + r" \\", *head, r"\endfirsthead"] if caption else []
+    over = rf"{'& ' * keys}\multicolumn{{{len(cells) - keys}}}{{c}}{{{latex_escaped(title)}}} \\"
+    head = [r"\toprule", *[over] * bool(title), headings, r"\midrule"]
+    small, named = r"\small\setlength{\tabcolsep}{2.5pt}", rf"\caption{{{latex_escaped(caption)}}}"
+    if len(body) * (1 + is_stacked) > _PAGE_ROWS:
+        first = [named + r" \\", *head, r"\endfirsthead"] if caption else []
         opening = [f"{{{small}", rf"\begin{{longtable}}{{{align}}}", *first, *head, r"\endhead"]
         return [*opening, *body, r"\bottomrule", r"\end{longtable}}"]
     lines = [rf"\begin{{tabular}}{{{align}}}", *head, *body, r"\bottomrule", r"\end{tabular}"]
     if caption:
-        return [r"\begin{table}", r"\centering", title, small, *lines, r"\end{table}"]
-    return lines
+        return [r"\begin{table}", r"\centering", named, small, *lines, r"\end{table}"]
+    return [*lines, ""]
 
 
 def _heading_lines(heading: str) -> list[str]:
@@ -178,11 +190,13 @@ def _latex_heading(heading: str, align: str) -> str:
     return rf"\shortstack[{align}]{{{_LINE_BREAK.join(lines)}}}" if lines[1:] else "".join(lines)
 
 
-def _latex_cell(text: str) -> str:
-    if _NUMBERS.fullmatch(text):
-        text = _INTERVAL.sub(r" {\\scriptsize\1}", text.replace("−", "$-$").replace("–", "--"))
-    else:
+def _latex_cell(text: str, is_stacked: bool = False) -> str:
+    if not _NUMBERS.fullmatch(text):
         text = latex_escaped(text)
+    elif len(parts := _INTERVAL.split(text := text.replace("−", "$-$") or "--")) > 1:
+        mean, interval = parts[0], rf"{{\scriptsize{parts[1]}}}"
+        stack = rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{mean}\\{interval}\end{{tabular}}"
+        text = stack if is_stacked else f"{mean} {interval}"
     # At the start of a row, these would be read as an argument of the line break before.
     return "{}" + text if text.startswith(("[", "*")) else text
 

@@ -1,7 +1,7 @@
 """The two layouts of the coupling tree. In both, skills are at the bottom and y points up."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from askac_core.figures.layers import round_ticks
 from askac_core.figures.words import counted
 
-# `first` and `second` are the rows of its parts in the same table; -1 in a skill.
+# `first` and `second` are the rows of its parts in the same table; -1 unless it is a complex.
 TREE_NODE = np.dtype(
     [
         ("option", np.int32),
@@ -22,6 +22,7 @@ TREE_NODE = np.dtype(
         ("alive", np.bool_),
     ]
 )
+Parts = Mapping[int, Sequence[int]]  # of each skill that chooses among some
 _GAP = 0.6  # between two trees
 _UNTANGLING_ROUNDS = 12
 
@@ -29,6 +30,7 @@ _UNTANGLING_ROUNDS = 12
 @dataclass(frozen=True, eq=False)
 class Tree:
     nodes: NDArray[Any]  # TREE_NODE rows; parts come before their complex
+    links: NDArray[Any]  # pairs of rows: a whole and one of its parts
     axis: str
     ticks: list[tuple[float, str]]
     note: str  # what is shown, of how much
@@ -38,32 +40,39 @@ class Tree:
         """Which nodes are plain skills."""
         return self.nodes["y"] == self.nodes["y"].min(initial=np.inf)
 
-    @property
-    def links(self) -> NDArray[Any]:
-        """Pairs of rows: a complex and one of its parts."""
-        wholes = np.flatnonzero(self.nodes["first"] >= 0)
-        parts = np.column_stack([self.nodes["first"][wholes], self.nodes["second"][wholes]])
-        return np.column_stack([wholes.repeat(2), parts.ravel()])
+
+def _binary_links(nodes: NDArray[Any]) -> NDArray[Any]:
+    wholes = np.flatnonzero(nodes["first"] >= 0)
+    parts = np.column_stack([nodes["first"][wholes], nodes["second"][wholes]])
+    return np.column_stack([wholes.repeat(2), parts.ravel()])
 
 
-def structure(options: NDArray[Any], leaves: int = 32, focus: Sequence[int] = ()) -> Tree:
+def structure(
+    options: NDArray[Any], leaves: int = 32, focus: Sequence[int] = (), parts: Parts | None = None
+) -> Tree:
     """Fig. 7: whole binary trees side by side, whose skills run from left to right.
 
     Hundreds of complexes that share parts would make a tangle, so a shared part is drawn in each
     tree that has it, and only as many trees as have about `leaves` skills in all: those of `focus`,
     then the largest living ones, then dropped ones. Until a coupling, the skills stand alone.
+
+    `parts` are a snapshot's. Where skills choose among parts, their `levels` are drawn instead,
+    unless there is a complex to show.
     """
     alive, size = options["alive"], options["size"]
+    choosing = {option: own for option, own in (parts or {}).items() if own and size[option] == 1}
+    if choosing and (not (size > 1).any() or any(option in choosing for option in focus[:1])):
+        return levels(options, choosing, leaves, focus)
     ranked = np.lexsort((-size, ~alive))
     wanted = size > 1 if (size > 1).any() else alive
     roots: list[int] = []
     shown: set[int] = set()
     for option in [*focus, *ranked[wanted[ranked]].tolist()]:
         if option not in shown and (size[option] <= leaves or option in focus or not roots):
-            parts = set(_parts_first(options, option))
-            leaves += size[list(parts.intersection(roots))].sum() - size[option]
-            roots = [root for root in roots if root not in parts] + [option]
-            shown |= parts
+            within = set(_parts_first(options, option))
+            leaves += size[list(within.intersection(roots))].sum() - size[option]
+            roots = [root for root in roots if root not in within] + [option]
+            shown |= within
         if leaves <= 0 and shown.issuperset(focus):
             break
 
@@ -86,7 +95,51 @@ def structure(options: NDArray[Any], leaves: int = 32, focus: Sequence[int] = ()
     hidden = np.count_nonzero(np.delete(alive & (size > 1), list(shown)))
     note = _census(options) + (f"; {hidden:,} not shown" if hidden else "")
     return Tree(
-        nodes, "Skills in the complex", hierarchy_ticks(int(nodes["y"].max(initial=0))), note
+        nodes,
+        _binary_links(nodes),
+        "Skills in the complex",
+        hierarchy_ticks(int(nodes["y"].max(initial=0))),
+        note,
+    )
+
+
+def levels(options: NDArray[Any], parts: Parts, leaves: int, focus: Sequence[int] = ()) -> Tree:
+    """Skills that choose among any number of parts, such as Louvain's, each at its level.
+
+    Unfolded whole, one would have thousands of leaves. So each shows all its parts, and only the
+    highest of those shows its own in turn. Trees of the top level are added while there is room.
+    """
+    level = np.maximum(options["level"], 1)
+    rows: list[tuple[Any, ...]] = []
+    links: list[tuple[int, int]] = []
+    x = 0.0
+
+    def add(option: int, unfolded: bool) -> int:
+        nonlocal x
+        own = list(parts.get(option, ())) if unfolded else []
+        highest = max(own, key=lambda part: (level[part], part in focus), default=None)
+        added = [add(part, part == highest) for part in own]
+        middle = (rows[added[0]][1] + rows[added[-1]][1]) / 2 if added else x
+        x += not added
+        links.extend((len(rows), row) for row in added)
+        rows.append((option, middle, level[option], -1, -1, options["alive"][option]))
+        return len(rows) - 1
+
+    def width(option: int) -> int:
+        own = parts.get(option)
+        return len(own) - 1 + width(max(own, key=level.__getitem__)) if own else 1
+
+    top = max(level[list(parts)])
+    for root in [*focus, *(option for option in parts if level[option] == top)]:
+        if all(root != row[0] for row in rows) and (
+            root in focus or not rows or x + width(root) <= leaves
+        ):
+            add(root, unfolded=True)
+            x += _GAP
+    nodes, counts = np.array(rows, TREE_NODE), np.bincount(level[options["alive"]])[1:]
+    note = f"Skills by level: {', '.join(f'{count:,}' for count in counts)}; a few are unfolded"
+    return Tree(
+        nodes, np.array(links, int).reshape(-1, 2), "Level", hierarchy_ticks(len(counts)), note
     )
 
 
@@ -125,7 +178,13 @@ def dendrogram(options: NDArray[Any]) -> Tree:
     low, high = (y.min(), y.max()) if len(y) else (1.0, 1.0)
     floor = low - max(0.1 * (high - low), 0.15)
     nodes["x"], nodes["y"] = x, np.append(np.full(len(skills), floor), y)
-    return Tree(nodes, "Episode (log₂ scale)", _episode_ticks(low, high), _census(options))
+    return Tree(
+        nodes,
+        _binary_links(nodes),
+        "Episode (log₂ scale)",
+        _episode_ticks(low, high),
+        _census(options),
+    )
 
 
 def _untangled(parts: NDArray[Any], skills: int) -> NDArray[np.float64]:

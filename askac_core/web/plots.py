@@ -36,7 +36,6 @@ _CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": F
 MOST_ABREAST = 4  # panels
 _MOST_POINTS, _MOST_TICKS = 800, 16
 _MOST_LABELLED_CELLS = 14, 12  # columns and rows
-_BAND_OPACITY = "2e"
 
 
 def plot(id: Any, **props: Any) -> dcc.Graph:
@@ -186,9 +185,13 @@ def _traces(series: Series, x: Any, panel: Panel) -> list[dict[str, Any]]:
                 "x": np.r_[x[known], x[known][::-1]],
                 "y": np.r_[low[known], high[known][::-1]],
             }
-            fill = {"mode": "none", "fill": "toself", "fillcolor": colour + _BAND_OPACITY}
+            fill = {
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": f"{colour}{round(255 * panel.band_opacity):02x}",
+            }
             behind.append(outline | fill)
-    if panel.markers:
+    if panel.markers and series.runs is not None:
         places = series.x if panel.categories else map(number, x)
         notes = _notes(y, series.low, series.high, series.seeds)
         line |= {

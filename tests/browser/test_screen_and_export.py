@@ -261,16 +261,18 @@ def test_a_study_is_started_shown_and_exported(page, server):
         page.locator(".vary").nth(row).locator(".dash-dropdown-clear").click()
     page.get_by_label("Seeds", exact=True).fill("2")
     page.get_by_label("Episodes", exact=True).fill("12")
+    page.get_by_label("Tasks", exact=True).fill("2")
     expect(page.locator("#explore-size")).to_have_text("12 runs")
     page.get_by_role("button", name="Start sweep").click()
     expect(page.locator("#explore-progress")).to_contain_text("12 of 12 runs")
     expect(page.locator("#explore-curves .scatterlayer .trace")).to_have_count(2 * 3 * 2)
-    dialog, lines = Dialog(page), lines_of(page, "explore-curves")
-    rows = dialog.rows("Learning curves", "curves")
-    for place, world in enumerate(["four-rooms", "two-rooms"]):
-        ours = [row for row in rows if row["world"] == world]
-        assert_lines(lines[3 * place : 3 * place + 3], ours, "mean", by="method")
-    flat = askac.run("two-rooms", "q-learning", episodes=12, alpha=0.5, seed=1)
+    dialog = Dialog(page)
+    for label, figure in (("Transfer", "transfer"), ("Learning curves", "curves")):
+        lines, rows = lines_of(page, f"explore-{figure}"), dialog.rows(label, figure)
+        for place, world in enumerate(["four-rooms", "two-rooms"]):
+            ours = [row for row in rows if row["world"] == world]
+            assert_lines(lines[3 * place : 3 * place + 3], ours, "mean", by="method")
+    flat = askac.run("two-rooms", "q-learning", tasks=2, episodes=12, alpha=0.5, seed=1)
     dialog.close()
 
     page.get_by_label("Conditions").check()

@@ -166,6 +166,7 @@ def test_networkx_reads_the_graphml(run, tmp_path):
     assert nx.utils.edges_equal(read.edges(data="weight"), ours.edges(data="weight"))
     for state, node in ours.nodes(data=True):
         node["x"], node["y"] = node.pop("pos")
+        del node["observation"]  # a map's cells have no names
         known = {name: value for name, value in node.items() if value == value}
         assert read.nodes[state] == pytest.approx(known, rel=1e-6)
 

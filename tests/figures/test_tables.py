@@ -7,9 +7,14 @@ import subprocess
 import numpy as np
 import pytest
 
-from askac_core.figures.tables import csv_bytes, latex_text, with_interval
+from askac_core.figures.tables import Column, Table, csv_bytes, with_interval
 
 NAMES = ["$x_1$", "<b>", "=1+1", "50%", "Çavuş", 'a,"b"', "[1]", "-0.5"]
+
+
+def latex_text(columns, caption):
+    worded = {name: Column(name, np.array(cells, object), str) for name, cells in columns.items()}
+    return Table(worded).latex(caption)
 
 
 def test_csv_keeps_names_and_no_formula_runs():

@@ -8,7 +8,7 @@ import numpy as np
 
 from askac_core.errors import one_of
 from askac_core.experiments.export.options import Options
-from askac_core.experiments.metrics import CURVES
+from askac_core.experiments.metrics import COLUMNS, CURVES, TEST_COLUMNS
 from askac_core.figures.charts import HeatMap, Panel
 from askac_core.figures.tables import Columns, Table
 
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 TABLE_METRICS = ("final_steps", "final_decisions", "final_reward", "convergence_episodes")
 X_LABELS = {"episode": "Episode", "steps": "Total steps, with subpolicy training"}
+X_LABELS |= {"task": "Task", "step": "Steps in the world"}
+TASK_LABELS = {name: f"{COLUMNS[name]} in the task" for name in CURVES}
+TEST_LABELS = {name: f"{COLUMNS[name]} in a test" for name in TEST_COLUMNS}
 
 
 @dataclass(frozen=True)

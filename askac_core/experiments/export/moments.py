@@ -42,10 +42,9 @@ def at_steps(run: RunData, steps: Sequence[int], preview: Any = None) -> list[Ma
             snapshot = session.snapshot
         if "rho" in (preview or ()):
             snapshot = divided(snapshot, *session.learner.agent.preview_communities(params.rho))
-        marks = edit_marks(run.world, recipe.world)
-        panels[step] = MapPanel(
-            recipe.world, params, without_walls(snapshot, recipe.world), "", marks
-        )
+        marks = [] if params.tasks else edit_marks(run.world, recipe.world)
+        world = recipe.world.as_seen(snapshot.state_keys)
+        panels[step] = MapPanel(world, params, without_walls(snapshot, world), "", marks)
     return [panels[step] for step in steps]
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from askac_core.errors import InputError, one_of
 from askac_core.experiments.lists import joined_values, split_values
 
-MOST_PANELS = 12
+MOST_PANELS, _MOST_SKILLS = 12, 48
 PICTURES = ("pdf", "svg", "png")
 
 _MOMENT = ("episode", "step")
@@ -41,6 +41,11 @@ KINDS = {
         (*PICTURES, "csv"),
         (*_SHEET, "where", "label", "columns", "by", "smooth"),
     ),
+    "transfer": Kind("Transfer", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")),
+    "tests": Kind("Test episodes", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")),
+    "skills": Kind(
+        "Skills", (*PICTURES, "csv"), (*_SHEET, *_MOMENT, *_ONE_RUN, "only"), compares=False
+    ),
     "why": Kind("Why this coupling?", PICTURES, (*_SHEET, *_ONE_RUN, "coupling"), compares=False),
     "robustness": Kind(
         "Robustness curves", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x"), False, True
@@ -53,6 +58,7 @@ KINDS = {
     "runs": Kind("Table of runs", ("csv", "tex"), ("caption", "where", "metrics"), False, True),
     "methods": Kind("Methods and references", ("txt", "tex", "bib"), (), False, True),
     "animation": Kind("Animation", ("gif",), (*_ONE_RUN, "width", "frames"), compares=False),
+    "replay": Kind("Replay page", ("html",), (*_ONE_RUN, "label")),
     "events": Kind("Event log", ("jsonl",), _ONE_RUN, compares=False),
 }
 
@@ -80,6 +86,9 @@ _Listed = BeforeValidator(_split)
 _Lower = BeforeValidator(lambda value: str(value).strip().lower())
 _Texts = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Previewed = dict[Literal["rho", "entropy_threshold"], float]
+_OptionId = Annotated[
+    int, BeforeValidator(lambda name: str(name).strip().lower().removeprefix("o"))
+]
 _Count = Annotated[int, Field(ge=1)]
 _Rho = Annotated[float, Field(gt=0, le=100)]
 
@@ -105,9 +114,10 @@ class Options(BaseModel):
     edges: Annotated[Literal["weight", "transition", "distance"], _Lower] = _option(
         "weight", "weight, transition or distance"
     )
-    coupling: Annotated[
-        int | None, BeforeValidator(lambda name: str(name).strip().lower().removeprefix("o"))
-    ] = _option(None, "the name of a complex, such as o12")
+    coupling: _OptionId | None = _option(None, "the name of a complex, such as o12")
+    only: Annotated[list[_OptionId], _Listed] = _option(
+        [], f"up to {_MOST_SKILLS} options, such as o3,o12", max_length=_MOST_SKILLS
+    )
     columns: Annotated[list[str], _Listed] = _option([], "names, such as steps,decisions")
     by: Annotated[Literal["episode", "steps"], _Lower] = _option("episode", "episode or steps")
     smooth: _Count | None = _option(None, "a number of episodes, at least 1")

@@ -13,7 +13,13 @@ from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments.export import streams
 from askac_core.experiments.export.options import KINDS, PICTURES
-from askac_core.experiments.export.sources import Sources, copies_of, places_of, provenance
+from askac_core.experiments.export.sources import (
+    Sources,
+    copies_of,
+    places_of,
+    provenance,
+    sessions_of,
+)
 from askac_core.experiments.export.views import View
 from askac_core.experiments.files import writing_to
 from askac_core.figures.charts import HeatMap
@@ -82,10 +88,15 @@ def bundle(source: Sources, view: View, to: Path, plugins: Plugins = ()) -> dict
         "options": view.options.choices,
         "sources": list(map(provenance, view.results)),
     }
-    made = parts(view, form)
+    if is_page := form == "html":
+        from askac_core.web.replay.page import replay_html  # it is drawn by Live's own code
+
+        made = {"": replay_html(sessions_of(source, view.runs), view.options.label).encode()}
+    else:
+        made = parts(view, form)
     made[".json"] = orjson.dumps(note, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     contents = {Path(f"{to}{ending}"): content for ending, content in made.items()}
-    return contents | copies_of(source, view.results, to)
+    return contents | copies_of(source, view.results, to, whole=is_page)
 
 
 def write(contents: dict[Path, bytes], overwrite: bool) -> None:

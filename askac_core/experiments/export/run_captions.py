@@ -7,7 +7,7 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.export.options import Options
 from askac_core.experiments.runs import RunData
-from askac_core.figures.captions import described, preset_name
+from askac_core.figures.captions import described, preset_name, state_name
 from askac_core.figures.words import counted
 from askac_core.record.events import Intervention, ParamsChanged
 from askac_core.record.snapshot import Snapshot
@@ -70,10 +70,14 @@ def _apart(runs: Runs) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     Worth naming are the agent, ρ, the threshold, the seed and whatever else was chosen.
     """
     chosen = [name for run in runs for name in run.recipe.choices if name != "episodes"]
+    chosen += ["given_graph"] * any(run.params.given_graph for run in runs)
     names = dict.fromkeys(["agent", "rho", "entropy_threshold", *chosen, "seed"])
     values = []
     for run in runs:
         params, read = run.params.model_dump(), {setting.name for setting in run.recipe.settings}
+        if 0 < len(pairs := params["task_pairs"].split()) <= _MOST_NAMED:
+            ends = ([state_name(run.world, int(end)) for end in pair.split(">")] for pair in pairs)
+            params["task_pairs"] = " and ".join(map(" to ".join, ends))
         values.append({"world": run.world.name} | {n: params[n] for n in names if n in read})
     everything = {name: value for own in values for name, value in own.items()}
     shared = {n: at for n, at in everything.items() if all(own.get(n, at) == at for own in values)}
@@ -81,17 +85,17 @@ def _apart(runs: Runs) -> tuple[dict[str, Any], list[dict[str, Any]]]:
 
 
 def _changes(run: RunData, until: int) -> str:
-    changes = [e for e in run.events if isinstance(e, Intervention) and e.step <= until]
-    words = list(
-        dict.fromkeys(
-            f"{described(e.changes)} from episode {e.episode:,}"
-            if isinstance(e, ParamsChanged)
-            else f"the map was edited in episode {e.episode:,}"
-            for e in changes
-        )
-    )
+    changes = (e for e in run.events if isinstance(e, Intervention) and e.step <= until)
+    words = list(dict.fromkeys(map(_change, changes)))
     earlier = [counted(len(words) - _MOST_CHANGES, "earlier change")] * (len(words) > _MOST_CHANGES)
     return "; ".join([*earlier, *words[-_MOST_CHANGES:]])
+
+
+def _change(event: Intervention) -> str:
+    if isinstance(event, ParamsChanged):
+        return f"{described(event.changes)} from episode {event.episode:,}"
+    what = "a new task was set" if event.new_task else "the map was edited"
+    return f"{what} in episode {event.episode:,}"
 
 
 def _time(snapshot: Snapshot) -> str:

@@ -19,10 +19,14 @@ from askac_core.experiments.export.drawing import (
 )
 from askac_core.experiments.export.options import Options
 from askac_core.experiments.export.run_captions import Runs, labels, last_recipe, setting
-from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.experiments.metrics import COLUMNS, METRICS, TEST_METRICS
 from askac_core.figures.charts import Panel, Series, run_strokes
 from askac_core.figures.curves import LONG_RUN, settled_range, smoothed, smoothing_window
+from askac_core.figures.palette import COMMUNITY_COLOURS, NO_COMMUNITY, Stroke
 from askac_core.figures.tables import Column, Table
+from askac_core.record.events import Event, TaskBegan
+
+_GUIDE = Stroke(COMMUNITY_COLOURS[NO_COMMUNITY], "dash")
 
 
 class Progress(NamedTuple):
@@ -31,6 +35,7 @@ class Progress(NamedTuple):
     label: str
     recipe: Recipe  # as it is now
     episodes: NDArray[Any]
+    events: Sequence[Event] = ()  # for the shortest path of each task
 
 
 def window_of(runs: Sequence[Progress], options: Options) -> int:
@@ -44,26 +49,31 @@ def curve_panels(runs: Sequence[Progress], options: Options) -> list[Panel]:
         window_of(runs, options),
         run_strokes([run.recipe.params.agent for run in runs]),
     )
-    is_long = options.by == "episode" and max(run.recipe.params.episodes for run in runs) > LONG_RUN
+    is_long = (
+        options.by == "episode" and max(run.recipe.params.total_episodes for run in runs) > LONG_RUN
+    )
     optimum, *others = {run.recipe.world.optimal_steps for run in runs}
+    tasks = [[e for e in run.events if isinstance(e, TaskBegan)] for run in runs]
     panels = []
     for column in chosen_columns(options, COLUMNS):
         lines = [
             Series(
                 run.label,
-                run.episodes["episode"] if options.by == "episode" else _total_steps(run),
+                _along(run, options),
                 smoothed(run.episodes[column], window),
                 stroke=stroke,
                 raw=run.episodes[column] if window > 1 and len(runs) == 1 else None,
             )
             for run, stroke in zip(runs, strokes, strict=True)
         ]
+        if column == "steps" and any(tasks):
+            lines += _optimum_by_task(runs, tasks, options)
         panels.append(
             Panel(
                 X_LABELS[options.by],
                 COLUMNS[column],
                 lines,
-                optimum=optimum if column == "steps" and not others else None,
+                optimum=optimum if column == "steps" and not (others or any(tasks)) else None,
                 log_x=is_long,
                 y_range=settled_range([line.y for line in lines]) if column == "reward" else None,
             )
@@ -71,11 +81,32 @@ def curve_panels(runs: Sequence[Progress], options: Options) -> list[Panel]:
     return panels
 
 
+def _optimum_by_task(
+    runs: Sequence[Progress], tasks: list[list[TaskBegan]], options: Options
+) -> list[Series]:
+    """The shortest path as a line of steps, if the runs have the same tasks at the same places."""
+    kinds = {tuple((task.episode, task.optimal_steps) for task in own) for own in tasks}
+    if len(kinds) > 1 or (len(runs) > 1 and options.by == "steps"):
+        return []
+    run = max(runs, key=lambda run: len(run.episodes))
+    optima = np.array([np.nan, *(task.optimal_steps for task in tasks[0])])
+    y = optima[
+        np.searchsorted([task.episode for task in tasks[0]], run.episodes["episode"], "right")
+    ]
+    return [Series("shortest path", _along(run, options), y, stroke=_GUIDE)]
+
+
 def curves(runs: Runs, options: Options) -> Drawing:
     if not any(len(run.history.episodes) for run in runs):
         raise InputError("There are no curves yet: no episode has ended.")
     named = zip(labels(runs, options), runs, strict=True)
-    shown = [Progress(label, last_recipe(run), run.history.episodes) for label, run in named]
+    shown = [
+        Progress(label, last_recipe(run), run.history.episodes, run.events) for label, run in named
+    ]
+    if "success" in options.columns and not all(run.world.knows_success for run in runs):
+        raise InputError(
+            "There is no curve of success: this world does not say what counts as one."
+        )
     panels, window = curve_panels(shown, options), window_of(shown, options)
     drawn = dict(zip(chosen_columns(options, COLUMNS), panels, strict=True)) if window > 1 else {}
     data = stacked(
@@ -91,13 +122,18 @@ def curves(runs: Runs, options: Options) -> Drawing:
 def table(runs: Runs, options: Options) -> Drawing:
     if not all(len(run.history.episodes) for run in runs):
         raise InputError("There is no table yet: no episode has ended.")
-    metrics, names = chosen_metrics(options, METRICS, TABLE_METRICS), labels(runs, options)
+    known = METRICS | (TEST_METRICS if all(run.params.test_every for run in runs) else {})
+    metrics, names = chosen_metrics(options, known, TABLE_METRICS), labels(runs, options)
     data = {name: [run.summary[name] for run in runs] for name in metrics}
     columns = {"run": Column("Run", np.array(names), str)}
-    columns |= {name: Column(METRICS[name], np.array(data[name], float)) for name in metrics}
+    columns |= {name: Column(known[name], np.array(data[name], float)) for name in metrics}
     return Drawing(
         Table(columns), {"run": names, **data}, sentences(options, setting(runs, options))
     )
+
+
+def _along(run: Progress, options: Options) -> NDArray[Any]:
+    return run.episodes["episode"] if options.by == "episode" else _total_steps(run)
 
 
 def _total_steps(run: Progress) -> NDArray[Any]:

@@ -12,6 +12,7 @@ from askac_core.experiments.export import moments
 from askac_core.experiments.export.drawing import Drawing, sentences, stacked
 from askac_core.experiments.export.options import MOST_PANELS, Options
 from askac_core.experiments.export.run_captions import Runs, labels, setting
+from askac_core.experiments.export.run_skills import skills
 from askac_core.figures import evidence
 from askac_core.figures.captions import assignment
 from askac_core.figures.communities import community_colours, partition_summary
@@ -24,7 +25,7 @@ from askac_core.figures.printing.trees import tree_sheet
 from askac_core.figures.printing.why import why_sheet
 from askac_core.figures.tables import Columns
 from askac_core.record.events import Coupled
-from askac_core.record.snapshot import option_name
+from askac_core.record.snapshot import Snapshot, option_name
 from askac_core.session.recording import Recording
 
 
@@ -53,8 +54,7 @@ def maps(runs: Runs, options: Options, shown: str) -> Drawing:
 
 def trees(runs: Runs, options: Options, form: str) -> Drawing:
     panels = _panels(runs, options)
-    rows = [panel.snapshot.options for panel in panels]
-    tables = [{"option": np.arange(len(table)), **_columns(table)} for table in rows]
+    tables = [_option_table(panel.snapshot) for panel in panels]
     snapshots = {panel.title: panel.snapshot for panel in panels}
     return Drawing(
         partial(tree_sheet, snapshots, form, focus=options.coupling),
@@ -76,7 +76,8 @@ def why(runs: Runs, options: Options) -> Drawing:
             f"{option_name(max(couplings))}, not {option_name(options.coupling or 0)}."
         )
     recipe = Recording(run.recipe, run.history).recipe_at(event.step)
-    sheet = partial(why_sheet, event, MapPanel(recipe.world, recipe.params, run.snapshot))
+    world = recipe.world.as_seen(run.snapshot.state_keys)
+    sheet = partial(why_sheet, event, MapPanel(world, recipe.params, run.snapshot))
     facts = event.model_dump(include={"step", "episode", "state", "first", "second", "complex"})
     facts |= {"value": event.value, "criterion": event.criterion, "reason": event.reason}
     facts |= {name: at for name, at in event.evidence.items() if not isinstance(at, dict)}
@@ -84,7 +85,7 @@ def why(runs: Runs, options: Options) -> Drawing:
     sets |= {"complex": event.initiation}
     more: dict[str, Columns] = {
         "initiation": stacked(
-            {"of": of, "state": np.array(at, int), **observations(recipe.world, at)}
+            {"of": of, "state": np.array(at, int), **observations(world, at)}
             for of, at in sets.items()
         ),
         **evidence.tables(event.evidence),
@@ -100,6 +101,7 @@ SHEETS: dict[str, Callable[[Runs, Options], Drawing]] = {
     "tree": partial(trees, form="structure"),
     "dendrogram": partial(trees, form="dendrogram"),
     "why": why,
+    "skills": skills,
 }
 
 
@@ -128,6 +130,13 @@ def _node_table(panel: MapPanel) -> Columns:
     nodes, colours = panel.snapshot.nodes, community_colours(panel.snapshot)
     names = observations(panel.world, nodes["state"])
     return {**_columns(nodes), "colour": np.array(COMMUNITY_COLOURS)[colours], **names}
+
+
+def _option_table(snapshot: Snapshot) -> Columns:
+    ids = range(len(snapshot.options))
+    names = [snapshot.names.get(option, "") for option in ids]
+    parts = [" ".join(map(option_name, snapshot.parts.get(option, ()))) for option in ids]
+    return {"option": np.array(ids), **_columns(snapshot.options), "name": names, "parts": parts}
 
 
 def _edge_table(panel: MapPanel) -> Columns:

@@ -112,8 +112,10 @@ def setting(sweep: SweepData, held: Condition) -> str:
     world, preset = chosen.pop("world", sweep.title), chosen.pop("preset", "default")
     parts = [described(chosen)]
     for name, own in plan.methods.items():
-        if held.get("method", name) == name and own and name not in (described(own), *own.values()):
-            parts.append(f"{name} has {described(own)}")
+        is_its_agent = name in (agent := own.get("agent", ""), value_label("agent", agent))
+        choices = {key: at for key, at in own.items() if key != "agent" or not is_its_agent}
+        if choices and held.get("method", name) == name:
+            parts.append(f"{name} ({described(choices)})")
     if "preset" in held or "preset" not in sweep.axes:
         then = f" as of version {plan.version}, which have changed" if plan.outdated else ""
         parts.append(f"{'otherwise ' * any(parts)}{preset_name(preset)}{then}")
@@ -135,7 +137,10 @@ class Selection:
         self.held = {name: at for name, at in options.held.items() if name not in across}
         self.worlds: list[Condition] = [{}]
         self.spread: dict[str, list[Any]] = {}
-        for name, values in sweep.axes.items():
+        # What is kept between tasks is the first thing to tell apart, after the methods.
+        for name, values in sorted(
+            sweep.axes.items(), key=lambda axis: axis[0] in set(sweep.varied) - {"keep"}
+        ):
             if name in self.held or name in across:
                 continue
             if name == "world":

@@ -14,6 +14,7 @@ from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.record.events import Intervention
 from askac_core.session import archive
+from askac_core.session.opening import open_session
 from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 
@@ -42,8 +43,10 @@ def places_of(sources: Sources, to: Path) -> list[Path]:
     return places
 
 
-def copies_of(sources: Sources, results: Sequence[Result], to: Path) -> dict[Path, bytes]:
-    """The files that hold the sources that are only in memory."""
+def copies_of(
+    sources: Sources, results: Sequence[Result], to: Path, whole: bool
+) -> dict[Path, bytes]:
+    """The files for the sources that are only in memory. A `whole` session keeps its future."""
     copies: dict[Path, bytes] = {}
     for source, result, place in zip(
         _listed(sources), results, places_of(sources, to), strict=True
@@ -54,16 +57,33 @@ def copies_of(sources: Sources, results: Sequence[Result], to: Path) -> dict[Pat
                 copies |= {place / file.name: file.read_bytes() for file in Path(folder).iterdir()}
         elif isinstance(result, RunData) and not isinstance(source, str | PathLike):
             file = io.BytesIO()
-            archive.write(file, Recording.of_run(result.recipe, result.history, result.snapshot))
+            if whole and isinstance(source, Session):
+                archive.write(file, source.recording_to_keep())
+            else:
+                archive.write(file, _recording(result))
             copies[place] = file.getvalue()
     return copies
+
+
+def sessions_of(sources: Sources, runs: Sequence[RunData]) -> list[Session]:
+    """Each source as a whole session, with its bookmarks. `runs` are what they stand for."""
+    sessions = []
+    for source, run in zip(_listed(sources), runs, strict=True):
+        if isinstance(source, str | PathLike) and Path(source).expanduser().is_file():
+            source = open_session(source)
+        sessions.append(source if isinstance(source, Session) else Session(_recording(run)))
+    return sessions
+
+
+def _recording(run: RunData) -> Recording:
+    return Recording.of_run(run.recipe, run.history, run.snapshot)
 
 
 def provenance(result: Result) -> dict[str, Any]:
     """Ready for JSON."""
     if isinstance(result, SweepData):
-        plan = result.plan.model_dump(include={"version", "axes", "seeds", "params"})
-        return {"world": result.world.name, **plan, "finished_runs": result.done}
+        plan = result.plan.model_dump(include={"version", "axes", "seeds", "params", "methods"})
+        return {"world": ", ".join(result.worlds), **plan, "finished_runs": result.done}
     return {
         "world": result.world.name,
         "params": result.params.model_dump(),

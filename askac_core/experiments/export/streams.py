@@ -35,16 +35,16 @@ def graphml(run: RunData, options: Options) -> bytes:
 
 def event_log(run: RunData, options: Options) -> bytes:
     """A line for each edge, ended episode and event, in order."""
-    lines: list[dict[str, Any]] = []
+    world, lines = run.world.as_seen(run.snapshot.state_keys), list[dict[str, Any]]()
     for kind, rows in (("edge", run.history.edges), ("episode", run.history.episodes)):
         columns = {name: rows[name] for name in rows.dtype.names or ()}
         for end in "uv" if kind == "edge" else ():
-            columns |= observations(run.world, rows[end], f"{end}_observation")
+            columns |= observations(world, rows[end], f"{end}_observation")
         cells = zip(*(column.tolist() for column in columns.values()), strict=True)
         lines += [{"kind": kind, **dict(zip(columns, row, strict=True))} for row in cells]
     for event in run.events:
         lines.append(
-            {"kind": event.kind, "caption": caption(event, run.world, run.events), **dict(event)}
+            {"kind": event.kind, "caption": caption(event, world, run.events), **dict(event)}
         )
     lines.sort(key=itemgetter("step"))
     return b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)

@@ -1,6 +1,6 @@
 """The charts of a sweep. Each point is a mean over seeds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -9,6 +9,8 @@ import numpy as np
 
 from askac_core.errors import InputError
 from askac_core.experiments.export.drawing import (
+    TASK_LABELS,
+    TEST_LABELS,
     X_LABELS,
     Drawing,
     chosen_columns,
@@ -18,7 +20,7 @@ from askac_core.experiments.export.drawing import (
 from askac_core.experiments.export.options import MOST_PANELS, Options
 from askac_core.experiments.export.selection import Condition, Selection, own_strokes
 from askac_core.experiments.statistics import INTERVALS, Estimate, estimate
-from askac_core.experiments.sweeps.data import SweepData
+from askac_core.experiments.sweeps.data import Curve, SweepData
 from askac_core.figures.captions import axis_label, described, value_label
 from askac_core.figures.charts import Grid, HeatMap, Panel, Series
 from askac_core.figures.curves import smoothed, suits_log_axis
@@ -41,15 +43,49 @@ def curves(sweep: SweepData, options: Options) -> Drawing:
         return Series("", x, mean, low, high, seeds=y.n), data | smooth
 
     columns = chosen_columns(options, sweep.columns, most=1 if len(shown.worlds) > 1 else 4)
-    frames = {name: Panel(X_LABELS[options.by], sweep.columns[name], ()) for name in columns}
+    has_budget = options.by == "steps" and sweep.plan.params.get("budget")
+    frames = {
+        name: Panel(X_LABELS["step" if has_budget else options.by], sweep.columns[name], ())
+        for name in columns
+    }
     notes = [f"bands are {INTERVALS}"]
     if window > 1:
         notes.append(f"a moving mean of {window} points")
-    if options.by == "steps" and not sweep.plan.params.get("budget"):
+    if options.by == "steps" and not has_budget:
         notes.append("a run that ended earlier stays at its final level")
-    elif len(sweep.plan.bin_ends) < sweep.plan.bin_ends[-1]:
+    elif not has_budget and len(sweep.plan.bin_ends) < sweep.plan.bin_ends[-1]:
         notes.append("past 500, a point is the mean of several episodes")
     return _line_chart(shown, frames, line, *notes)
+
+
+def transfer(sweep: SweepData, options: Options) -> Drawing:
+    """What each task cost. Where `keep` is varied, each method has a line for both values."""
+    if not sweep.tasks:
+        raise InputError("transfer needs a sweep with tasks, as with --tasks 20.")
+    shown = Selection(sweep, options, 2 * max(len(sweep.axes[sweep.compared]), 3), ["task"])
+    return _curves_by("task", shown, sweep.by_task, TASK_LABELS)
+
+
+def tests(sweep: SweepData, options: Options) -> Drawing:
+    """The greedy test episodes, by the steps of learning before each."""
+    if not sweep.tested:
+        raise InputError("tests needs a sweep with test episodes, as with --test-every 1000.")
+    return _curves_by(
+        "step", Selection(sweep, options, _MOST_CURVES), sweep.test_curve, TEST_LABELS
+    )
+
+
+def _curves_by(
+    x: str, shown: Selection, curve: Callable[..., Curve], known: dict[str, str]
+) -> Drawing:
+    def line(column: str, where: Condition) -> tuple[Series, Columns]:
+        places, y = curve(column, **where)
+        data = {"column": column, x: places.astype(int), **y._asdict()}
+        return Series("", data[x], y.mean, y.low, y.high, seeds=y.n), data
+
+    columns = chosen_columns(shown.options, known, most=1)
+    frames = {name: Panel(X_LABELS[x], known[name], ()) for name in columns}
+    return _line_chart(shown, frames, line, f"bands are {INTERVALS}")
 
 
 def convergence(sweep: SweepData, options: Options) -> Drawing:
@@ -80,7 +116,7 @@ def robustness(sweep: SweepData, options: Options) -> Drawing:
         return series, {name: values, "metric": metric, **y._asdict()}
 
     style: Any = {"log_x": numeric and suits_log_axis(values), "markers": True}
-    default = ("final_steps", "final_decisions")[: 1 if len(shown.worlds) > 1 else 2]
+    default = ["total_steps"] if is_study(sweep) else ["final_steps", "final_decisions"]
     frames = {
         metric: Panel(_axis_title(sweep, name), sweep.metrics[metric], (), **style)
         for metric in chosen_metrics(options, sweep.metrics, default)
@@ -126,7 +162,8 @@ def _line_chart(shown: Selection, frames: dict[str, Panel], line: Line, *notes: 
 def heatmap(sweep: SweepData, options: Options) -> Drawing:
     """One measure over two axes. If a sweep has only one, each seed is a row."""
     x, y = _across(sweep, options, options.x, options.y)
-    metric, *others = chosen_metrics(options, sweep.metrics, ["final_decisions"])
+    default = "total_steps" if is_study(sweep) else "final_decisions"
+    metric, *others = chosen_metrics(options, sweep.metrics, [default])
     if others:
         raise InputError("metrics must be one name for a heat map.")
     shown, axes = Selection(sweep, options, MOST_PANELS, (x, y)), sweep.axes | {"seed": sweep.seeds}
@@ -160,10 +197,16 @@ def heatmap(sweep: SweepData, options: Options) -> Drawing:
     return Drawing(chart, data, caption, options.width or "one", held=described(shown.held))
 
 
-def free_axes(sweep: SweepData, held: Iterable[str] = ()) -> list[str]:
-    """The axes in the order in which a chart takes them for x and y."""
+def is_study(sweep: SweepData) -> bool:
+    """Whether it compares methods, worlds or tasks, for which all the steps taken say most."""
+    return bool(sweep.axes.keys() & {"world", "method"} or sweep.tasks)
+
+
+def free_axes(sweep: SweepData, held: Collection[str] = ()) -> list[str]:
+    """The axes in the order in which a chart takes them for x and y, and last the seed."""
     names = [*sweep.varied, sweep.compared, *(["world"] if "world" in sweep.axes else [])]
-    return [*sorted(names, key=set(held).__contains__), "seed"]
+    names.sort(key=lambda name: (name in held, len(sweep.axes[name]) == 1, name == "keep"))
+    return [*names, "seed"]
 
 
 def _across(sweep: SweepData, options: Options, *chosen: str | None) -> list[str]:

@@ -1,5 +1,6 @@
 """The tables of a sweep: its conditions, with means over seeds, and its runs."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -46,20 +47,18 @@ def conditions(sweep: SweepData, options: Options) -> Drawing:
         for name, estimate in found.items():
             mean, low, high = (np.reshape(part, runs.shape) for part in estimate[:3])
             data |= {name: mean.ravel(), f"{name}_low": low.ravel(), f"{name}_high": high.ravel()}
-            less = f"less {value_label(sweep.compared, baseline)}" if name != metric else ""
-            measure = "" if worlds[1:] and not metrics[1:] else sweep.metrics[metric]
+            less = f", less {value_label(sweep.compared, baseline)}" if name != metric else ""
             for at, world in enumerate(worlds):
-                heading = ", ".join(filter(None, [measure, world, less]))
-                columns[f"{name} {at}" if worlds[1:] else name] = Column(
-                    heading, mean[at], None, low[at], high[at], bool(less), runs[at]
-                )
+                heading, ends = sweep.metrics[metric] + less, (low[at], high[at])
+                column = Column(heading, mean[at], None, *ends, bool(less), runs=runs[at])
+                if world:
+                    columns[f"{name} {at}"] = replace(column, heading=world, group=heading)
+                else:
+                    columns[name] = column
     notes = [f"{INTERVALS} in brackets" if seeds.max() > 1 else ""]
     notes += ["differences are taken seed by seed"] if baseline else []
     caption = setting_caption(sweep, options, held, seeds, *notes)
-    measure = sentences(
-        options, sweep.metrics[metrics[0]] if worlds[1:] and not metrics[1:] else ""
-    )
-    return Drawing(Table(columns, key_count), data, f"{measure} {caption}".strip(), held=measure)
+    return Drawing(Table(columns, key_count), data, caption)
 
 
 def _differences(sweep: SweepData, metric: str, baseline: str, held: dict[str, Any]) -> Estimate:

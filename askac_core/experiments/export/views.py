@@ -6,7 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from askac_core.errors import InputError
-from askac_core.experiments.export import run_charts, selection, sweep_charts, sweep_tables
+from askac_core.experiments.export import (
+    run_charts,
+    run_tasks,
+    selection,
+    sweep_charts,
+    sweep_tables,
+)
 from askac_core.experiments.export.drawing import Drawing
 from askac_core.experiments.export.options import KINDS, Options
 from askac_core.experiments.export.sources import Result
@@ -15,13 +21,20 @@ from askac_core.experiments.sweeps.data import SweepData
 
 _OF_SWEEPS = {
     "curves": sweep_charts.curves,
+    "transfer": sweep_charts.transfer,
+    "tests": sweep_charts.tests,
     "robustness": sweep_charts.robustness,
     "convergence": sweep_charts.convergence,
     "heatmap": sweep_charts.heatmap,
     "table": sweep_tables.conditions,
     "runs": sweep_tables.runs,
 }
-_OF_RUNS = {"curves": run_charts.curves, "table": run_charts.table}
+_OF_RUNS = {
+    "curves": run_charts.curves,
+    "table": run_charts.table,
+    "transfer": run_tasks.transfer,
+    "tests": run_tasks.tests,
+}
 
 
 @dataclass(frozen=True)

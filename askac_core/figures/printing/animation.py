@@ -25,7 +25,7 @@ from askac_core.figures.printing.maps import MapPanel, draw_agent, draw_graph
 from askac_core.figures.printing.sheet import COLOURS, SMALL, WIDTHS, Sheet, house_style, wrapped
 from askac_core.figures.printing.trees import draw_tree, frame_tree, printed_tree
 from askac_core.record.history import History
-from askac_core.worlds.base import World
+from askac_core.worlds.base import WorldSource
 
 _DPI, _NOTE = 140, SMALL - 0.5
 _FRAME_MS, _COUPLING_MS, _LAST_FRAME_MS = 130, 600, 3000
@@ -88,18 +88,20 @@ class _Stage:
             frame_tree(self._tree_axes, self._last_tree, self._room)
         self._agg.draw()
         self._blank = self._background = self._agg.copy_from_bbox(self._sheet.bbox)
-        self._world: World | None = None
+        self._source: WorldSource | None = None
         self._scenery: list[Artist] = []
 
     def frame(self, panel: MapPanel) -> Image.Image:
         snapshot, canvas = panel.snapshot, self._canvas
-        if panel.world is not self._world:  # the map has been edited
+        if panel.world.source != self._source:  # the map or the task has changed
             self._set_scene(panel)
         canvas.draw_shapes([*actors(panel.world, snapshot), *panel.marks])
         draw_graph(canvas, snapshot)
         draw_agent(canvas, snapshot)
         artists = [*self._scenery, *_taken_from(self._map)]
-        title = f"{panel.title} · episode {min(snapshot.moment.episode, panel.params.episodes):,}"
+        title = (
+            f"{panel.title} · episode {min(snapshot.moment.episode, panel.params.total_episodes):,}"
+        )
         title = wrapped(title, self._sheet.get_figwidth()).split("\n")[0]
         counts = " · ".join(partition_summary(snapshot, panel.world))
         artists.append(self._heading(_MARGIN, 0.17, title, weight="bold"))
@@ -120,7 +122,7 @@ class _Stage:
 
     def _set_scene(self, panel: MapPanel) -> None:
         """Paint into the background all of the world that lies under the graph."""
-        self._world = panel.world
+        self._source = panel.world.source
         self._canvas.scene = Scene(panel.world, panel.params, self._nodes, picture=True)
         self._canvas.draw_world()
         scenery, graph = _taken_from(self._map), 1 if self._canvas.shows_tiles else 2  # its zorder

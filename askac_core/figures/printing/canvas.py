@@ -221,5 +221,7 @@ class Canvas:
                 lw=width,
                 zorder=1.2 if shape.role == "rule" else 4,
             )
-        elif (size := min(shape.size * self.unit, SMALL + 2)) >= 5:
-            self.axes.text(x, y, shape.text, size=size, color=colour, ha="center", va="center")
+        elif (size := min(shape.size * self.unit, SMALL + 2)) >= 4.2:
+            self.axes.text(
+                x, y, shape.text, size=max(size, 5), color=colour, ha="center", va="center"
+            )

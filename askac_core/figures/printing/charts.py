@@ -80,7 +80,9 @@ def _draw_series(axes: Axes, series: Series, x: Any, place: int, panel: Panel) -
         if apart:
             axes.vlines(x[kept], low, high, color=colour, linewidth=0.9)
         else:
-            axes.fill_between(x[kept], low, high, color=colour, alpha=0.2, linewidth=0)
+            axes.fill_between(
+                x[kept], low, high, color=colour, alpha=panel.band_opacity, linewidth=0
+            )
     marker = _MARKERS[place % len(_MARKERS)] if panel.markers or apart else ""
     style: Any = {"linestyle": "" if panel.categories else _LINE_STYLES[dash], "marker": marker}
     y = np.asarray(series.y, float)[kept]

@@ -97,7 +97,7 @@ def draw_graph(canvas: Canvas, snapshot: Snapshot) -> dict[str, Artist]:
     if canvas.shows_tiles:
         canvas.fill(nodes, colours, COMMUNITY_COLOURS)
     else:
-        _draw_edges(canvas, snapshot)
+        draw_edges(canvas, snapshot)
         canvas.dots(nodes, colours, COMMUNITY_COLOURS)
     return _draw_subgoals(canvas, nodes, np.array(COMMUNITY_COLOURS)[colours], 0.8)
 
@@ -113,7 +113,7 @@ def _draw_layer(
 ) -> dict[str, Artist]:
     nodes, colours = snapshot.nodes, [*ramp(name, LEVELS), COLOURS["no_value"]]
     if not canvas.scene.backdrop.is_tiled:
-        _draw_edges(canvas, snapshot)
+        draw_edges(canvas, snapshot)
         canvas.dots(nodes, levels, colours)
         return _draw_subgoals(canvas, nodes, np.array(colours)[levels], 0.8)
     canvas.fill(nodes, levels, colours)
@@ -121,7 +121,7 @@ def _draw_layer(
     return legend | _draw_subgoals(canvas, nodes, np.full(len(nodes), COLOURS["paper"]), 0.4)
 
 
-def _draw_edges(canvas: Canvas, snapshot: Snapshot) -> None:
+def draw_edges(canvas: Canvas, snapshot: Snapshot) -> None:
     points = np.column_stack([snapshot.nodes["x"], snapshot.nodes["y"]])
     crowding = max(len(snapshot.edges) / (2 * len(points) or 1), 1)  # a grid's is 1
     width = float(np.clip(canvas.pitch * 0.09 / crowding, 0.2, 0.9))

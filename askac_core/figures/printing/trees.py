@@ -59,7 +59,8 @@ def tree_sheet(
             axes.set_axis_off()
             axes.text(0.5, 0.5, "Nothing is coupled.", ha="center", transform=axes.transAxes)
         axes.set_title(wrapped(f"{title}: {tree.note}" if title else tree.note, inches))
-    keys = [("o", 1.0, "skill"), ("s", 1.0, "complex")]
+    wholes = "skill of skills" if trees[0].axis == "Level" else "complex"
+    keys = [("o", 1.0, "skill"), ("s", 1.0, wholes)]
     if not all(tree.nodes["alive"].all() for tree in trees):
         keys.append(("s", DROPPED_OPACITY, "dropped"))
     sheet.add_legend(
@@ -83,7 +84,9 @@ def printed_tree(snapshot: Snapshot, form: str, inches: float, focus: int | None
     uses = options["uses"] * (options["alive"] & (options["size"] > 1))
     if focus is None or not 0 <= focus < len(options):
         focus = int(uses.argmax()) if uses.any() else None
-    return structure(options, int(inches / _LEAF_INCHES), [] if focus is None else [focus])
+    return structure(
+        options, int(inches / _LEAF_INCHES), [] if focus is None else [focus], snapshot.parts
+    )
 
 
 def frame_tree(axes: Axes, tree: Tree, inches: tuple[float, float]) -> None:

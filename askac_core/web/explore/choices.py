@@ -5,10 +5,10 @@ from typing import Any
 
 from dash import dcc, html
 
-from askac_core.experiments.export.drawing import TABLE_METRICS
+from askac_core.experiments.export.drawing import TABLE_METRICS, TASK_LABELS, TEST_LABELS
 from askac_core.experiments.export.options import KINDS
 from askac_core.experiments.export.selection import usual
-from askac_core.experiments.export.sweep_charts import free_axes
+from askac_core.experiments.export.sweep_charts import free_axes, is_study
 from askac_core.experiments.export.views import View
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import axis_label, parameter_label, value_label
@@ -38,7 +38,7 @@ class Choices:
         """For each figure, the options under which it shows what is on screen."""
         sweep, chosen, compared = self.sweep, self.chosen, self.sweep.compared
         x, metric = chosen["x"], chosen["metric"]
-        y = next(name for name in (chosen["y"], *_axes(sweep), "seed") if name != x)
+        y = next(name for name in (chosen["y"], *free_axes(sweep)) if name != x)
 
         def but(*free: str) -> dict[str, Any]:
             return {name: value for name, value in self.held.items() if name not in free}
@@ -49,6 +49,9 @@ class Choices:
         one_run = {"where": self.condition, "seed": self.seed}
         baseline = dict(enumerate(sweep.axes[compared])).get(chosen["baseline"])
         others = () if "world" in sweep.axes else TABLE_METRICS
+        column = chosen["column"]
+        transfer = {"columns": [column] * (column in TASK_LABELS), "where": but(lines(x), "keep")}
+        tests = {"columns": [column] * (column in TEST_LABELS), "where": but(lines(x))}
         return {name: one_run for name, kind in KINDS.items() if "seed" in kind.options} | {
             "heatmap": {"metrics": [metric], "x": x, "y": y, "where": but(x, y)},
             "robustness": {
@@ -61,13 +64,17 @@ class Choices:
             "table": {"metrics": list(dict.fromkeys([metric, *others])), "baseline": baseline},
             "runs": {},
             "methods": {},
+            **({"transfer": transfer} if sweep.tasks else {}),
+            **({"tests": tests} if sweep.tested else {}),
         }
 
     @property
     def first_figure(self) -> str:
         """The one that the export dialog offers first."""
+        if self.tab != "charts":
+            return self.tab
         charts = ("curves", "robustness", "heatmap")
-        return charts[min(len(self.sweep.varied), 2)] if self.tab == "charts" else self.tab
+        return "transfer" if self.sweep.tasks else charts[min(len(self.sweep.varied), 2)]
 
     def view(self, figure: str) -> View:
         """A click on any of its points or rows opens a run of the chosen seed."""
@@ -75,21 +82,15 @@ class Choices:
         return View(view.results, figure, view.options.model_copy(update={"seed": self.seed}))
 
 
-def _axes(sweep: SweepData) -> list[str]:
-    """In the order in which they are offered for x and y."""
-    return sorted(free_axes(sweep)[:-1], key=lambda name: len(sweep.axes[name]) == 1)
-
-
 def _defaults(sweep: SweepData) -> dict[str, Any]:
     places = {f"at {name}": at.index(usual(name, at)) for name, at in sweep.axes.items()}
     if len(sweep.axes.get("world", ())) <= _MOST_WORLDS:
         places["at world"] = _NO_PLACE
-    x, y, *_ = [*_axes(sweep), "seed"]
-    is_study = "world" in sweep.axes or sweep.compared == "method"
+    x, y, *_ = free_axes(sweep)
     return places | {
         "tab": "charts",
-        "metric": "total_steps" if is_study else "final_decisions",
-        "column": "steps" if is_study else "decisions",
+        "metric": "total_steps" if is_study(sweep) else "final_decisions",
+        "column": "steps" if is_study(sweep) else "decisions",
         "by": "episode",
         "x": x,
         "y": y,
@@ -115,7 +116,11 @@ class Controls:
 
     def bar(self) -> html.Div:
         sweep, compared = self._sweep, self._sweep.compared
-        axes = {name: parameter_label(name) for name in _axes(sweep) if len(sweep.axes[name]) > 1}
+        axes = {
+            name: parameter_label(name)
+            for name in free_axes(sweep)[:-1]
+            if len(sweep.axes[name]) > 1
+        }
         sides = [("Against", "x"), ("and", "y")][: (len(axes) > 1) + (len(axes) > 3)]
         of_charts = [self._menu(label, name, axes) for label, name in sides]
         of_charts += [

@@ -27,8 +27,8 @@ _SUGGESTED = {
     "rho": "0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1",
     "entropy_threshold": "0.2, 0.5, 0.8, 1.1, 1.5",
 }
-_OWN_FIELDS = ("agent", "seed")
-_COUNTS = ("episodes",)  # parameters with a field beside the seeds
+_OWN_FIELDS = ("agent", "seed", "skills")  # given skills are a file, which no form takes
+_COUNTS = ("episodes", "tasks")  # parameters with a field beside the seeds
 _NAMES, _VALUES = {"explore-vary": ALL}, {"explore-values": ALL}
 
 
@@ -65,7 +65,15 @@ def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
     for name in _COUNTS:
         id, text = {"explore-count": name}, str(fixed.get(name, ""))
         counts.append(
-            field(name.title(), dcc.Input(text, id=id, placeholder="default", debounce=False))
+            field(
+                name.title(),
+                dcc.Input(
+                    text,
+                    id=id,
+                    placeholder="default" if name == "episodes" else "none",
+                    debounce=False,
+                ),
+            )
         )
     return panel(
         "New sweep",

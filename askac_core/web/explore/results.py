@@ -33,12 +33,13 @@ from askac_core.web.plots import MOST_ABREAST, heat_map_figure, line_figure, plo
 
 Props = dict[str, dict[str, Any]]  # to set, by the id of their component
 
-_CHARTS = {
-    "heatmap": "Heat map",
-    "robustness": "Robustness",
-    "curves": "Learning",
-    "convergence": "Convergence",
-}
+
+def _charts(sweep: SweepData) -> dict[str, str]:
+    """Their titles, by the name of their figure."""
+    charts = {"heatmap": "Heat map", "robustness": "Robustness"}
+    charts |= {"transfer": "Transfer"} if sweep.tasks else {}
+    charts |= {"curves": "Learning"} | ({"tests": "Tests"} if sweep.tested else {})
+    return charts | ({} if sweep.tasks else {"convergence": "Convergence"})
 
 
 def views(sweep: SweepData, controls: Controls) -> list[Any]:
@@ -48,7 +49,7 @@ def views(sweep: SweepData, controls: Controls) -> list[Any]:
             plot(f"explore-{name}", className="grow"),
             actions=controls.of_curves() if name == "curves" else (),
         )
-        for name, title in _CHARTS.items()
+        for name, title in _charts(sweep).items()
     ]
     worlds = len(sweep.worlds)
     rows = {"--rows": -(-worlds // MOST_ABREAST)}
@@ -67,7 +68,7 @@ def drawn(choices: Choices, is_new: bool) -> Props:
         grid = {"children": tables.grid("explore-table", _table(choices))} if is_new else {}
         return {"explore-table-view": grid, "explore-rows": {"data": choices.sweep.done}}
     props: Props = {}
-    for name in _CHARTS:
+    for name in _charts(choices.sweep):
         drawing = choices.view(name).drawing
         chart, note = drawing.content, drawing.held
         if isinstance(chart, HeatMap):

@@ -11,7 +11,7 @@ _ROWS_MEASURED = 500  # for the width of a column
 
 
 def grid(id: str, table: Table) -> AgGrid:
-    headings = []
+    groups: dict[str, list[Any]] = {}
     for place, (name, column) in enumerate(table.columns.items()):
         heading: dict[str, Any] = {"field": name, "headerName": column.heading}
         heading |= {"type": "rightAligned"} if place else {"pinned": "left", "width": 130}
@@ -20,7 +20,8 @@ def grid(id: str, table: Table) -> AgGrid:
             clear = {"clear": f"params.data && params.data.clear.includes({place})"}
             letters = max(map(len, column.words(slice(_ROWS_MEASURED))))
             heading |= {"minWidth": max(175, 36 + 8 * letters), "cellClassRules": clear}
-        headings.append(heading)
+        groups.setdefault(column.group, []).append(heading)
+    headings = [*groups.pop(""), *({"headerName": n, "children": of} for n, of in groups.items())]
     return AgGrid(
         id=id,
         rowModelType="infinite",

@@ -24,6 +24,7 @@ from askac_core.errors import InputError
 from askac_core.experiments.export.options import KINDS, PICTURES
 from askac_core.experiments.export.views import View
 from askac_core.figures.captions import assignment
+from askac_core.record.snapshot import option_name
 from askac_core.web.components import message
 from askac_core.web.export import subjects
 from askac_core.web.export.layout import OPTIONS, SUBJECT
@@ -31,7 +32,7 @@ from askac_core.web.export.layout import OPTIONS, SUBJECT
 _FORMATS = {"tex": "LaTeX", "graphml": "GraphML", "jsonl": "JSON Lines"}
 _FORMATS |= {"txt": "Text", "bib": "BibTeX"}
 _PREVIEW_DPI, _PREVIEW_BYTES = 200, 4000
-_WIDE = ("why", "animation")
+_WIDE = ("why", "animation", "skills")
 _UNCHOSEN = {"by": "episode", "edges": "weight", "caption": ["on"], "columns": [], "metrics": []}
 
 
@@ -104,6 +105,8 @@ def fill_in(asked: dict[str, Any], form: dict[str, Any]) -> dict[str, Any]:
 def _as_typed(name: str, value: Any) -> Any:
     if name in _UNCHOSEN or value is None:
         return value or _UNCHOSEN.get(name, "")
+    if name == "only":
+        value = list(map(option_name, value))
     if isinstance(value, dict):
         value = [assignment(key, at) for key, at in value.items()]
     if isinstance(value, list):

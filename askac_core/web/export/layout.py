@@ -5,7 +5,7 @@ from typing import Any
 from dash import dcc, html
 
 from askac_core.experiments.export.options import MOST_PANELS
-from askac_core.experiments.metrics import COLUMNS, METRICS
+from askac_core.experiments.metrics import COLUMNS, METRICS, TEST_METRICS
 from askac_core.web.components import aria, button, dialog, field
 
 DIALOG, SUBJECT = "export", "export-subject"
@@ -15,6 +15,7 @@ _TEXTS = {  # a label and an example
     "rhos": ("Strip over ρ", "0.05, 0.5, 1"),
     "preview": ("As Live previews it with", "ρ = 0.3, threshold = 1"),
     "coupling": ("Complex", "the latest"),
+    "only": ("Skills", "the most used"),
     "smooth": ("Episodes in the moving mean", "automatic"),
     "x": ("Parameter across", "the first varied"),
     "y": ("Parameter up", "the next"),
@@ -33,23 +34,16 @@ _CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
     ),
     "by": ("Across", dcc.RadioItems, {"episode": "Episode", "steps": "Total steps"}),
     "columns": ("Curves (the usual ones if none is ticked)", dcc.Checklist, COLUMNS),
-    "metrics": ("Measures (the usual ones if none is ticked)", dcc.Checklist, METRICS),
+    "metrics": (
+        "Measures (the usual ones if none is ticked)",
+        dcc.Checklist,
+        METRICS | TEST_METRICS,
+    ),
     "caption": ("Caption", dcc.Checklist, {"on": "Name the world and parameters"}),
 }
-OPTIONS = (
-    *(
-        "width",
-        "episodes",
-        "rhos",
-        "preview",
-        "edges",
-        "coupling",
-        "columns",
-        "by",
-        "smooth",
-        "metrics",
-    ),
-    *("x", "y", "where", "seed", "baseline", "frames", "label", "caption"),
+OPTIONS = (  # in the order of the form
+    *("width", "episodes", "rhos", "preview", "edges", "coupling", "only", "columns", "by"),
+    *("smooth", "metrics", "x", "y", "where", "seed", "baseline", "frames", "label", "caption"),
 )
 
 

@@ -31,9 +31,21 @@ class Subject:
     @property
     def figures(self) -> list[str]:
         if isinstance(self.results[0], SweepData):
-            return sorted(self.options, key=lambda name: "seed" in KINDS[name].options)
-        alone = len(self.results) == 1
-        return [n for n, kind in KINDS.items() if not kind.needs_sweep and (kind.compares or alone)]
+            return sorted(
+                (n for n in self.options if n != "replay"),
+                key=lambda name: "seed" in KINDS[name].options,
+            )
+        alone, runs = len(self.results) == 1, [r for r in self.results if isinstance(r, RunData)]
+        lacking = {
+            "replay": True,  # it has a button of its own, Share
+            "transfer": not all(run.history.tasks().max(initial=0) > 1 for run in runs),
+            "tests": not all(run.params.test_every for run in runs),
+        }
+        return [
+            n
+            for n, kind in KINDS.items()
+            if not (kind.needs_sweep or lacking.get(n)) and (kind.compares or alone)
+        ]
 
     @property
     def has_worlds(self) -> bool:
@@ -89,9 +101,8 @@ def held(key: str) -> Subject:
 
 def _of_sessions(asked: dict[str, Any]) -> Subject:
     sessions = [workbench().copy(id) for id in asked["sessions"]]
-    options = {"columns": CURVES, **(asked.get("options") or {})}
+    options = dict.fromkeys(KINDS, asked.get("options") or {})
+    options["curves"] = options["curves"] | {"columns": CURVES}
     records = [session.recording for session in sessions] if len(sessions) > 1 else []
     whole: list[Result] = [RunData(one.recipe, one.history, one.last_snapshot) for one in records]
-    return Subject(
-        results_of(sessions), asked.get("figure", ""), dict.fromkeys(KINDS, options), whole
-    )
+    return Subject(results_of(sessions), asked.get("figure", ""), options, whole)

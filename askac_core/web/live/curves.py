@@ -16,13 +16,18 @@ _ALL_CURVES = Options.checked("curves", {"columns": CURVES})
 def curves_part(context: FrameContext) -> dict[str, Any]:
     """Each is titled with its value in the last episode."""
     episodes, panels = context.past.episodes, []
-    run = Progress("", context.session.recipe, episodes)
+    run = Progress("", context.session.recipe, episodes, context.past.events)
     for column, panel in zip(CURVES, curve_panels([run], _ALL_CURVES), strict=True):
         words = [number(episodes[column][-1])] if len(episodes) else []
         # A short episode that fell into a trap must not pass for a good one.
-        if column == "steps" and words and not episodes["success"][-1] and panel.optimum:
+        if (
+            column == "steps"
+            and words
+            and context.world.knows_success
+            and not episodes["success"][-1]
+        ):
             words[0] += ", failed"
-        if panel.optimum:
-            words.append(f"optimum {number(panel.optimum)}")
+        if column == "steps" and (optimum := context.world.optimal_steps):
+            words.append(f"optimum {number(optimum)}")
         panels.append(replace(panel, title=" · ".join(words)))
     return small_curves(panels, 2, context.session.episodes)

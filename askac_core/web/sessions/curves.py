@@ -17,7 +17,10 @@ _ALL_CURVES = Options.checked("curves", {"columns": CURVES})
 
 def side_by_side_curves(views: Sequence[SessionView], episode: int) -> dict[str, Any]:
     """All that is known of each, with a line at the episode on show. Ready for JSON."""
-    runs = [Progress(view.name, view.recipe, view.history.episodes) for view in views]
+    runs = [
+        Progress(view.name, view.recipe, view.history.episodes, view.history.events)
+        for view in views
+    ]
     first, *others = curve_panels(runs, _ALL_CURVES)
     if (window := window_of(runs, _ALL_CURVES)) > 1:
         first = replace(first, title=f"mean of {window:,} episodes")

@@ -1,0 +1,85 @@
+"""The `skills` figure of a run."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from askac_core.errors import InputError
+from askac_core.experiments.export import moments
+from askac_core.experiments.export.drawing import Drawing, sentences, stacked
+from askac_core.experiments.export.options import MOST_PANELS, Options
+from askac_core.experiments.export.run_captions import Runs, setting
+from askac_core.experiments.runs import RunData
+from askac_core.figures.names import observations
+from askac_core.figures.placement import placed
+from askac_core.figures.printing.skills import skills_sheet
+from askac_core.figures.skills import option_title, skill_map, telling_options
+from askac_core.figures.words import counted
+from askac_core.record.reports import OptionReport
+from askac_core.record.snapshot import Snapshot, option_name
+from askac_core.session.recording import Recording
+from askac_core.session.session import Session
+from askac_core.skills.option import Option
+from askac_core.worlds.base import DiscreteWorld
+
+
+def skills(runs: Runs, options: Options) -> Drawing:
+    (run,) = runs
+    (where,) = moments.chosen(run, options)
+    snapshot, world = placed(where.snapshot), where.world
+    alive = np.flatnonzero(snapshot.options["alive"]).tolist()
+    if not alive:
+        raise InputError("There are no skills to draw: the agent has none at this moment.")
+    if unknown := set(options.only) - set(alive):
+        raise InputError(
+            f"only must name options that the agent has, such as {option_name(alive[0])}, "
+            f"not {option_name(min(unknown))}."
+        )
+    most = MOST_PANELS // 2 if options.width == "one" else MOST_PANELS
+    chosen = list(dict.fromkeys(options.only)) or telling_options(snapshot, most)
+    reports = _reports(run, snapshot, alive, chosen)
+    rows = []
+    for report in reports:
+        ends = report.ends or [end for end in report.subgoals[-1:] if end >= 0]
+        actions = np.array([*world.actions, ""])[[*report.actions, *[-1] * len(ends)]]
+        states = np.array([*report.initiation, *ends], int)
+        roles = np.repeat(["start", "end"], [len(report.initiation), len(ends)])
+        about = {"option": report.option, "title": option_title(world, snapshot, report.option)}
+        rows.append(
+            about
+            | {"role": roles, "state": states, "action": actions}
+            | observations(world, states)
+        )
+    how = "" if options.only else ": the most used of each kind"
+    count = f"{len(chosen):,} of {counted(len(alive), 'option')}{how}" * (len(chosen) < len(alive))
+    maps = [skill_map(report, world, snapshot) for report in reports]
+    return Drawing(
+        partial(skills_sheet, maps, replace(where, snapshot=snapshot)),
+        stacked(rows),
+        sentences(options, setting(runs, options, [snapshot]), count),
+        options.width or "two",
+    )
+
+
+def _reports(
+    run: RunData, shown: Snapshot, alive: list[int], chosen: list[int]
+) -> list[OptionReport]:
+    """From the skills that a run ended with, or else from a replay."""
+    kept, is_end = run.kept_skills, shown.moment.step == run.snapshot.moment.step
+    if is_end and isinstance(run.world, DiscreteWorld) and kept and len(kept) == len(alive):
+        return [_report(option, kept[alive.index(option)]) for option in chosen]
+    session = Session(Recording.of_run(run.recipe, run.history, run.snapshot))
+    session.seek(shown.moment.step)
+    return list(map(session.describe_option, chosen))
+
+
+def _report(number: int, option: Option) -> OptionReport:
+    def action(acting: Option, state: int) -> int:
+        choice = acting.policy.get(state, -1)
+        return action(choice, state) if isinstance(choice, Option) else choice
+
+    starts = sorted(option.starts)
+    actions = [action(option, state) for state in starts]
+    subgoals = [min(skill.ends) if len(skill.ends) == 1 else -1 for skill in option.skills]
+    return OptionReport(number, [], subgoals, starts, actions, [], sorted(option.ends))

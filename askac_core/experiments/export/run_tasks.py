@@ -1,0 +1,79 @@
+"""What each task of a run cost, and how its greedy tests went."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from askac_core.errors import InputError
+from askac_core.experiments.export.drawing import (
+    TASK_LABELS,
+    TEST_LABELS,
+    X_LABELS,
+    Drawing,
+    chosen_columns,
+    sentences,
+    stacked,
+)
+from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.run_captions import Runs, labels, setting
+from askac_core.experiments.runs import RunData, run_recipe
+from askac_core.figures.charts import Panel, Series, run_strokes
+from askac_core.figures.palette import DASHES
+from askac_core.figures.tables import Columns
+from askac_core.record.events import Intervention
+
+
+def transfer(runs: Runs, options: Options) -> Drawing:
+    """Beside a lone run that keeps its skills stands the same run made again without them."""
+    if not all(run.history.tasks().max(initial=0) > 1 for run in runs):
+        raise InputError("transfer needs a run that is past its first task, as with --tasks 20.")
+    first, caption = runs[0], setting(runs, options)
+    is_plain = not any(isinstance(event, Intervention) for event in first.events)
+    names = labels(runs, options)
+    if len(runs) == 1 and is_plain and first.params.keep != "nothing":
+        afresh = first.params.changed({"keep": "nothing"})
+        runs = [first, run_recipe(replace(first.recipe, params=afresh))]
+        names += [f"{names[0]}, keep = nothing"]
+    tables = list(map(_task_sums, runs))
+    return _chart(runs, names, tables, "task", TASK_LABELS, options, caption)
+
+
+def tests(runs: Runs, options: Options) -> Drawing:
+    if not all(len(run.tests["steps"]) for run in runs):
+        raise InputError("tests needs a run with test episodes, as with --test-every 1000.")
+    tables, caption = [run.tests for run in runs], setting(runs, options)
+    return _chart(runs, labels(runs, options), tables, "step", TEST_LABELS, options, caption)
+
+
+def _task_sums(run: RunData) -> Columns:
+    tasks, places = np.unique(run.episodes["task"], return_inverse=True)
+    sums = {name: np.bincount(places, run.episodes[name]) for name in TASK_LABELS}
+    return {"task": tasks, "episodes": np.bincount(places), **sums}
+
+
+def _chart(
+    runs: Runs,
+    names: list[str],
+    tables: Sequence[Columns],
+    x: str,
+    known: dict[str, str],
+    options: Options,
+    caption: str,
+) -> Drawing:
+    strokes = [
+        stroke._replace(dash=DASHES[1]) if run.params.keep == "nothing" else stroke
+        for run, stroke in zip(runs, run_strokes([run.params.agent for run in runs]), strict=True)
+    ]
+    lines = list(zip(names, tables, strokes, strict=True))
+    panels = [
+        Panel(
+            X_LABELS[x],
+            known[column],
+            [Series(name, table[x], table[column], stroke=look) for name, table, look in lines],
+            markers=x == "task",
+        )
+        for column in chosen_columns(options, known, most=1)
+    ]
+    data = stacked({"run": name, **table} for name, table, _ in lines)
+    return Drawing(panels, data, sentences(options, caption), options.width or "one")
