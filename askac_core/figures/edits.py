@@ -5,13 +5,23 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askac_core.figures.backdrop import Shape, frame
 from askac_core.figures.words import counted
 from askac_core.record.events import Event, WorldChanged
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds.base import World
-from askac_core.worlds.cells import GOAL, KINDS, START, WALL, find_doorways, parse_native
+from askac_core.worlds.cells import (
+    FLOOR,
+    GOAL,
+    KINDS,
+    START,
+    WALL,
+    Cells,
+    find_doorways,
+    parse_native,
+)
 from askac_core.worlds.grid import GridWorld
 
 _MOST_NAMED, _MOST_MARKED = 3, 200  # cells
@@ -32,12 +42,11 @@ def map_before(edit: WorldChanged, events: Iterable[Event], first: World) -> str
 def describe_edit(before: str, after: str) -> str:
     """Such as "The door at (6, 11) was closed.", from the texts of two maps."""
     old, new = parse_native(before)[0], parse_native(after)[0]
-    changed, sentences = old != new, []
-    for kind in (START, GOAL):
+    changed, sentences = _changed(old, new), []
+    for kind in () if changed.any() else (START, GOAL):
         was, now = old == kind, new == kind
         if (was != now).any():
             sentences.append(f"The {KINDS[kind]} moved from {_cells(was)} to {_cells(now)}.")
-            changed &= ~(was | now)
     if changed.sum() == 1:
         (state,), place = np.flatnonzero(changed), _cells(changed)
         if new.flat[state] == WALL:
@@ -55,7 +64,13 @@ def describe_edit(before: str, after: str) -> str:
     return " ".join(sentences) or "The map's rewards changed."
 
 
-def _cells(marked: np.ndarray) -> str:
+def _changed(old: Cells, new: Cells) -> NDArray[np.bool_]:
+    """Which cells differ, apart from starts and goals: those move with every task."""
+    old, new = (np.where(np.isin(cells, (START, GOAL)), FLOOR, cells) for cells in (old, new))
+    return old != new
+
+
+def _cells(marked: NDArray[np.bool_]) -> str:
     cells = np.argwhere(marked).tolist()
     if len(cells) > _MOST_NAMED:
         return counted(len(cells), "cell")
@@ -66,7 +81,7 @@ def edit_marks(first: World, world: World) -> list[Shape]:
     """A frame around each cell that is not as it was when the run began."""
     if world is first or not (isinstance(first, GridWorld) and isinstance(world, GridWorld)):
         return []
-    cells = np.argwhere(first.cells != world.cells)[:_MOST_MARKED]
+    cells = np.argwhere(_changed(first.cells, world.cells))[:_MOST_MARKED]
     return [frame("target", cell[::-1], 0.44) for cell in cells]
 
 

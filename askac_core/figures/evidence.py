@@ -71,7 +71,9 @@ def tables(evidence: Evidence) -> dict[str, dict[str, list[Any]]]:
 
 def worded(table: dict[str, list[Any]], state_name: Callable[[int], str]) -> dict[str, list[str]]:
     """A table ready to read, with options and states by name."""
-    namers = dict.fromkeys(_OPTION_COLUMNS, option_name) | {"ends_at": state_name}
+    namers = dict.fromkeys(_OPTION_COLUMNS, option_name) | {
+        "ends_at": lambda state: state_name(state) if state >= 0 else "–"
+    }
     return {
         heading(name): list(map(namers.get(name, word), column)) for name, column in table.items()
     }

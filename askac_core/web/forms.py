@@ -22,6 +22,8 @@ def parameter_form(form: str, settings: Iterable[Setting], values: Mapping[str, 
     """One field a setting, by group. A setting without a value is left blank: no choice."""
     groups: dict[str, list[html.Div]] = {}
     for setting in settings:
+        if setting.name == "skills":  # the digest of a file, which nobody could type
+            continue
         row = _row(form, setting, values.get(setting.name))
         groups.setdefault(setting.group, []).append(row)
     return html.Div(

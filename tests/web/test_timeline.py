@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askac_core.record.events import CommunitiesChanged
+from askac_core.record.events import CommunitiesChanged, TaskBegan
 from askac_core.record.history import EPISODE, History
 from askac_core.web.live.timeline import Timeline
 
@@ -32,3 +32,13 @@ def test_scrubbing_snaps_to_a_mark():
     (mark,) = line.marks["communities"]
     assert line.step_at(mark + 0.002) == 2500
     assert line.step_at(mark + 0.02) > 2500
+
+
+def test_each_task_has_an_equal_share_and_its_steps_are_found_again():
+    episodes = np.zeros(5, EPISODE)
+    episodes["step"] = [10, 20, 30, 40, 50]
+    second = TaskBegan(step=30, episode=4, task=2, start=0, goal=1, optimal_steps=1)
+    line = Timeline(History(episodes, events=[second]), 50, episodes=12, tasks=4)
+    assert line.ticks == [(0, "task 1"), (0.25, "task 2"), (0.5, "task 3"), (0.75, "task 4")]
+    assert line.place([10, 30, 40]).tolist() == [0.125, 0.25, 0.375]
+    assert [line.step_at(float(line.place(step))) for step in (7, 30, 44)] == [7, 30, 44]

@@ -23,7 +23,13 @@ def panels(curves: Any) -> list[Any]:
     return [
         _map_panel(),
         _tree_panel(),
-        panel("Learning", curves, actions=[html.Small("by episode")], className="curves-panel"),
+        panel(
+            "Learning",
+            part("task"),
+            curves,
+            actions=[html.Small("by episode")],
+            className="curves-panel",
+        ),
         _inspector_panel(),
         panel("Events", part("events"), className="events-panel"),
     ]

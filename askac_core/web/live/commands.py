@@ -34,7 +34,8 @@ from askac_core.web.live.timeline import Timeline
 from askac_core.web.live.view import Action, View
 from askac_core.web.urls import compare_url
 from askac_core.web.worlds.choices import chosen_world
-from askac_core.worlds.edit import move_goal, toggle_wall
+from askac_core.worlds.base import World
+from askac_core.worlds.edit import toggle_wall
 from askac_core.worlds.grid import GridWorld
 
 _NO_PREVIEW = {"rho": "", "entropy_threshold": ""}
@@ -45,8 +46,14 @@ def restarted(workbench: Workbench, session: SessionView, changes: dict[str, Any
     return workbench.restart(session.id, _recipe_with(session, changes))
 
 
+def episodes_of_a_task(session: SessionView) -> int:
+    """The parameter `episodes` as it stands at the end of the record."""
+    params = session.recipe.params
+    return params.episodes if params.tasks or params.budget else session.episodes
+
+
 def _recipe_with(session: SessionView, changes: dict[str, Any]) -> Recipe:
-    choices = {**session.recipe.choices, "episodes": session.episodes, **changes}
+    choices = {**session.recipe.choices, "episodes": episodes_of_a_task(session), **changes}
     return Recipe.make(session.recipe.world, **choices)
 
 
@@ -180,13 +187,32 @@ class Commands:
         self._reply["go"] = self._workbench.restart(self._id, recipe)
 
     def edit(self, point: tuple[FiniteFloat, FiniteFloat]) -> None:
-        world = self._session.recipe.world
-        column, row = map(round, point)
-        if isinstance(world, GridWorld) and 0 <= row < world.height and 0 <= column < world.width:
-            tool = move_goal if self._view.tool == "goal" else toggle_wall
-            edited = tool(world, row * world.width + column)
-            self.pause()
-            self._send(EditWorld(edited.source))
+        """Use the chosen tool at a point of the map."""
+        world, (column, row) = self._session.recipe.world, map(round, point)
+        if self._view.tool == "goal":
+            if (goal := state_at(world, *point)) is None:
+                raise InputError("A goal must be on a state.")
+            self.new_goal(goal)
+        elif isinstance(world, GridWorld) and 0 <= row < world.height and 0 <= column < world.width:
+            self._go_on_in(toggle_wall(world, row * world.width + column))
+
+    def new_goal(self, goal: int) -> None:
+        """A new task from the same start or, if there are several, from where the agent is."""
+        world, snapshot = self._session.recipe.world, self._session.snapshot
+        starts = getattr(world, "starts", ())
+        start = int(starts[0]) if len(starts) == 1 else snapshot.state if snapshot else None
+        self._go_on_in(world.with_task(start, goal))
+
+    def random_task(self) -> None:
+        """The next of the tasks that the seed draws, after any that the recipe has."""
+        recipe, events = self._session.recipe, self._session.past.events
+        count = max(recipe.params.tasks, 1) + sum(event.kind == "task" for event in events) + 1
+        start, goal = recipe.world.draw_tasks(count, recipe.params.seed)[-1]
+        self._go_on_in(recipe.world.with_task(start, goal))
+
+    def _go_on_in(self, world: World) -> None:
+        self.pause()
+        self._send(EditWorld(world.source))
 
     def _send(self, command: Command) -> None:
         self._workbench.send(self._id, command)

@@ -21,10 +21,10 @@ from askac_core.figures.edits import without_walls
 from askac_core.figures.outcome import Outcome, outcome
 from askac_core.figures.placement import placed
 from askac_core.params import Params
-from askac_core.record.events import Coupled
+from askac_core.record.events import Coupled, TaskBegan
 from askac_core.record.history import History
 from askac_core.record.reports import OptionReport, StateReport
-from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot
+from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot, option_name
 from askac_core.service.commands import (
     DescribeOption,
     DescribeState,
@@ -52,7 +52,10 @@ class FrameContext:
     def __post_init__(self) -> None:
         self.session = self.source.session
         recipe = self.session.recipe
-        self.world, self.params, self.kind = recipe.world, recipe.params, recipe.kind
+        self.params, self.kind = recipe.params, recipe.kind
+        self.world, self.first_world = recipe.world, self.session.first_recipe.world
+        if self.world.numbered_by_run and self.session.snapshot:
+            self.world = self.first_world = self.world.as_seen(self.session.snapshot.state_keys)
         self.playing = self.session.playing
         self.read_only = not self.session.id  # no worker stands behind it, as in a shared page
         self.couples = "coupling" in self.kind.groups
@@ -87,6 +90,12 @@ class FrameContext:
     @cached_property
     def couplings(self) -> list[Coupled]:
         return [event for event in self.past.events if event.kind == "coupling"]
+
+    @cached_property
+    def later_task(self) -> TaskBegan | None:
+        """How the present task began, unless it is the first."""
+        began = (event for event in reversed(self.past.events) if isinstance(event, TaskBegan))
+        return next((event for event in began if event.task > 1 and event.step), None)
 
     def coupling_of(self, option: int) -> Coupled | None:
         """Also one that lies ahead, so that it can be read from just before it."""
@@ -126,6 +135,10 @@ class FrameContext:
     def state_name(self, state: int) -> str:
         return state_name(self.world, int(state))
 
+    def option_title(self, option: int) -> str:
+        """Its id, and the name that it was given if it has one."""
+        return f"{option_name(option)} {self.snapshot.names.get(option, '')}".strip()
+
     def end_of(self, option: int) -> int:
         ends = self.snapshot.options["subgoal"]
         return int(ends[option]) if option < len(ends) else -1
@@ -137,11 +150,11 @@ class FrameContext:
         return next(iter(self.points([state]).tolist()), None)
 
     def state_report(self, state: int) -> StateReport | None:
-        return self._ask(DescribeState(int(state)))
+        return self.ask(DescribeState(int(state)))
 
     def option_report(self, option: int) -> OptionReport | None:
         start = None if self.playing else self.snapshot.state
-        return self._ask(DescribeOption(option, start))
+        return self.ask(DescribeOption(option, start))
 
     @cached_property
     def previewed_params(self) -> Params:
@@ -176,9 +189,10 @@ class FrameContext:
     def _preview(self, name: str, question: Callable[[float], Question[Value]]) -> Value | None:
         if name not in self.view.previews or self.preview_problem:
             return None
-        return self._ask(question(getattr(self.previewed_params, name)))
+        return self.ask(question(getattr(self.previewed_params, name)))
 
-    def _ask(self, question: Question[Value]) -> Value | None:
+    def ask(self, question: Question[Value]) -> Value | None:
+        """The learner's answer, or None; `no_answer` then says why."""
         if not self.session.snapshot or self.session.status == "compiling":
             return None
         try:

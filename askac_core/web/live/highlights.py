@@ -56,8 +56,11 @@ def of_option(context: FrameContext, report: OptionReport) -> Highlight:
     actions = np.array(report.actions, int)
     headings, pointing = by_action[actions], (actions >= 0) & by_action.any()
     starts = np.array(report.initiation, int)
+    areas = [Area(context.points(starts), FIRST, filled=True)] if len(starts) else []
+    if areas and len(report.ends) > 1:
+        areas.append(Area(context.points(report.ends), SECOND, filled=True))
     return Highlight(
-        [Area(context.points(starts), FIRST, filled=True)] if len(starts) else [],
+        areas,
         _pins(context, zip(report.subgoals, map(option_name, report.skills), strict=True)),
         context.points(report.route),
         {"points": context.points(starts[pointing]), "headings": headings[pointing]},

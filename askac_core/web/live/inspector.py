@@ -13,6 +13,7 @@ from askac_core.web.live import highlights
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.highlights import Highlight
 from askac_core.web.live.markup import render
+from askac_core.web.live.tasks import inheritance
 from askac_core.web.live.view import View
 
 _HEAT_MAP_SIDE = 5
@@ -81,6 +82,7 @@ def _state(context: FrameContext, state: int) -> tuple[str, Highlight]:
 def _option(context: FrameContext, option: int) -> tuple[str, Highlight]:
     options, report = context.snapshot.options, context.option_report(option)
     is_part = (options["first"] == option) | (options["second"] == option)
+    is_part[[whole for whole, parts in context.snapshot.parts.items() if option in parts]] = True
     html = render(
         "option",
         context=context,
@@ -89,6 +91,8 @@ def _option(context: FrameContext, option: int) -> tuple[str, Highlight]:
         report=report,
         wholes=(is_part & options["alive"]).nonzero()[0].tolist(),
         outline=highlights.FIRST,
+        end_colour=highlights.SECOND,
+        inherited=inheritance(context),
     )
     if report is None:
         return html, highlights.of_state(context, options["subgoal"][option])

@@ -94,7 +94,8 @@ def _toolbar() -> html.Div:
             part("setup", className="row"),
             part("sliders", className="row"),
             button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
-            part("name", className="grow"),
+            part("name"),
+            html.Span(className="grow"),
             *share_controls("live-share"),
             button("Export…", id="live-export", **opens(DIALOG)),
             icon_button("help", "Help and glossary", **opens("live-help")),
@@ -107,6 +108,7 @@ def _transport_buttons() -> list[Any]:
     return [
         button(["Breakpoints", part("breakpoint-count")], "quiet", **opens("live-breakpoints")),
         button("Bookmarks", "quiet", **opens("live-bookmarks")),
+        part("new-task"),
         button(
             "Fork",
             "quiet",

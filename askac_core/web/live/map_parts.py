@@ -16,6 +16,7 @@ from askac_core.worlds.base import ContinuousWorld
 from askac_core.worlds.cells import KINDS
 from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.pinball import PinballWorld
+from askac_core.worlds.table import TableWorld
 
 # With more nodes in sight than this, cytoscape is too slow, and the tiles are all that is drawn.
 _MOST_NODES = 2000
@@ -24,7 +25,7 @@ _MOST_LABELLED, _LONGEST_LABEL = 600, 20  # nodes; characters
 _TRAIL = 24  # actions
 _PLAIN, _SUBGOAL, _GOAL = range(3)
 _USUAL_WIDTH, _WIDTHS = 2, 4
-_UNDER_NODES = {"light": 0.42, "dark": 0.6}  # a dark floor swallows more of a colour
+_UNDER_NODES = {"light": 0.34, "dark": 0.6}  # a dark floor swallows more of a colour
 
 _PALETTE = {
     "themes": THEMES,
@@ -68,7 +69,7 @@ def map_parts(context: FrameContext) -> dict[str, Any]:
             has_distances=isinstance(context.world, ContinuousWorld)
             and context.has_skills
             and not context.read_only,
-            editable=isinstance(context.world, GridWorld) and not context.read_only,
+            tools=_tools(context),
         ),
         "legend": render(
             "legend",
@@ -82,6 +83,16 @@ def map_parts(context: FrameContext) -> dict[str, Any]:
             tiles_only=len(nodes) and not len(detail["rows"]),
         ),
     }
+
+
+def _tools(context: FrameContext) -> dict[str, str]:
+    """What a click on the map can do."""
+    tools = {"inspect": "Click: inspect"}
+    if isinstance(context.world, GridWorld):
+        tools["wall"] = "Click: wall or door"
+    if isinstance(context.world, TableWorld):
+        tools["goal"] = "Click: new goal"
+    return {} if context.read_only or len(tools) == 1 else tools
 
 
 def _detail(context: FrameContext, scene: Backdrop) -> dict[str, NDArray[Any]]:
@@ -147,7 +158,7 @@ def _agent(context: FrameContext) -> dict[str, Any]:
         if snapshot.stack
         else None,
         "actors": actors(world, snapshot) if snapshot.observation else [],
-        "marks": edit_marks(context.session.first_recipe.world, world),
+        "marks": edit_marks(context.first_world, world),
         "trail": snapshot.route[-min(_TRAIL, snapshot.moment.episode_step) - 1 :].tolist()
         * continuous,
     }

@@ -7,14 +7,17 @@ from askac_core.agents.catalog import agents_for
 from askac_core.figures.captions import assignment, caption, parameters_phrase
 from askac_core.figures.communities import partition_summary
 from askac_core.figures.words import shown
+from askac_core.record.events import Event, Tested, WorldChanged
 from askac_core.service.pace import SPEEDS
 from askac_core.service.view import SessionView
 from askac_core.web.live.breakpoints import breakpoint_text
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
 from askac_core.web.live.presets import departures
+from askac_core.web.live.tasks import task_line
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.urls import session_url
+from askac_core.worlds.table import TableWorld
 
 _LISTED_EVENTS = 30
 # Where the sliders rest. Any other value can be typed beside them.
@@ -45,7 +48,9 @@ def clock_parts(context: FrameContext) -> dict[str, Any]:
             "status": session.status,
             "place": float(timeline.place(session.moment.step)),
             "head": float(timeline.place(session.end)),
-            "tree_height": int(context.snapshot.options["size"].max(initial=0)),
+            "tree_height": int(
+                max(context.snapshot.options[name].max(initial=0) for name in ("size", "level"))
+            ),
             "speed": session.speed,
             "pace": SPEEDS[session.speed].label,
             **{name: typed.get(name, shown(getattr(context.params, name))) for name in _STOPS},
@@ -56,13 +61,19 @@ def clock_parts(context: FrameContext) -> dict[str, Any]:
 def record_parts(context: FrameContext) -> dict[str, Any]:
     """What has happened: the latest events, and the timeline."""
     session, past = context.session, context.past.events
-    events = islice(reversed(past), _LISTED_EVENTS)
-    captions = [(event, caption(event, session.first_recipe.world, past)) for event in events]
+    events = islice(filter(_is_told, reversed(past)), _LISTED_EVENTS)
+    captions = [(event, caption(event, context.first_world, past)) for event in events]
     return {
         "events": render("events", session=session, events=captions),
         "timeline": render("timeline", timeline=Timeline.of(session), bookmarks=session.bookmarks),
         "scrubber": render("scrubber"),
+        "task": task_line(context),
     }
+
+
+def _is_told(event: Event) -> bool:
+    """Tests would crowd out the rest, and a new task has an event of its own."""
+    return not (isinstance(event, Tested) or (isinstance(event, WorldChanged) and event.new_task))
 
 
 def control_parts(context: FrameContext) -> dict[str, Any]:
@@ -80,6 +91,7 @@ def control_parts(context: FrameContext) -> dict[str, Any]:
             parameters=f"With {parameters_phrase(session.recipe)}",
         ),
         "sliders": render("sliders", settings=settings, stops=_STOPS),
+        "new-task": render("new_task") if isinstance(context.world, TableWorld) else "",
         "pace": render("pace", speeds=len(SPEEDS)),
         "notice": render("notice", session=session),
         "preview": _preview(context),

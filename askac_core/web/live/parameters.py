@@ -12,7 +12,7 @@ from askac_core.service.view import SessionView
 from askac_core.web.components import button, closes, dialog, message, once
 from askac_core.web.context import workbench
 from askac_core.web.forms import form_state, form_values, parameter_form, with_plugins
-from askac_core.web.live.commands import restarted
+from askac_core.web.live.commands import episodes_of_a_task, restarted
 from askac_core.web.live.presets import preset_differences
 
 DIALOG = "live-parameters"
@@ -59,7 +59,7 @@ def _fill(_: int, session_id: str) -> tuple[Any, None]:
 
 
 def _values(session: SessionView) -> dict[str, Any]:
-    return session.recipe.params.model_dump() | {"episodes": session.episodes}
+    return session.recipe.params.model_dump() | {"episodes": episodes_of_a_task(session)}
 
 
 def _presets(recipe: Recipe) -> Any:

@@ -10,6 +10,7 @@ from askac_core.figures.trees import dendrogram, hierarchy_ticks, structure
 from askac_core.record.snapshot import OPTION
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
+from askac_core.web.live.tasks import Inheritance, inheritance
 
 _LEAVES = 16
 _MOST_IN_ONE_LINE, _MOST_LABELLED = 11, 24  # skills
@@ -22,11 +23,11 @@ def tree_part(context: FrameContext) -> str:
     focus = [chosen] if kind in ("option", "coupling") and chosen < len(options) else []
     # While it plays, the running branch is lit where it is drawn anyway, so that the tree is calm.
     running = [] if context.playing else context.snapshot.stack[:1]
-    form = context.view.tree
-    roots = (*focus, *running) if form == "structure" else ()
-    drawn = _drawn(
-        options.tobytes(), context.option_colours.tobytes(), form, roots, context.view.tree_top
-    )
+    form, inherited = context.view.tree, inheritance(context)
+    largest_reused = sorted(inherited.reused, key=options["size"].__getitem__)[-1:]
+    roots = (*focus, *running, *largest_reused) if form == "structure" else ()
+    looks = context.option_colours.tobytes(), tuple(context.snapshot.names.items()), inherited
+    drawn = _drawn(options.tobytes(), form, roots, context.view.tree_top, *looks)
     return drawn or render("no_tree", context=context)
 
 
@@ -44,7 +45,13 @@ def branch_parts(context: FrameContext) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def _drawn(
-    packed_options: bytes, colours: bytes, form: str, roots: tuple[int, ...], top: int
+    packed_options: bytes,
+    form: str,
+    roots: tuple[int, ...],
+    top: int,
+    colours: bytes,
+    names: tuple[tuple[int, str], ...],
+    inherited: Inheritance,
 ) -> str:
     options = np.frombuffer(packed_options, OPTION)
     tree = dendrogram(options) if form == "dendrogram" else structure(options, _LEAVES)
@@ -73,6 +80,8 @@ def _drawn(
         ),
         links=[(nodes[whole], nodes[part], link(whole, part)) for whole, part in tree.links],
         colours=colours,
+        names=dict(names),
+        inherited=inherited,
         roomy=form == "structure" and is_skill.sum() <= _MOST_LABELLED,
         crowded=is_skill.sum() > _MOST_IN_ONE_LINE,
         labelled=is_skill.sum() <= _MOST_LABELLED,

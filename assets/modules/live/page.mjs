@@ -35,7 +35,9 @@ class LivePage extends Viewer {
   }
 
   pick(state, point) {
-    if ((this.link.view.tool ?? "inspect") !== "inspect") this.link.send("edit", point);
+    const { tool = "inspect" } = this.link.view;
+    if (tool === "goal" && state !== null) this.link.send("new_goal", state);
+    else if (tool !== "inspect") this.link.send("edit", point);
     else if (state === null) this.link.send("choose", point);
     else this.link.look({ chosen: `state:${state}` });
   }

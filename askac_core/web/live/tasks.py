@@ -1,0 +1,57 @@
+"""The present task beside those before it: what it cost, and which options it took over."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from askac_core.figures.words import counted
+from askac_core.record.events import ParamsChanged, WorldChanged
+from askac_core.service.transfer import StepsAfresh, UsesAt
+from askac_core.web.live.context import FrameContext
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    carried: frozenset[int] = frozenset()  # living options that earlier tasks made
+    reused: frozenset[int] = frozenset()  # those of them that this task has run, alone or as parts
+
+
+def inheritance(context: FrameContext) -> Inheritance:
+    if not (task := context.later_task):
+        return Inheritance()
+    options = context.snapshot.options
+    carried = options["alive"] & (options["born_step"] < task.step)
+    before = context.ask(UsesAt(task.step)) if carried.any() else None
+    ran = np.zeros(len(options), bool)
+    if before is not None:
+        ran = options["uses"] > np.append(before, np.zeros(len(options)))[: len(options)]
+        for whole in np.flatnonzero(options["first"] >= 0)[::-1]:  # parts are older than wholes
+            ran[[options["first"][whole], options["second"][whole]]] |= ran[whole]
+    return Inheritance(
+        *(frozenset(np.flatnonzero(marked).tolist()) for marked in (carried, carried & ran))
+    )
+
+
+def task_line(context: FrameContext) -> str:
+    """Such as "Task 2 took 340 steps in 50 episodes; afresh it takes 2,100."."""
+    if not (task := context.later_task):
+        return ""
+    past = context.past.between(task.step, context.snapshot.moment.step)
+    if not len(past.episodes):
+        shortest = counted(round(task.optimal_steps), "step")
+        return f"Task {task.task:,} has begun. Its shortest path has {shortest}."
+    steps, episodes = int(past.episodes["step"][-1]) - task.step, len(past.episodes)
+    line = f"Task {task.task:,} took {counted(steps, 'step')} in {counted(episodes, 'episode')}"
+    # After a change in the middle of the task, a fork would not have been set the same one.
+    is_changed = any(
+        isinstance(event, WorldChanged)
+        or (isinstance(event, ParamsChanged) and event.changes.keys() != {"episodes"})
+        for event in past.events
+    )
+    is_fair = context.params.keep == "skills" and not is_changed
+    # A shared page holds hundreds of moments, too many to fork at each.
+    is_wanted = context.outcome if context.read_only else not context.playing
+    afresh = context.ask(StepsAfresh(task.step, episodes)) if is_fair and is_wanted else None
+    if afresh is None:
+        return f"{line}."
+    return f"{line}; afresh it takes {'over ' * (afresh[1] < episodes)}{afresh[0]:,}."
