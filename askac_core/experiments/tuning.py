@@ -4,6 +4,7 @@ Half of a method's trials are spread evenly over the values in `SPACE`. The rest
 rounds, and each changes one parameter of the best trial so far. Defaults get no head start.
 """
 
+import logging
 import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,6 +32,7 @@ SPACE: dict[str, Sequence[Any]] = {
     "alpha": (0.05, 0.2, 0.5, 1.0),
     "epsilon": (0.0, 0.01, 0.05, 0.2),
     "epsilon_decay": (0.9, 0.98, 0.9995),
+    "frontier_episodes": (0, 16, 128),
     "planning_steps": (3, 10, 30),
     "intra_option": (False, True),
     "rho": (0.1, 0.3, 1.0, 3.0),
@@ -39,6 +41,10 @@ SPACE: dict[str, Sequence[Any]] = {
     "skill_reach": (30, 100, 300),
     "rare_edges": (0.3, 0.5, 0.7, 0.85),
     "smallest_component": (4, 10),
+    "louvain_rho": (0.01, 0.05, 0.3),
+    "eigenvectors": (2, 4, 8, 16),
+    "covering_pairs": (2, 4, 8, 16),
+    "random_subgoals": (4, 16, 64),
     "block_size": (3, 5, 12),
     "block_review": (2, 10, 50),
     "trace_decay": (0.4, 0.65, 0.9),
@@ -160,7 +166,16 @@ class TuningResult:
     """What `askac.tune` returns."""
 
     searches: Mapping[str, Search]  # by method
-    picks: Mapping[str, Trial]
+
+    @cached_property
+    def picks(self) -> dict[str, Trial]:
+        """The best trial of each method that has one which counts."""
+        return {name: best for name, search in self.searches.items() if (best := search.best)}
+
+    @property
+    def failures(self) -> list[str]:
+        """A sentence for each of the other methods."""
+        return [_failure(name, at) for name, at in self.searches.items() if name not in self.picks]
 
     @property
     def best(self) -> dict[str, Choices]:
@@ -171,7 +186,7 @@ class TuningResult:
     def table(self) -> dict[str, list[Any]]:
         """Columns with a row for each trial. Any cheaper than the pick found no subgoals."""
         rows = [
-            {"method": name, "cost": trial.cost, "picked": trial is self.picks[name]} | trial.values
+            {"method": name, "cost": trial.cost, "picked": trial is search.best} | trial.values
             for name, search in self.searches.items()
             for trial in search.trials
         ]
@@ -202,6 +217,10 @@ def tune(
     """
     if not 1 <= trials <= MAX_TRIALS or seeds < 1:
         raise InputError(f"trials must be from 1 to {MAX_TRIALS:,}, and seeds at least 1.")
+    if fixed.get("budget"):
+        raise InputError(
+            "Tuning counts the steps of a set number of episodes, so budget must be 0."
+        )
     if (agent is None) == (methods is None):
         raise InputError("Say what to tune: give either agent or methods.")
     worlds = tuning_maps() if worlds is None else worlds
@@ -231,10 +250,14 @@ def tune(
         for name, (search, values) in proposed.items():
             search.trials.append(Trial(name, values, runs))
 
-    result = TuningResult(searches, {name: _pick(name, one) for name, one in searches.items()})
+    result = TuningResult(searches)
     if folder:
         with files.writing_to(folder):
             files.write_csv(folder / TABLE_FILE, result.table)
+    if not result.picks:
+        raise InputError(" ".join(result.failures))
+    for failure in result.failures:
+        logging.getLogger("askac").warning(failure)
     return result
 
 
@@ -257,11 +280,7 @@ def _rounds(trials: int) -> list[int]:
     return [trials - trials // 2, *(len(part) for part in later if len(part))]
 
 
-def _pick(name: str, search: Search) -> Trial:
-    if (best := search.best) is not None:
-        return best
+def _failure(name: str, search: Search) -> str:
     succeeded = any(math.isfinite(trial.cost) for trial in search.trials)
     lack = "found subgoals" if succeeded else "reached the goal in every world"
-    raise InputError(
-        f"None of the {len(search.trials)} settings of {name} {lack}. Try more trials or episodes."
-    )
+    return f"None of the {len(search.trials)} settings of {name} {lack}, so it is left out."

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments import files
-from askac_core.experiments.paper import report, robustness, structure, tables
+from askac_core.experiments.paper import comparisons, report, robustness, structure, tables
 from askac_core.experiments.paper.cells import Part
 from askac_core.experiments.paper.curves import learning_curves
 from askac_core.experiments.paper.sweep_cache import FULL, QUICK, Progress, SweepCache
@@ -33,6 +33,9 @@ PARTS: dict[str, tuple[str, Callable[[SweepCache], Part]]] = {
     "figure-14": ("Figure 14: Taxi", _curves("figure-14", "taxi")),
     "figure-16": ("Figure 16: dendrograms", structure.figure_16),
     "figure-17": ("Figure 17: robustness", robustness.figure_17),
+    "contest": ("Every agent, tuned alike", comparisons.contest),
+    "ablation": ("What each part buys", comparisons.ablation),
+    "transfer": ("Transfer between tasks", comparisons.transfer),
 }
 REPORT_FILE = "report.html"
 _CONTENTS_FILE = "reproduction.json"

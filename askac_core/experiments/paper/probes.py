@@ -25,6 +25,12 @@ class Change(NamedTuple):
 ENOUGH_TRAINING = Change("trained", {"subpolicy_episodes": 10_000})
 _BY_DECISION = Change("discount", {"discount": "decision"})
 _TRAINED_BY_DECISION = Change("trained-discount", ENOUGH_TRAINING.choices | _BY_DECISION.choices)
+_ALGORITHM_2 = Change("update", {"complex_value": "update", "phi": 0.05})
+# The reading that Fig. 17's rewards suggest, with a complex that starts at its first part's Q.
+_ONE_REWARD = Change(
+    "one-reward",
+    _TRAINED_BY_DECISION.choices | {"skill_reward": "last", "complex_value": "update", "phi": 0.0},
+)
 
 
 def changes_in(world: str) -> list[Change]:
@@ -37,7 +43,8 @@ def changes_in(world: str) -> list[Change]:
     ]
     if theirs.epsilon == 1:
         changes.append(Change("epsilon", {"epsilon": 0.2}))
-    return [*changes, Change("rho", {"rho": 0.5}), _BY_DECISION, _TRAINED_BY_DECISION]
+    changes += [Change("rho", {"rho": 0.5}), _ALGORITHM_2]
+    return [*changes, _BY_DECISION, _TRAINED_BY_DECISION, _ONE_REWARD]
 
 
 def probe_table(name: str, world: str, changes: list[Change], rows: list[Row]) -> Table:

@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from askac_core.errors import InputError
 from askac_core.experiments.api import sweep
 from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import PRESETS
 from askac_core.experiments.paper.probes import Change
 from askac_core.experiments.sweeps.data import SweepData
+from askac_core.experiments.tuning import TRIALS, TuningResult, tune
 
 Progress = Callable[[str, int, int], object]  # is given a label, how much is done, and of how much
 
@@ -25,12 +27,13 @@ class Scale:
     robustness_seeds: int
     robustness_episodes: int
     resolutions: tuple[float, ...]
+    trials: int = TRIALS  # in tuning
 
 
 FULL = Scale(
     printed.SEEDS, printed.ROBUSTNESS_SEEDS, printed.ROBUSTNESS_EPISODES, printed.RESOLUTIONS
 )
-QUICK = Scale(4, 4, printed.EPISODES, (0.05, 0.25, 0.5, 0.75, 1.0))
+QUICK = Scale(4, 4, printed.EPISODES, (0.05, 0.25, 0.5, 0.75, 1.0), trials=8)
 
 
 @dataclass
@@ -44,7 +47,7 @@ class SweepCache:
     progress: Progress | None = None
     results: dict[str, SweepData] = field(default_factory=dict)  # by the name of the folder
 
-    def sweep(self, name: str, world: str, agents: Any, **options: Any) -> SweepData:
+    def sweep(self, name: str, world: Any, agents: Any = None, **options: Any) -> SweepData:
         options.setdefault("seeds", self.scale.seeds)
         if name not in self.results:
             self.results[name] = sweep(
@@ -56,7 +59,17 @@ class SweepCache:
                 progress=self.progress and partial(self.progress, name),
                 **options,
             )
+        if outdated := ", ".join(sorted(self.results[name].plan.outdated)):
+            raise InputError(
+                f"out: {self.folder} was begun with other defaults of {outdated}. "
+                "Its report and its sweeps still open. Choose another folder for a new report."
+            )
         return self.results[name]
+
+    def tune(self, name: str, methods: Any, **options: Any) -> TuningResult:
+        out = self.folder / "tuning" / name
+        how = {"jobs": self.jobs, "scheduler": self.scheduler, "progress": self.progress}
+        return tune(methods=methods, out=out, **how, **options)
 
     def changed(self, change: Change, world: str, agents: Any, **options: Any) -> SweepData:
         """Runs with the printed parameters but for one change."""
