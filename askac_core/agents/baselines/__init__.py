@@ -4,6 +4,7 @@ Each is ASKA with another source of skills: it learns values and subpolicies in 
 scipy is imported where it is used, so that a process that runs no baseline starts sooner.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 from askac_core.agents.base import AgentKind
@@ -43,12 +44,17 @@ GROUPS.update(
 
 
 def _baseline(
-    name: str, label: str, description: str, needs_map: bool = False, **defaults: Any
+    name: str,
+    label: str,
+    description: str,
+    needs_map: bool = False,
+    departures: Mapping[str, Any] = DEPARTURES,
+    **defaults: Any,
 ) -> AgentKind:
     methods = (defaults.get(kind, "") for kind in ("detector", "subgoal_rule", "discovery"))
     groups = (*LEARNS_SKILLS, *(group for method in methods for group in GROUPS.get(method, ())))
     return AgentKind(
-        name, label, description, "discrete", groups, AskaAgent, defaults, DEPARTURES, needs_map
+        name, label, description, "discrete", groups, AskaAgent, defaults, departures, needs_map
     )
 
 
@@ -68,12 +74,16 @@ KINDS = (
         detector="betweenness",
         subgoal_rule="peaks",
         discovery_episode=1,
+        skill_reach=100,
     ),
     _baseline(
         "scc",
         "SCC",
         "Skills to the borders of the strongly connected parts of its graph, found once.",
+        # It needs the traffic of a walk: a search of the frontier uses every edge alike.
+        departures=DEPARTURES | {"frontier_episodes": 0, "intra_option": True},
         detector="components",
+        discovery_episode=1,
     ),
     _baseline(
         "mmsc",

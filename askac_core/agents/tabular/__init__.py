@@ -12,13 +12,17 @@ _LEARNS = ("learning", "tasks", "tabular learning")
 _HAS_SKILLS = ("goal skill", "given skills")
 _FINDS_SKILLS = ("communities", "methods", "options")
 LEARNS_SKILLS = (*_LEARNS, *_HAS_SKILLS, "skills")
-# Of the one learner that ASKA, ASKAC and every baseline with skills share. See docs/method.md.
-DEPARTURES: dict[str, Any] = {
+# Q-learning has these too. They come close to its tuned rates, and also suit a random world.
+_RATES = {
     "alpha": 1.0,
     "alpha_random": 0.05,
     "epsilon": 0.2,
     "epsilon_decay": 0.98,
     "epsilon_decay_random": 0.9995,
+}
+# Of the one learner that ASKA, ASKAC and every baseline with skills share. See docs/method.md.
+DEPARTURES: dict[str, Any] = {
+    **_RATES,
     "frontier_episodes": 128,
     "prefer_longer": True,
     "revalue_after": 32,
@@ -60,6 +64,7 @@ KINDS = (
         "discrete",
         _LEARNS,
         QLearningAgent,
+        departures=_RATES,
     ),
     AgentKind(
         "prioritized-sweeping",
