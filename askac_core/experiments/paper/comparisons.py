@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from askac_core.agents.catalog import LABELS
-from askac_core.agents.recipe import Recipe
+from askac_core.agents.tabular import DEPARTURES
 from askac_core.experiments.paper.cells import Cell, Measured, Part, Row, Table
 from askac_core.experiments.paper.sweep_cache import SweepCache, window_to
 from askac_core.experiments.sweeps.arguments import Choices
@@ -15,7 +13,6 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.tuning import FIRST_SEED, TuningResult
 from askac_core.figures.captions import described
 from askac_core.worlds import generate
-from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
 
 Methods = Mapping[str, Mapping[str, Any]]
@@ -28,6 +25,7 @@ _CONTROLS = ("goal-only", "random-subgoals", "q-learning")
 _PLANNERS = ("prioritized-sweeping", "askac-plus")
 # Our learner's other uses of its model, which would hide what the skills are worth.
 _SKILLS_ALONE = {"goal_skill": False, "frontier_episodes": 0, "revalue_after": 0}
+_WITH_SEARCH = {"agent": "q-learning", "frontier_episodes": DEPARTURES["frontier_episodes"]}
 _LINE = "mean"
 
 
@@ -46,9 +44,6 @@ def contest(sweeps: SweepCache) -> Part:
 
 
 def ablation(sweeps: SweepCache) -> Part:
-    ours = Recipe.make("six-rooms").params
-    rates = {name: getattr(ours, name) for name in ("alpha", "epsilon", "epsilon_decay")}
-    flat = {"agent": "q-learning", **rates}
     methods: Methods = {
         "ASKAC": {"agent": "askac"},
         "No coupling": {"agent": "aska"},
@@ -56,8 +51,8 @@ def ablation(sweeps: SweepCache) -> Part:
         "No communities": {"agent": "goal-only"},
         "Random subgoals": {"agent": "random-subgoals"},
         "Model for subpolicies only": {"frontier_episodes": 0, "revalue_after": 0},
-        "No skills": flat | {"frontier_episodes": ours.frontier_episodes},
-        "No skills, no model": flat,
+        "No skills": _WITH_SEARCH,
+        "No skills, no model": {"agent": "q-learning"},
         "No random choices": {"epsilon": 0.0},
         "No random choices, no coupling": {"agent": "aska", "epsilon": 0.0},
         "Actions coupled too": {"couple_actions": True},
@@ -91,12 +86,8 @@ def transfer(sweeps: SweepCache) -> Part:
         "transfer", worlds, methods=methods, tasks=_TASKS, episodes=_EPISODES_A_TASK
     )
 
-    def table(caption: str, names: list[str], measure: str = "steps") -> Table:
-        first, last = (_FIRST_COUNTED_TASK - 1) * _EPISODES_A_TASK + 1, _TASKS * _EPISODES_A_TASK
-        by_seed = partial(study.window, measure, first, last)
-        rows = _rows(
-            study, measure, caption, lambda **at: by_seed(**at) * _EPISODES_A_TASK, _picks(tuned)
-        )
+    def table(caption: str, names: list[str], column: str = "steps") -> Table:
+        rows = _rows(study, column, caption, partial(_a_task, study, column), _picks(tuned))
         return _table("transfer", caption, study, [row for row in rows if row.title in names])
 
     with_model = [name for name in methods if name not in alone]
@@ -116,19 +107,17 @@ def transfer(sweeps: SweepCache) -> Part:
     )
 
 
+def _a_task(study: SweepData, column: str, **where: Any) -> Any:
+    return study.task_values(column, **where)[..., _FIRST_COUNTED_TASK - 1 :].mean(axis=-1)
+
+
 def _limits(study: SweepData) -> Row:
     """What a task costs an agent that knows the map, but has to find the goal once."""
-
-    def limit(world: World, seed: int) -> float:
-        tasks = world.draw_tasks(_TASKS, seed)[_FIRST_COUNTED_TASK - 1 :]
-        shortest = np.mean([world.with_task(*task).optimal_steps or 0 for task in tasks])
-        return (world.states or 0) / 2 + (_EPISODES_A_TASK - 1) * float(shortest)
-
-    worlds = {name: load_world(source) for name, source in study.worlds.items()}
-    cells = [
-        _cell(name, "The limit", "steps", "Steps a task", [limit(world, s) for s in study.seeds])
-        for name, world in worlds.items()
-    ]
+    cells = []
+    for name, source in study.worlds.items():
+        shortest = _a_task(study, "optimal_steps", world=name, method=study.axes["method"][0])
+        limit = (load_world(source).states or 0) / 2 + (_EPISODES_A_TASK - 1) * shortest
+        cells.append(_cell(name, "The limit", "steps", "Steps a task", limit))
     return Row("The limit", f"states / 2 + {_EPISODES_A_TASK - 1} shortest paths", [*cells])
 
 
@@ -136,7 +125,7 @@ def _by_label(agents: Iterable[str]) -> dict[str, Choices]:
     """Q-learning stands twice: as it is known, with no model, and with our search of the model."""
     methods: dict[str, Choices] = {LABELS[agent]: {"agent": agent} for agent in agents}
     methods[LABELS["q-learning"]]["frontier_episodes"] = 0
-    return methods | {"Q-learning with search": {"agent": "q-learning", "frontier_episodes": 128}}
+    return methods | {"Q-learning with search": dict(_WITH_SEARCH)}
 
 
 def _worlds(*smaller: str) -> list[Any]:
