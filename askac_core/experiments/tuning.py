@@ -1,12 +1,14 @@
 """`askac.tune`: one search for good parameters, with the same budget for every method.
 
 Half of a method's trials are spread evenly over the values in `SPACE`. The rest come in four
-rounds, and each changes one parameter of the best trial so far. Defaults get no head start.
+rounds, and each changes one parameter of the best trial so far, taking the parameters in turn.
+Defaults get no head start.
 """
 
 import logging
 import math
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -123,6 +125,7 @@ class Search:
     given: Choices
     space: Mapping[str, Sequence[Any]]
     trials: list[Trial] = field(default_factory=list)
+    _turns: Counter[str] = field(default_factory=Counter)  # how often each parameter was changed
 
     @property
     def best(self) -> Trial | None:
@@ -132,22 +135,24 @@ class Search:
         """Settings not yet tried. There are fewer than wanted only once the space is used up."""
         known = [trial.values for trial in self.trials]
         size = min(len(known) + wanted, math.prod(map(len, self.space.values())))
-        candidates = chain(self._near_best(), self._spread())
+        spread = self._spread()
         while len(known) < size:
-            if (values := next(candidates)) not in known:
-                known.append(values)
+            known.append(self._near_best(known) or next(at for at in spread if at not in known))
         return known[len(self.trials) :]
 
-    def _near_best(self) -> list[Choices]:
-        """With one parameter changed, by the smallest moves first."""
+    def _near_best(self, known: list[Choices]) -> Choices | None:
+        """The best trial with the smallest new change to the parameter whose turn it is."""
         if (best := self.best) is None:
-            return []
-        moves = [
-            (abs(place - values.index(best.values[name])), name, value)
-            for name, values in self.space.items()
-            for place, value in enumerate(values)
-        ]
-        return [best.values | {name: value} for _, name, value in sorted(moves, key=lambda m: m[0])]
+            return None
+        # A method's own parameters, which `SPACE` lists after the rates, have the first turns.
+        for name in sorted(reversed(list(self.space)), key=lambda name: self._turns[name]):
+            values = self.space[name]
+            here = values.index(best.values[name])
+            for place in sorted(range(len(values)), key=lambda place: abs(place - here)):
+                if (near := best.values | {name: values[place]}) not in known:
+                    self._turns[name] += 1
+                    return near
+        return None
 
     def _spread(self) -> Iterator[Choices]:
         """Each value is used as often as any other, and in the same order for every method."""

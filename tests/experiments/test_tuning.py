@@ -36,11 +36,14 @@ def test_every_agent_has_the_same_budget_and_begins_with_the_same_rates(tuned):
     assert "intra_option" not in flat[0]
 
 
-def test_later_trials_change_one_parameter_of_the_best_before_them(tuned):
+def test_later_trials_change_each_parameter_of_the_best_in_turn(tuned):
     trials = tuned.searches["q-learning"].trials
+    changed = []
     for number in range(4, 8):
         best = min(trials[:number], key=lambda trial: trial.cost)
-        assert len(trials[number].values.items() - best.values.items()) == 1
+        ((name, _),) = trials[number].values.items() - best.values.items()
+        changed.append(name)
+    assert sorted(changed) == ["alpha", "epsilon", "epsilon_decay", "frontier_episodes"]
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -64,7 +67,7 @@ def test_the_same_call_again_runs_nothing_and_the_table_has_every_trial(tuned, f
 
 
 def test_given_values_stay_and_a_small_space_is_not_repeated():
-    methods = {"Mine": {"agent": "q-learning", "epsilon": 0.1}}
+    methods = {"Mine": {"agent": "q-learning", "epsilon": 0.1, "frontier_episodes": 0}}
     vary = {"alpha": "0.01,1", "epsilon_decay": [1]}
     tuned = tune(WORLDS[0], methods=methods, vary=vary, **SMALL)
     assert tuned.best == {"Mine": methods["Mine"] | {"alpha": 1, "epsilon_decay": 1}}
@@ -73,7 +76,7 @@ def test_given_values_stay_and_a_small_space_is_not_repeated():
 
 def test_a_planner_to_the_goal_is_not_picked_though_it_is_cheaper():
     rates = {"alpha": 0.5, "epsilon": 0.1, "epsilon_decay": 1, "intra_option": False}
-    fixed = {**rates, **SMALL, "discovery_episode": 3}
+    fixed = {**rates, **SMALL, "discovery_episode": 3, "frontier_episodes": 0}
     tuned = tune("four-rooms", "bc", vary={"skill_reach": [60, 10_000]}, **fixed)
     near, everywhere = sorted(tuned.searches["bc"].trials, key=lambda t: t.values["skill_reach"])
     assert everywhere.cost < near.cost
