@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
     peak_bytes: int
 
 
-def _peak_bytes() -> int:
+def peak_bytes() -> int:
     import resource  # not on Windows
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (sys.platform == "darwin" or 1024)
@@ -36,12 +36,12 @@ def _peak_bytes() -> int:
 
 def _run(agent: str, side: int, now: Callable[[], float]) -> Outcome:
     askac.run(rooms(2, 2, ROOM_SIZE), agent, episodes=EPISODES)
-    idle, world = _peak_bytes(), rooms(side, side, ROOM_SIZE)
+    idle, world = peak_bytes(), rooms(side, side, ROOM_SIZE)
     began = now()
     steps = askac.run(world, agent, episodes=EPISODES).episodes["steps"]
     seconds = (now() - began) / steps.sum()
     route = steps[-1] / world.optimal_steps
-    return Outcome(world.states, seconds, steps.sum(), route, idle, _peak_bytes())
+    return Outcome(world.states, seconds, steps.sum(), route, idle, peak_bytes())
 
 
 def measure() -> Iterator[Row]:

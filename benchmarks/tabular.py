@@ -12,7 +12,7 @@ from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
 from benchmarks import plain_loop
 from benchmarks.harness import Row, now, seconds_each, speedup
-from benchmarks.tabular_peers import simple_rl_seconds, simpleoptions_seconds
+from benchmarks.tabular_peers import door_options, simple_rl_seconds, simpleoptions_seconds
 
 AGAINST_PLAIN_LOOP = {"q-learning": 10, "askac": 1.5, "askac-plus": 2}
 PAPER_EPISODES, DEFAULT_EPISODES = 3200, 200
@@ -46,7 +46,7 @@ def measure() -> Iterator[Row]:
             yield speedup(f"{agent} step, {episodes:,} episodes", loop[0], seconds, loop[1], wanted)
 
     world = plain_loop.six_rooms()
-    with_options = cache(partial(simpleoptions_seconds, with_options=True))
+    with_options = cache(partial(simpleoptions_seconds, options=door_options(world)))
     for agent, peer, theirs in (
         ("q-learning", "simple_rl", simple_rl_seconds),
         ("q-learning", "simpleoptions", simpleoptions_seconds),

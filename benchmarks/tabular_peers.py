@@ -5,7 +5,8 @@ Both get the world as a look-up table and write no logs, so what is timed is the
 
 import random
 import warnings
-from contextlib import redirect_stdout
+from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from typing import Any
 from unittest.mock import patch
@@ -13,6 +14,7 @@ from unittest.mock import patch
 import networkx as nx
 import numpy as np
 
+from askac_core.skills.option import Option
 from askac_core.worlds.cells import WALL
 from askac_core.worlds.grid import GridWorld
 from benchmarks.harness import seconds_each
@@ -56,9 +58,9 @@ def simple_rl_seconds(world: GridWorld) -> float:
     return seconds_each(learn, warm_up=False)
 
 
-def simpleoptions_seconds(world: GridWorld, with_options: bool = False) -> float:
-    """With options, each room has a ready-made one to each of its doors."""
-    from simpleoptions import BaseEnvironment, BaseOption, OptionAgent, PrimitiveOption
+def simpleoptions_grid(world: GridWorld) -> Any:
+    """The world as an environment of simpleoptions, with its actions as options."""
+    from simpleoptions import BaseEnvironment, PrimitiveOption
 
     moves, goals = move_table(world), set(world.goals.tolist())
     floor = set(np.flatnonzero(world.cells != WALL).tolist())
@@ -75,49 +77,83 @@ def simpleoptions_seconds(world: GridWorld, with_options: bool = False) -> float
         def get_state_space(self) -> set[int]:
             return floor
 
+        def get_action_space(self) -> list[int]:
+            return ACTIONS
+
         def get_available_actions(self, state: Any = None) -> list[int]:
             return ACTIONS
 
         def is_state_terminal(self, state: Any = None) -> bool:
             return state in goals
 
-        render = close = get_action_space = get_initial_states = get_successors = None  # not used
+        def get_initial_states(self) -> list[int]:
+            return world.starts.tolist()
 
-    class ToDoor(BaseOption):
-        def __init__(self, door: int, actions: dict[int, int]) -> None:
-            self.door, self.parts = door, {state: primitives[a] for state, a in actions.items()}
+        def get_successors(self, state: Any = None, actions: Any = None) -> list[int]:
+            return [moves[state][action][0] for action in actions or ACTIONS]
 
-        def initiation(self, state: int) -> bool:
-            return state in self.parts
+        def generate_interaction_graph(self, directed: bool = True) -> nx.Graph:
+            """Without the loops at walls, which would make its Laplacian another than ours."""
+            ends = ((at, end) for at in sorted(floor) for end in self.get_successors(at))
+            return nx.Graph(pair for pair in ends if pair[0] != pair[1])
 
-        def policy(self, state: int, test: bool = False) -> Any:
-            return self.parts[state]
-
-        def termination(self, state: int) -> bool:
-            return state not in self.parts
-
-        def __hash__(self) -> int:
-            return self.door
+        render = close = None  # not used
 
     env = Grid()
-    primitives = [PrimitiveOption(action, env) for action in ACTIONS]
-    doors = _door_policies(world, floor - goals) if with_options else {}
-    env.set_options([*primitives, *(ToDoor(*door) for door in doors.items())])
+    env.set_options([PrimitiveOption(action, env) for action in ACTIONS])
+    return env
+
+
+def simpleoptions_eigenoptions(world: GridWorld, vectors: int) -> list[Any]:
+    from simpleoptions.implementations import EigenoptionGenerator
+
+    with redirect_stderr(StringIO()):  # its progress bar
+        return EigenoptionGenerator(vectors, 0.9).generate_options(simpleoptions_grid(world))
+
+
+def simpleoptions_seconds(
+    world: GridWorld, options: Sequence[Option] = (), steps: int = STEPS
+) -> float:
+    """Seconds for a step of its macro-Q and intra-option learning, with these options given."""
+    from simpleoptions import BaseOption, OptionAgent
+
+    env = simpleoptions_grid(world)
+    primitives = {option.action: option for option in env.options}
+
+    class ReadyMade(BaseOption):
+        def __init__(self, option: Option) -> None:
+            self.starts, self.ends = option.starts, option.ends
+            self.actions = {state: primitives[option.action(state)] for state in option.policy}
+
+        def initiation(self, state: int) -> bool:
+            return state in self.starts
+
+        def policy(self, state: int, test: bool = False) -> Any:
+            return self.actions[state]
+
+        def termination(self, state: int) -> bool:
+            return state in self.ends or state not in self.actions
+
+        __hash__ = object.__hash__
+
+    env.set_options([*primitives.values(), *map(ReadyMade, options)])
 
     def learn() -> int:
         agent = OptionAgent(env, None, EPSILON, ALPHA, ALPHA, GAMMA, rng=random.Random(0))
-        agent.run_agent(num_epochs=1, epoch_length=STEPS, verbose_logging=False)
-        return STEPS
+        agent.run_agent(num_epochs=1, epoch_length=steps, verbose_logging=False)
+        return steps
 
     return seconds_each(learn, warm_up=False)
 
 
-def _door_policies(world: GridWorld, floor: set[int]) -> dict[int, dict[int, int]]:
-    """For each door, the action towards it at each state of the rooms beside it."""
+def door_options(world: GridWorld) -> list[Option]:
+    """For each door, the option that leads to it from the rooms beside it."""
+    floor = set(np.flatnonzero(world.cells != WALL).tolist()) - set(world.goals.tolist())
     ends, doors = world.moves["to"].tolist(), set(world.doorways.tolist())
     graph = nx.Graph((state, end) for state in floor for end in ends[state] if end in floor)
-    policies = {}
+    options = []
     for door in doors:
         paths = nx.shortest_path(graph.subgraph(floor - doors | {door}), target=door)
-        policies[door] = {at: ends[at].index(path[1]) for at, path in paths.items() if at != door}
-    return policies
+        policy = {at: ends[at].index(path[1]) for at, path in paths.items() if at != door}
+        options.append(Option(policy, ends={door}))
+    return options

@@ -101,9 +101,7 @@ def plain_choices(choices: Mapping[str, Any], world: World) -> dict[str, Any]:
     """The choices as they are stored: functions and skills by name, listed tasks as text."""
     given = {name: value for name, value in named(choices).items() if value is not None}
     tasks = given.get("tasks")
-    if isinstance(tasks, str) and ">" in tasks:
-        given["task_pairs"] = given.pop("tasks")
-    elif np.iterable(tasks) and not isinstance(tasks, str):
+    if ">" in tasks if isinstance(tasks, str) else np.iterable(tasks):
         given["task_pairs"] = pairs_text(given.pop("tasks"), world)
     if isinstance(text := given.get("task_pairs"), str) and (pairs := listed_pairs(text)):
         if SETTINGS["tasks"].checked(given.get("tasks", 0)) not in (0, len(pairs)):

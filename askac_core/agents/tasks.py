@@ -17,7 +17,14 @@ from askac_core.worlds.table import TableWorld
 
 
 def pairs_text(tasks: Any, world: World) -> str:
-    """The parameter `task_pairs` for (start, goal) pairs of anything that names a state."""
+    """The parameter `task_pairs` for (start, goal) pairs of anything that names a state.
+
+    As text, a pair is `start>goal`. Semicolons part the pairs, or spaces if no name has one.
+    """
+    if isinstance(tasks, str):
+        text = re.sub(r"\s*-?>\s*", ">", tasks)
+        parts = text.split(";") if ";" in text or text.count(">") == 1 else text.split()
+        tasks = [part.strip().split(">") for part in parts if part.strip()]
     pairs = [
         list(pair) if np.iterable(pair) and not isinstance(pair, str) else [] for pair in tasks
     ]
@@ -29,7 +36,7 @@ def pairs_text(tasks: Any, world: World) -> str:
 
 
 def listed_pairs(text: str) -> list[tuple[int, int]]:
-    pairs = re.sub(r"\s*-?>\s*", ">", text).replace(",", " ").replace(";", " ").split()
+    pairs = text.split()
     if not all(re.fullmatch(r"\d{1,9}>\d{1,9}", pair) for pair in pairs):
         raise InputError(f"task_pairs must be states such as 26>120 30>45, not {text!r:.60}.")
     return [(int(start), int(goal)) for start, _, goal in (pair.partition(">") for pair in pairs)]
