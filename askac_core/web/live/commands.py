@@ -31,7 +31,7 @@ from askac_core.web.live.context import FrameContext
 from askac_core.web.live.presets import departures
 from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.timeline import Timeline
-from askac_core.web.live.view import Action, View
+from askac_core.web.live.view import Action, TabView
 from askac_core.web.urls import compare_url
 from askac_core.web.worlds.choices import chosen_world
 from askac_core.worlds.base import World
@@ -61,7 +61,7 @@ def _recipe_with(session: SessionView, changes: dict[str, Any]) -> Recipe:
 class Commands:
     _workbench: Workbench
     _id: str
-    _view: View
+    _view: TabView
     # For the page: changes to its view, a session to go to, and what went wrong.
     _reply: dict[str, Any] = field(default_factory=dict)
 

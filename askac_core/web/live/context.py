@@ -36,7 +36,7 @@ from askac_core.service.commands import (
 from askac_core.session.outline import is_outline
 from askac_core.web.live.breakpoints import parse_breakpoint
 from askac_core.web.live.sources import FrameSource, NoAnswerYetError
-from askac_core.web.live.view import View
+from askac_core.web.live.view import TabView
 from askac_core.worlds.base import DiscreteWorld
 
 
@@ -45,7 +45,7 @@ class FrameContext:
     """Each thing is worked out once, if a part needs it."""
 
     source: FrameSource
-    view: View
+    view: TabView
     no_answer: str = ""  # why the learner gave none
     unanswered: bool = False  # so far
 

@@ -18,7 +18,7 @@ from askac_core.web.live.panels import clock_parts, control_parts, record_parts
 from askac_core.web.live.pictures import picture_part
 from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.tree import branch_parts, tree_part
-from askac_core.web.live.view import Request
+from askac_core.web.live.view import FrameRequest
 from askac_core.web.worlds.choices import choice_of, world_choices
 from askac_core.worlds.base import World
 from askac_core.worlds.catalog import BUILT_IN
@@ -29,7 +29,7 @@ _PATIENCE = 0.1  # seconds for which a request waits for news of a busy session
 @routes.post("/live/<session_id>/frame")
 def frame(session_id: str) -> Response:
     try:
-        asked = Request.model_validate_json(request.get_data())
+        asked = FrameRequest.model_validate_json(request.get_data())
     except ValidationError as error:
         return Response(str(error), 400, mimetype="text/plain")
     try:

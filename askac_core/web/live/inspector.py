@@ -14,13 +14,13 @@ from askac_core.web.live.context import FrameContext
 from askac_core.web.live.highlights import Highlight
 from askac_core.web.live.markup import render
 from askac_core.web.live.tasks import inheritance
-from askac_core.web.live.view import View
+from askac_core.web.live.view import TabView
 
 _HEAT_MAP_SIDE = 5
 _FEW_ROWS = 4
 
 
-def on_arrival(view: View, session: SessionView) -> dict[str, Any]:
+def on_arrival(view: TabView, session: SessionView) -> dict[str, Any]:
     """Changes to a tab's view: a run that stops on a coupling shows it, whatever was chosen."""
     now = session.moment.step
     made = {

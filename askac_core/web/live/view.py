@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from askac_core.session.session import Unit
 
 
-class View(BaseModel):
+class TabView(BaseModel):
     """Belongs to one tab, and changes nothing in the session."""
 
     layer: Literal["none", "entropy", "value", "visits"] | None = None  # None: what suits the run
@@ -35,11 +35,11 @@ class View(BaseModel):
 class Action(BaseModel):
     name: str
     value: Any = None
-    view: View | None = None  # as it was when the command was given, which may be a while ago
+    view: TabView | None = None  # as it was when the command was given, which may be a while ago
 
 
-class Request(BaseModel):
-    view: View = View()
+class FrameRequest(BaseModel):
+    view: TabView = TabView()
     commands: list[Action] = []
     have: dict[str, int] = {}  # the key of each part that is painted
     version: str | None = None  # of the last frame; nothing is sent until there is a newer one

@@ -21,7 +21,7 @@ from askac_core.web.live.help import help_dialog
 from askac_core.web.live.markup import render
 from askac_core.web.live.packing import packed
 from askac_core.web.live.static_curves import curves_cursor, curves_html
-from askac_core.web.live.view import View
+from askac_core.web.live.view import TabView
 from askac_core.web.live.watch import part
 from askac_core.web.replay import static
 from askac_core.web.replay.moments import spread_episodes, start_or_end
@@ -46,12 +46,12 @@ def replay_html(
         raise InputError(f"A replay page shows from 1 to {columns.MOST} runs, not {len(sessions)}.")
     names = [one.recording.name or default_name(one.recording.recipe) for one in sessions]
     names[: len(labels)] = labels[: len(names)]
-    view, episodes = View(), []
+    view, episodes = TabView(), []
     if len(sessions) > 1:
         longest = max(sessions, key=lambda session: len(session.history.episodes))
         episodes = spread_episodes(longest.recording, _COMPARED_EPISODES)
         sizes = [len(event.skills) for session in sessions for event in session.couplings]
-        view = View(tree_top=max(sizes, default=0))
+        view = TabView(tree_top=max(sizes, default=0))
     runs = [Recorder(session, view, episodes, replay) for session in sessions]
     count = max(len(run.ranked) for run in runs)
     while len(page := _page(runs, names, episodes, count).encode()) > MOST_BYTES and count > 3:

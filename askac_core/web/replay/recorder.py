@@ -19,7 +19,7 @@ from askac_core.web.live.panels import clock_parts, record_parts
 from askac_core.web.live.sources import RecordedSource
 from askac_core.web.live.static_curves import curves_cursor, curves_html
 from askac_core.web.live.tree import branch_parts, tree_part
-from askac_core.web.live.view import View
+from askac_core.web.live.view import TabView
 from askac_core.web.replay.moments import ranked_steps, route_steps
 
 MOST_MOMENTS = 800
@@ -46,7 +46,7 @@ class Recorder:
     """Moves a copy of a session. Without `replay`, only what is recorded is drawn."""
 
     def __init__(
-        self, session: Session, view: View, episodes: Iterable[int] = (), replay: bool = True
+        self, session: Session, view: TabView, episodes: Iterable[int] = (), replay: bool = True
     ) -> None:
         self.session, self._view = session.copy(), view
         self.session.player.recording = session.recording_to_keep()
