@@ -90,7 +90,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Grid:
+class HeatGrid:
     """One panel of a heat map. Its arrays have a row for each y and a column for each x."""
 
     title: str
@@ -110,7 +110,7 @@ class HeatMap:
     xs: list[str]
     y_label: str
     ys: list[str]
-    grids: Sequence[Grid]
+    grids: Sequence[HeatGrid]
 
     @property
     def known(self) -> NDArray[np.float64]:

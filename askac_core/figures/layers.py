@@ -16,7 +16,7 @@ LAYERS = {"entropy": "Entropy", "value": "Value", "visits": "Visits"}
 
 
 @dataclass(frozen=True)
-class Scale:
+class ColourScale:
     """Ready for JSON through `dataclasses.asdict`. Places along the bar go from 0 to 1."""
 
     label: str
@@ -28,7 +28,7 @@ class Scale:
 
 def layer(
     name: str, nodes: NDArray[Any], threshold: float | None = None, criterion: str = "entropy"
-) -> tuple[NDArray[np.uint8], Scale]:
+) -> tuple[NDArray[np.uint8], ColourScale]:
     """For each node, an index into `ramp(name, LEVELS)` or NO_VALUE; and the colour bar.
 
     The ends of a scale are round numbers, so that it seldom moves while a run goes on.
@@ -51,7 +51,7 @@ def layer(
 
     levels = np.where(known, np.clip(place(values) * LEVELS, 0, LEVELS - 1), NO_VALUE)
     is_entropy = name == "entropy"
-    return levels.astype(np.uint8), Scale(
+    return levels.astype(np.uint8), ColourScale(
         LAYERS[name],
         RAMPS[name],
         list(zip(map(place, ticks), words, strict=True)),

@@ -67,7 +67,7 @@ def test_of_two_sweeps_started_together_one_is_refused(tmp_path, monkeypatch):
 
     monkeypatch.setattr("filelock.FileLock.acquire", after_the_other)
     worlds = map(askac.load_world, ("two-rooms", "four-rooms"))
-    made = [plans.Plan.make(world, None, 1, {}, (), {}) for world in worlds]
+    made = [plans.SweepPlan.make(world, None, 1, {}, (), {}) for world in worlds]
     threads = [threading.Thread(target=prepare, args=[plan]) for plan in made]
     for thread in threads:
         thread.start()

@@ -1,6 +1,6 @@
 """From runs and sweeps to figures, tables and files: for Python, `askac export` and the pages.
 
-A view is a source, the name of a figure and its `Options`. `View.drawing` works out what it
+A view is a source, the name of a figure and its `Options`. `FigureView.drawing` works out what it
 shows, once. The pages hand that to plotly, and `output` to matplotlib, CSV and LaTeX.
 """
 
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from askac_core.errors import one_of
 from askac_core.experiments.export.options import KINDS
 from askac_core.experiments.export.sources import Sources, results_of
-from askac_core.experiments.export.views import View
+from askac_core.experiments.export.views import FigureView
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ def figure(source: Sources, name: str, **options: Any) -> "Figure":
     from askac_core.experiments.export import output  # matplotlib is slow to import
 
     one_of("figure", name, [known for known, kind in KINDS.items() if "pdf" in kind.formats])
-    return output.sheet(View.of(results_of(source), name, options))
+    return output.sheet(FigureView.of(results_of(source), name, options))
 
 
 def export(
@@ -43,6 +43,8 @@ def export(
     from askac_core.experiments.export import output
 
     target = Path(to).expanduser()
-    contents = output.bundle(source, View.of(results_of(source), figure, options), target, plugins)
+    contents = output.bundle(
+        source, FigureView.of(results_of(source), figure, options), target, plugins
+    )
     output.write(contents, overwrite)
     return list(contents)

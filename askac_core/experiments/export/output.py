@@ -20,7 +20,7 @@ from askac_core.experiments.export.sources import (
     provenance,
     sessions_of,
 )
-from askac_core.experiments.export.views import View
+from askac_core.experiments.export.views import FigureView
 from askac_core.experiments.files import writing_to
 from askac_core.figures.charts import HeatMap
 from askac_core.figures.printing.charts import heat_map, line_chart
@@ -32,7 +32,7 @@ Plugins = Sequence[str | PathLike[str]]
 _STREAMS = {"graphml": streams.graphml, "jsonl": streams.event_log, "gif": streams.animation}
 
 
-def sheet(view: View) -> Sheet:
+def sheet(view: FigureView) -> Sheet:
     _require_results(view)
     drawing, content = view.drawing, view.drawing.content
     assert not isinstance(content, Table)
@@ -43,7 +43,7 @@ def sheet(view: View) -> Sheet:
     return content(drawing.width, drawing.caption)
 
 
-def parts(view: View, form: str) -> dict[str, bytes]:
+def parts(view: FigureView, form: str) -> dict[str, bytes]:
     """The figure and its data, by what each adds to the name of the file."""
     _require_results(view)
     if view.sweep is not None and view.figure == "methods":
@@ -66,7 +66,7 @@ def parts(view: View, form: str) -> dict[str, bytes]:
     return made
 
 
-def command(source: Sources, view: View, to: Path, plugins: Plugins = ()) -> str:
+def command(source: Sources, view: FigureView, to: Path, plugins: Plugins = ()) -> str:
     *places, target = (
         f"./{path}" if str(path).startswith("-") else str(path)
         for path in (*places_of(source, to), to)
@@ -75,7 +75,7 @@ def command(source: Sources, view: View, to: Path, plugins: Plugins = ()) -> str
     return shlex.join(["askac", "export", *places, "--figure", view.figure, *flags, "--to", target])
 
 
-def bundle(source: Sources, view: View, to: Path, plugins: Plugins = ()) -> dict[Path, bytes]:
+def bundle(source: Sources, view: FigureView, to: Path, plugins: Plugins = ()) -> dict[Path, bytes]:
     """All that `export` writes, the figure first."""
     form, formats = to.suffix[1:].lower(), KINDS[view.figure].formats
     if form not in formats:
@@ -112,7 +112,7 @@ def write(contents: dict[Path, bytes], overwrite: bool) -> None:
             write_whole(path, contents[path])
 
 
-def _require_results(view: View) -> None:
+def _require_results(view: FigureView) -> None:
     if view.sweep is not None and not view.sweep.done:
         raise InputError("No run of this sweep has finished yet.")
 

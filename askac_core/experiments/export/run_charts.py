@@ -29,7 +29,7 @@ from askac_core.record.events import Event, TaskBegan
 _GUIDE = Stroke(COMMUNITY_COLOURS[NO_COMMUNITY], "dash")
 
 
-class Progress(NamedTuple):
+class RunSoFar(NamedTuple):
     """What a learning curve needs of a run, which may be under way."""
 
     label: str
@@ -38,12 +38,12 @@ class Progress(NamedTuple):
     events: Sequence[Event] = ()  # for the shortest path of each task
 
 
-def window_of(runs: Sequence[Progress], options: Options) -> int:
+def window_of(runs: Sequence[RunSoFar], options: Options) -> int:
     """The episodes in the moving mean, an odd number."""
     return (options.smooth or smoothing_window(max(len(run.episodes) for run in runs))) // 2 * 2 + 1
 
 
-def curve_panels(runs: Sequence[Progress], options: Options) -> list[Panel]:
+def curve_panels(runs: Sequence[RunSoFar], options: Options) -> list[Panel]:
     """A panel for each measure. Live and Compare draw these too."""
     window, strokes = (
         window_of(runs, options),
@@ -82,7 +82,7 @@ def curve_panels(runs: Sequence[Progress], options: Options) -> list[Panel]:
 
 
 def _optimum_by_task(
-    runs: Sequence[Progress], tasks: list[list[TaskBegan]], options: Options
+    runs: Sequence[RunSoFar], tasks: list[list[TaskBegan]], options: Options
 ) -> list[Series]:
     """The shortest path as a line of steps, if the runs have the same tasks at the same places."""
     kinds = {tuple((task.episode, task.optimal_steps) for task in own) for own in tasks}
@@ -101,7 +101,7 @@ def curves(runs: Runs, options: Options) -> Drawing:
         raise InputError("There are no curves yet: no episode has ended.")
     named = zip(labels(runs, options), runs, strict=True)
     shown = [
-        Progress(label, last_recipe(run), run.history.episodes, run.events) for label, run in named
+        RunSoFar(label, last_recipe(run), run.history.episodes, run.events) for label, run in named
     ]
     if "success" in options.columns and not all(run.world.knows_success for run in runs):
         raise InputError(
@@ -132,9 +132,9 @@ def table(runs: Runs, options: Options) -> Drawing:
     )
 
 
-def _along(run: Progress, options: Options) -> NDArray[Any]:
+def _along(run: RunSoFar, options: Options) -> NDArray[Any]:
     return run.episodes["episode"] if options.by == "episode" else _total_steps(run)
 
 
-def _total_steps(run: Progress) -> NDArray[Any]:
+def _total_steps(run: RunSoFar) -> NDArray[Any]:
     return np.cumsum(run.episodes["steps"] + run.episodes["training_steps"])

@@ -22,7 +22,7 @@ from askac_core.experiments.export.selection import Condition, Selection, own_st
 from askac_core.experiments.statistics import INTERVALS, Estimate, estimate
 from askac_core.experiments.sweeps.data import Curve, SweepData
 from askac_core.figures.captions import axis_label, described, value_label
-from askac_core.figures.charts import Grid, HeatMap, Panel, Series
+from askac_core.figures.charts import HeatGrid, HeatMap, Panel, Series
 from askac_core.figures.curves import smoothed, suits_log_axis
 from askac_core.figures.tables import Columns
 
@@ -186,7 +186,7 @@ def heatmap(sweep: SweepData, options: Options) -> Drawing:
             found, runs = sweep.estimate(metric, **where), shown.runs(**where)
         found = Estimate._make(map(arranged, found))
         title = ", ".join(filter(None, [described(world), label]))
-        grids.append(Grid(title, found.mean, found.low, found.high, found.n, arranged(runs)))
+        grids.append(HeatGrid(title, found.mean, found.low, found.high, found.n, arranged(runs)))
         cells = {**where, **places, "metric": metric, **found._asdict()}
         tables.append({n: np.broadcast_to(at, found.n.shape).ravel() for n, at in cells.items()})
     chart = HeatMap(

@@ -38,13 +38,13 @@ _OF_RUNS = {
 
 
 @dataclass(frozen=True)
-class View:
+class FigureView:
     results: list[Result]  # one sweep, or some runs
     figure: str
     options: Options
 
     @classmethod
-    def of(cls, results: list[Result], figure: str, options: Mapping[str, Any]) -> "View":
+    def of(cls, results: list[Result], figure: str, options: Mapping[str, Any]) -> "FigureView":
         """Check options that may be text, and in the words of the screen."""
         chosen, first = Options.checked(figure, options), results[0]
         if isinstance(first, SweepData):

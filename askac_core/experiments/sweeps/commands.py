@@ -3,10 +3,10 @@
 import shlex
 
 from askac_core.experiments.lists import joined_values
-from askac_core.experiments.sweeps.plans import Plan
+from askac_core.experiments.sweeps.plans import SweepPlan
 
 
-def command_of(plan: Plan) -> str:
+def command_of(plan: SweepPlan) -> str:
     """The command line that asks for this sweep, but for --out and --plugin."""
     named = [world.words or [name] for name, world in plan.worlds.items()]
     words = ["askac", "sweep", *dict.fromkeys(word for words in named for word in words)]

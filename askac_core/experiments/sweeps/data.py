@@ -23,7 +23,7 @@ from askac_core.experiments.runs import RunData, run_recipe
 from askac_core.experiments.statistics import Estimate, Floats
 from askac_core.experiments.sweeps.commands import command_of
 from askac_core.experiments.sweeps.folder import LOG_FILE, TABLE_FILE, SweepFolder
-from askac_core.experiments.sweeps.plans import Plan, Worlds
+from askac_core.experiments.sweeps.plans import SweepPlan, Worlds
 from askac_core.experiments.sweeps.records import POINTS_BY_STEPS, Records
 from askac_core.figures.captions import described
 from askac_core.figures.tables import csv_bytes
@@ -56,7 +56,7 @@ class SweepData:
 
     folder: Path | None = None  # where it is stored
 
-    def __init__(self, plan: Plan, records: Records, loaded: Worlds | None = None) -> None:
+    def __init__(self, plan: SweepPlan, records: Records, loaded: Worlds | None = None) -> None:
         self.plan, self.axes, self.seeds = plan, plan.axes, plan.seeds
         self.compared, self.varied = plan.compared, plan.varied
         self.world = plan.world
@@ -367,7 +367,7 @@ def _curve(column: str, x: Floats, by_seed: Floats, steps: Floats | None = None)
     return Curve(x[reached], estimate_of(column, by_seed.T[reached]))
 
 
-def _sound_rows(plan: Plan, records: Records) -> NDArray[np.intp]:
+def _sound_rows(plan: SweepPlan, records: Records) -> NDArray[np.intp]:
     runs = records["run"]
     sound = plan.layout.sound(records) & (runs >= 0) & (runs < plan.size)
     # Without a checksum, a record whose number was zeroed passes for run 0. So of several records

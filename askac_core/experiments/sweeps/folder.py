@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.sweeps.commands import command_of
-from askac_core.experiments.sweeps.plans import FORMAT, Plan
+from askac_core.experiments.sweeps.plans import FORMAT, SweepPlan
 from askac_core.experiments.sweeps.records import Records
 from askac_core.experiments.sweeps.resuming import continues
 
@@ -29,16 +29,16 @@ class SweepFolder:
         self._cancel_file = path / ".cancel"
         self._lock_file = path / ".lock"
 
-    def plan(self) -> Plan:
+    def plan(self) -> SweepPlan:
         try:
             stored = orjson.loads(self._plan_file.read_bytes())
             if stored["format"] <= FORMAT:
-                return Plan.model_validate(stored)
+                return SweepPlan.model_validate(stored)
         except (OSError, ValueError, KeyError, TypeError):
             raise InputError(f"{self._plan_file} is missing or damaged.") from None
         raise InputError(f"The sweep in {self.path} has a newer format. Upgrade to open it.")
 
-    def records(self, plan: Plan) -> Records:
+    def records(self, plan: SweepPlan) -> Records:
         """All but a torn end. Only a large log is mapped: Windows cannot delete it meanwhile."""
         dtype, size = plan.layout.dtype, self.log.stat().st_size if self.log.exists() else 0
         count = size // dtype.itemsize
@@ -46,13 +46,13 @@ class SweepFolder:
             return np.asarray(np.memmap(self.log, dtype, "r", shape=count))
         return np.fromfile(self.log, dtype, count) if count else np.zeros(0, dtype)
 
-    def prepare(self, plan: Plan) -> None:
+    def prepare(self, plan: SweepPlan) -> None:
         """Write the plan, unless the folder holds results that it does not continue."""
         with self.claimed(plan) as accepted:
             self.write_plan(accepted)
 
     @contextmanager
-    def claimed(self, asked: Plan | None) -> Iterator[Plan]:
+    def claimed(self, asked: SweepPlan | None) -> Iterator[SweepPlan]:
         """Keep other writers out, and give the plan to go by: the stored one, if there is one."""
         if asked and not self._plan_file.exists():
             try:
@@ -71,14 +71,14 @@ class SweepFolder:
         finally:
             lock.release()
 
-    def write_plan(self, plan: Plan) -> None:
+    def write_plan(self, plan: SweepPlan) -> None:
         """A stored plan changes only to take more seeds."""
         if not self._plan_file.exists() or self.plan().seeds != plan.seeds:
             with files.writing_to(self.path):
                 files.write_json(self._plan_file, plan.model_dump())
 
     @contextmanager
-    def appending(self, plan: Plan) -> Iterator[BinaryIO]:
+    def appending(self, plan: SweepPlan) -> Iterator[BinaryIO]:
         """The log, at the end of its last whole record."""
         with files.writing_to(self.path):
             self.log.touch()
@@ -107,7 +107,7 @@ class SweepFolder:
         """Stop the sweep, whichever process runs it. Finished runs are kept."""
         self._cancel_file.touch()
 
-    def _accept(self, asked: Plan) -> Plan:
+    def _accept(self, asked: SweepPlan) -> SweepPlan:
         if self._plan_file.exists():
             if not continues(asked, earlier := self.plan()):
                 raise InputError(

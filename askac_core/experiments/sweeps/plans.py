@@ -46,7 +46,7 @@ class PlannedWorld(BaseModel):
     optimal_steps: float | None
 
 
-class Plan(BaseModel):
+class SweepPlan(BaseModel):
     """A condition is a value on every axis. Runs are numbered by seed, then by condition.
 
     So a sweep that is under way has about as many seeds in one condition as in another.
@@ -87,7 +87,7 @@ class Plan(BaseModel):
         }
 
     @model_validator(mode="after")
-    def _whole(self) -> "Plan":
+    def _whole(self) -> "SweepPlan":
         if (
             self.compared not in self.axes
             or not 0 < len(self.differences) == math.prod(self.shape)
@@ -108,7 +108,7 @@ class Plan(BaseModel):
         fixed: Mapping[str, Any],
         methods: Any = None,
         given_as: Mapping[str, Any] | None = None,
-    ) -> "Plan":
+    ) -> "SweepPlan":
         """Check every condition, so that a bad one is refused before anything runs.
 
         `given_as` has what each world was loaded from, and with which options.
@@ -154,7 +154,7 @@ class Plan(BaseModel):
             layout=Layout.make(params, windows, zlib.crc32(identity.encode())),
         )
 
-    def again(self, seeds: Any) -> "Plan":
+    def again(self, seeds: Any) -> "SweepPlan":
         """The same conditions, to be run and measured by this release."""
         seeds = arguments.seeds_of(seeds)
         if (size := len(seeds) * len(self.differences)) > MAX_RUNS:

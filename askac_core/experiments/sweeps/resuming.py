@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from askac_core.experiments.sweeps.plans import FOREIGN, Plan, Worlds, code_digest
+from askac_core.experiments.sweeps.plans import FOREIGN, SweepPlan, Worlds, code_digest
 
 
-def continues(asked: Plan, stored: Plan) -> bool:
+def continues(asked: SweepPlan, stored: SweepPlan) -> bool:
     """Whether the same sweep is asked for, or the same with more seeds.
 
     What neither of them chose may differ: that is a default, which a release may change.
@@ -19,7 +19,7 @@ def continues(asked: Plan, stored: Plan) -> bool:
     )
 
 
-def runs_to_check(plan: Plan, pending: list[int], worlds: Worlds) -> list[int]:
+def runs_to_check(plan: SweepPlan, pending: list[int], worlds: Worlds) -> list[int]:
     """Finished runs to make again, wherever other code might now give other numbers.
 
     Conditions that differ only in numbers share one.
@@ -35,7 +35,7 @@ def runs_to_check(plan: Plan, pending: list[int], worlds: Worlds) -> list[int]:
     return list(samples.values())
 
 
-def _outline(plan: Plan, vague: bool) -> list[Any]:
+def _outline(plan: SweepPlan, vague: bool) -> list[Any]:
     worlds = [
         (name, world.source.model_dump(exclude={"options"} if vague else None))
         for name, world in plan.worlds.items()
@@ -44,7 +44,7 @@ def _outline(plan: Plan, vague: bool) -> list[Any]:
     return [worlds, axes, plan.windows, plan.plugins]
 
 
-def _chose_alike(asked: Plan, stored: Plan, run: int) -> bool:
+def _chose_alike(asked: SweepPlan, stored: SweepPlan, run: int) -> bool:
     """What only one of them chose must be what the other took by default."""
     ours, theirs = asked.chosen(run), stored.chosen(run)
     if ours == theirs:

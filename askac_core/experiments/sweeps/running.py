@@ -14,7 +14,7 @@ from askac_core.experiments.sweeps import workers
 from askac_core.experiments.sweeps.cluster import on_cluster
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.folder import TABLE_FILE, SweepFolder
-from askac_core.experiments.sweeps.plans import Plan, Worlds
+from askac_core.experiments.sweeps.plans import SweepPlan, Worlds
 from askac_core.experiments.sweeps.records import Records
 from askac_core.experiments.sweeps.resuming import runs_to_check
 from askac_core.session.checkpoints import learner_version
@@ -25,7 +25,7 @@ _FRUITLESS_ATTEMPTS = 3
 
 def carry_out(
     folder: SweepFolder,
-    plan: Plan | None = None,
+    plan: SweepPlan | None = None,
     worlds: Worlds | None = None,
     *,
     jobs: int,
@@ -71,7 +71,7 @@ def carry_out(
 @dataclass
 class _RunMaker:
     folder: SweepFolder
-    plan: Plan
+    plan: SweepPlan
     worlds: Worlds
     jobs: int
     scheduler: str | None

@@ -12,7 +12,7 @@ from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.sweeps.folder import SweepFolder
-from askac_core.experiments.sweeps.plans import Plan, Worlds, worlds_by_name
+from askac_core.experiments.sweeps.plans import SweepPlan, Worlds, worlds_by_name
 from askac_core.session.recipes import parse_toml, values_in, world_named
 from askac_core.worlds.catalog import WORLD_OPTIONS, load_world
 from askac_core.worlds.text import content_of
@@ -24,7 +24,7 @@ _KEYS = {  # of a study file, each with the argument of `askac.sweep` that it gi
 }
 
 
-def plan_of(subject: Any, asked: Mapping[str, Any]) -> tuple[Plan, Worlds]:
+def plan_of(subject: Any, asked: Mapping[str, Any]) -> tuple[SweepPlan, Worlds]:
     """`asked` has the other arguments of `askac.sweep`. None stands for one that is not given."""
     subject, asked = with_study_file(subject, asked)
     if isinstance(subject, str | PathLike):
@@ -37,7 +37,7 @@ def plan_of(subject: Any, asked: Mapping[str, Any]) -> tuple[Plan, Worlds]:
     specs = list(subject.values() if named else subject) if several else [subject]
     loaded = [load_world(spec, **options) for spec in specs]
     worlds = worlds_by_name(dict(zip(subject, loaded, strict=True)) if named else loaded)
-    plan = Plan.make(
+    plan = SweepPlan.make(
         worlds if several else loaded[0],
         agent=asked.pop("agent", None),
         methods=asked.pop("methods", None),
@@ -114,7 +114,7 @@ def _read_study(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return study
 
 
-def _again(stored: Plan, asked: dict[str, Any]) -> Plan:
+def _again(stored: SweepPlan, asked: dict[str, Any]) -> SweepPlan:
     seeds = asked.pop("seeds", stored.seeds)
     if asked:
         raise InputError(f"An earlier sweep keeps its parameters, so {min(asked)} cannot be given.")

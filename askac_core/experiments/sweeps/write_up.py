@@ -8,7 +8,7 @@ from typing import Any
 from askac_core.agents.catalog import LABELS, settings_of
 from askac_core.experiments.statistics import INTERVALS
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.experiments.sweeps.plans import Plan, Worlds
+from askac_core.experiments.sweeps.plans import SweepPlan, Worlds
 from askac_core.figures.captions import parameter_label
 from askac_core.figures.words import counted, number, shown
 
@@ -91,7 +91,7 @@ def bibtex(sweep: SweepData) -> str:
     return "\n".join(f"{entry}\n" for entry in entries if re.split("[{,]", entry)[1] in keys)
 
 
-def _parameters_read(plan: Plan, worlds: Worlds) -> list[Read]:
+def _parameters_read(plan: SweepPlan, worlds: Worlds) -> list[Read]:
     read = []
     for run in range(len(plan.conditions)):
         params = plan.stored_params(run)
@@ -132,7 +132,7 @@ def _protocol(read: list[Read]) -> list[str]:
     return [note for name, note in notes.items() if any(own.get(name) for own in read)]
 
 
-def _settings(plan: Plan, read: list[Read], runs: list[int]) -> list[str]:
+def _settings(plan: SweepPlan, read: list[Read], runs: list[int]) -> list[str]:
     """Such as "α = 0.5", or "γ = 0.99 in taxi and 0.999 in maze", for some conditions."""
     texts = []
     for name in dict.fromkeys(name for run in runs for name in read[run]):
@@ -143,7 +143,7 @@ def _settings(plan: Plan, read: list[Read], runs: list[int]) -> list[str]:
     return texts
 
 
-def _values(plan: Plan, values: dict[int, Any], conditions: int) -> str:
+def _values(plan: SweepPlan, values: dict[int, Any], conditions: int) -> str:
     if len(values) == conditions and len(set(values.values())) == 1:
         return _value(*set(values.values()))
     axes = [axis for axis in plan.axes if axis != plan.compared]

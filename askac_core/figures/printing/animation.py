@@ -48,10 +48,13 @@ def _spread(steps: list[int], most: int) -> list[int]:
 def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
     """A frame for each panel. The tree is shown at the width of two columns, if there is one."""
     panels = [replace(panel, snapshot=placed(panel.snapshot)) for panel in panels]
-    stage = _Stage(panels, width)
-    last = stage.frame(panels[-1])
+    animator = _Animator(panels, width)
+    last = animator.frame(panels[-1])
     palette = _Palette(last)
-    first, *rest = (*(palette.indexed(stage.frame(p)) for p in panels[:-1]), palette.indexed(last))
+    first, *rest = (
+        *(palette.indexed(animator.frame(p)) for p in panels[:-1]),
+        palette.indexed(last),
+    )
     complexes = [np.count_nonzero(panel.snapshot.options["size"] > 1) for panel in panels[:-1]]
     durations = np.where(np.diff(complexes, prepend=0) > 0, _COUPLING_MS, _FRAME_MS).tolist()
     file, timing = io.BytesIO(), {"duration": [*durations, _LAST_FRAME_MS], "loop": 0}
@@ -59,7 +62,7 @@ def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
     return file.getvalue()
 
 
-class _Stage:
+class _Animator:
     """One figure for all frames. What stands still is drawn once, and the rest over a copy."""
 
     def __init__(self, panels: Sequence[MapPanel], width: str) -> None:

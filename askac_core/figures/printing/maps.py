@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from askac_core.figures.backdrop import Shape, actors
 from askac_core.figures.communities import community_colours, edge_rows, rows_of
-from askac_core.figures.layers import LEVELS, NO_VALUE, Scale, layer
+from askac_core.figures.layers import LEVELS, NO_VALUE, ColourScale, layer
 from askac_core.figures.names import node_labels
 from askac_core.figures.palette import COMMUNITY_COLOURS, ramp
 from askac_core.figures.placement import placed
@@ -146,7 +146,7 @@ def _draw_subgoals(
 
 
 def _add_colour_bar(
-    sheet: Sheet, name: str, scale: Scale, thresholds: list[float], inches: float
+    sheet: Sheet, name: str, scale: ColourScale, thresholds: list[float], inches: float
 ) -> None:
     colours = ScalarMappable(cmap=ListedColormap(ramp(name, LEVELS)))
     shrink = min(1, 2.4 / inches)

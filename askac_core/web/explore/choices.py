@@ -9,7 +9,7 @@ from askac_core.experiments.export.drawing import TABLE_METRICS, TASK_LABELS, TE
 from askac_core.experiments.export.options import KINDS
 from askac_core.experiments.export.selection import usual
 from askac_core.experiments.export.sweep_charts import free_axes, is_study
-from askac_core.experiments.export.views import View
+from askac_core.experiments.export.views import FigureView
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import axis_label, parameter_label, value_label
 from askac_core.web.components import button, field
@@ -76,10 +76,10 @@ class Choices:
         charts = ("curves", "robustness", "heatmap")
         return "transfer" if self.sweep.tasks else charts[min(len(self.sweep.varied), 2)]
 
-    def view(self, figure: str) -> View:
+    def view(self, figure: str) -> FigureView:
         """A click on any of its points or rows opens a run of the chosen seed."""
-        view = View.of([self.sweep], figure, self.options[figure])
-        return View(view.results, figure, view.options.model_copy(update={"seed": self.seed}))
+        view = FigureView.of([self.sweep], figure, self.options[figure])
+        return FigureView(view.results, figure, view.options.model_copy(update={"seed": self.seed}))
 
 
 def _defaults(sweep: SweepData) -> dict[str, Any]:

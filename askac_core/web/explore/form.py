@@ -9,7 +9,7 @@ from askac_core.agents.catalog import agents_for
 from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.experiments.sweeps.plans import Plan, count_runs
+from askac_core.experiments.sweeps.plans import SweepPlan, count_runs
 from askac_core.figures.captions import value_label
 from askac_core.figures.words import counted, shown
 from askac_core.params import SETTINGS, Setting
@@ -32,7 +32,7 @@ _COUNTS = ("episodes", "tasks")  # parameters with a field beside the seeds
 _NAMES, _VALUES = {"explore-vary": ALL}, {"explore-values": ALL}
 
 
-def new_sweep(sweep: str | None, plan: Plan | None) -> Any:
+def new_sweep(sweep: str | None, plan: SweepPlan | None) -> Any:
     """It starts out as the sweep that is shown, so that a variation on that is quickly made."""
     settings = [setting for name, setting in SETTINGS.items() if name not in _OWN_FIELDS]
     offered, chosen = worlds_to_offer(sweep, plan)
@@ -250,7 +250,7 @@ def _start(clicks: int, worlds: list[str], agents: list[str], named: str, **form
         compared, seeds = None if methods else agents or [], form["seeds"] or ""
         places = worlds_of(worlds)
         given = places if len(places) > 1 else next(iter(places.values()))
-        plan = Plan.make(given, compared, seeds, vary, (), fixed, methods=methods or None)
+        plan = SweepPlan.make(given, compared, seeds, vary, (), fixed, methods=methods or None)
         return sweep_url(Library(folder()).start(plan)), None
     except InputError as error:
         return no_update, message(str(error))

@@ -16,14 +16,14 @@ from askac_core.experiments import files
 from askac_core.experiments.sweeps import pools
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.folder import SweepFolder
-from askac_core.experiments.sweeps.plans import Plan
+from askac_core.experiments.sweeps.plans import SweepPlan
 from askac_core.experiments.sweeps.running import BACKGROUND_NICENESS, carry_out
 
 _STOP_SECONDS = 10
 _MOST_STARTED_EARLY = 8
 
 
-class _Job(Thread):
+class _SweepThread(Thread):
     """Hands a sweep's runs to worker processes and writes down what they return."""
 
     def __init__(self, folder: SweepFolder) -> None:
@@ -39,24 +39,26 @@ class _Job(Thread):
             self.failure = traceback.format_exc()
 
 
-_JOBS: dict[Path, _Job] = {}
+_THREADS: dict[Path, _SweepThread] = {}
 _DELETING = Lock()
 
 
 def stop_all() -> None:
     """Stop the sweeps that this process runs. They can be resumed."""
-    running = [job for job in _JOBS.values() if job.is_alive()]
-    for job in running:
-        job.folder.cancel()
-    for job in running:
-        job.join(_STOP_SECONDS)
+    running = [thread for thread in _THREADS.values() if thread.is_alive()]
+    for thread in running:
+        thread.folder.cancel()
+    for thread in running:
+        thread.join(_STOP_SECONDS)
     pools.dismiss()
 
 
 def expect_sweep() -> None:
     """Start workers while the form is filled in. On a large machine, that would cost too much."""
     cores = pools.job_count(None)
-    if cores <= _MOST_STARTED_EARLY and not any(job.is_alive() for job in list(_JOBS.values())):
+    if cores <= _MOST_STARTED_EARLY and not any(
+        thread.is_alive() for thread in list(_THREADS.values())
+    ):
         pools.start_early(cores, BACKGROUND_NICENESS)
 
 
@@ -79,7 +81,7 @@ class Library:
         entries.sort(key=lambda entry: entry.stat().st_mtime, reverse=True)
         return [entry.relative_to(self._root).parts[0].removesuffix(".link") for entry in entries]
 
-    def start(self, plan: Plan) -> str:
+    def start(self, plan: SweepPlan) -> str:
         sweep = secrets.token_hex(6)
         self._make_root()
         self._begin(SweepFolder(self._root / sweep), plan)
@@ -111,12 +113,12 @@ class Library:
 
     def status(self, sweep: str) -> Status:
         folder = self.folder(sweep)
-        job = _JOBS.get(folder.path)
+        thread = _THREADS.get(folder.path)
         with _DELETING:  # to ask whether a deleted sweep runs would make its folder again
-            running = (job is not None and job.is_alive()) or (
+            running = (thread is not None and thread.is_alive()) or (
                 folder.path.exists() and folder.running
             )
-        result, failure = self.result(sweep), job.failure if job else ""
+        result, failure = self.result(sweep), thread.failure if thread else ""
         if result.finished:
             state = "finished"
         elif running:
@@ -137,16 +139,16 @@ class Library:
             self._link_file(sweep).unlink()
         elif (folder := self.folder(sweep)).path.exists():
             folder.cancel()
-            if job := _JOBS.pop(folder.path, None):
-                job.join(_STOP_SECONDS)
+            if thread := _THREADS.pop(folder.path, None):
+                thread.join(_STOP_SECONDS)
             with _DELETING:
                 _reader.cache_clear()  # Windows does not delete a file that is mapped
                 shutil.rmtree(folder.path)
 
-    def _begin(self, folder: SweepFolder, plan: Plan) -> None:
+    def _begin(self, folder: SweepFolder, plan: SweepPlan) -> None:
         folder.prepare(plan)
-        job = _JOBS[folder.path] = _Job(folder)
-        job.start()
+        thread = _THREADS[folder.path] = _SweepThread(folder)
+        thread.start()
 
     def _make_root(self) -> None:
         with files.writing_to(self._root):

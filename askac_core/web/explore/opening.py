@@ -2,7 +2,7 @@
 
 from askac_core.errors import InputError
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.experiments.sweeps.plans import Plan
+from askac_core.experiments.sweeps.plans import SweepPlan
 from askac_core.figures.captions import described
 from askac_core.session.recording import Recording
 from askac_core.web.context import folder, workbench
@@ -13,7 +13,7 @@ from askac_core.worlds.base import World
 from askac_core.worlds.catalog import load_world
 
 
-def worlds_to_offer(sweep: str | None, plan: Plan | None) -> tuple[dict[str, str], list[str]]:
+def worlds_to_offer(sweep: str | None, plan: SweepPlan | None) -> tuple[dict[str, str], list[str]]:
     """The labels of the worlds that a sweep can have, and those to choose at first."""
     offered, chosen = world_choices(), []
     for place, (name, world) in enumerate(plan.worlds.items() if plan else ()):

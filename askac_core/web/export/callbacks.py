@@ -22,7 +22,7 @@ from dash import (
 
 from askac_core.errors import InputError
 from askac_core.experiments.export.options import KINDS, PICTURES
-from askac_core.experiments.export.views import View
+from askac_core.experiments.export.views import FigureView
 from askac_core.figures.captions import assignment
 from askac_core.record.snapshot import option_name
 from askac_core.web.components import message
@@ -49,14 +49,16 @@ def _subject(form: dict[str, Any]) -> subjects.Subject:
     return subjects.held(form["held"]["key"])
 
 
-def _view(form: dict[str, Any]) -> tuple[View, Path]:
+def _view(form: dict[str, Any]) -> tuple[FigureView, Path]:
     """What the form describes, and the name of its file."""
     subject, figure = _subject(form), form["figure"]
     labels = list(filter(None, map(str.strip, (form["label"] or "").splitlines())))
     given = form | {"label": labels, "caption": bool(form["caption"])}
     fields = subject.fields(figure, form["format"]) & given.keys()
     options = {name: given[name] for name in fields if given[name] not in (None, "", [])}
-    return View.of(subject.source_of(figure), figure, options), subject.file(figure, form["format"])
+    return FigureView.of(subject.source_of(figure), figure, options), subject.file(
+        figure, form["format"]
+    )
 
 
 @callback(

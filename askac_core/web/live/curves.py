@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from askac_core.experiments.export.options import Options
-from askac_core.experiments.export.run_charts import Progress, curve_panels
+from askac_core.experiments.export.run_charts import RunSoFar, curve_panels
 from askac_core.experiments.metrics import CURVES
 from askac_core.figures.words import number
 from askac_core.web.live.context import FrameContext
@@ -16,7 +16,7 @@ _ALL_CURVES = Options.checked("curves", {"columns": CURVES})
 def curves_part(context: FrameContext) -> dict[str, Any]:
     """Each is titled with its value in the last episode."""
     episodes, panels = context.past.episodes, []
-    run = Progress("", context.session.recipe, episodes, context.past.events)
+    run = RunSoFar("", context.session.recipe, episodes, context.past.events)
     for column, panel in zip(CURVES, curve_panels([run], _ALL_CURVES), strict=True):
         words = [number(episodes[column][-1])] if len(episodes) else []
         # A short episode that fell into a trap must not pass for a good one.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.experiments.export.options import Options
-from askac_core.experiments.export.run_charts import Progress, curve_panels
+from askac_core.experiments.export.run_charts import RunSoFar, curve_panels
 from askac_core.experiments.metrics import CURVES
 from askac_core.figures.charts import Panel
 from askac_core.figures.curves import thinned
@@ -32,7 +32,7 @@ def curves_cursor(views: Sequence[SessionView], episode: int) -> str:
 
 
 def _panels(views: Sequence[SessionView]) -> list[Panel]:
-    runs = [Progress(view.name, view.recipe, view.history.episodes) for view in views]
+    runs = [RunSoFar(view.name, view.recipe, view.history.episodes) for view in views]
     return curve_panels(runs, Options.checked("curves", {"columns": CURVES}))
 
 

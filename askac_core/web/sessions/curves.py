@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from askac_core.experiments.export.options import Options
-from askac_core.experiments.export.run_charts import Progress, curve_panels, window_of
+from askac_core.experiments.export.run_charts import RunSoFar, curve_panels, window_of
 from askac_core.experiments.metrics import CURVES
 from askac_core.service.view import SessionView
 from askac_core.web.plots import GUIDE, small_curves
@@ -18,7 +18,7 @@ _ALL_CURVES = Options.checked("curves", {"columns": CURVES})
 def side_by_side_curves(views: Sequence[SessionView], episode: int) -> dict[str, Any]:
     """All that is known of each, with a line at the episode on show. Ready for JSON."""
     runs = [
-        Progress(view.name, view.recipe, view.history.episodes, view.history.events)
+        RunSoFar(view.name, view.recipe, view.history.episodes, view.history.events)
         for view in views
     ]
     first, *others = curve_panels(runs, _ALL_CURVES)
