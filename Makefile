@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: run test lint bench pins chromium
+.PHONY: run demo test lint bench pins chromium
 
 run: .venv/run-ready  ## Start the workbench. Flags go in ARGS.
 	$(BIN)/python app.py $(ARGS)
+
+demo: .venv/run-ready  ## Build the examples and a guided story as a static site, in site/.
+	$(BIN)/python -m docs.demo site
 
 test: chromium  ## Run every test, those in the browser too.
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
