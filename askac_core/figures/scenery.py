@@ -7,7 +7,7 @@ from askac_core.figures.shapes import Bounds, Shape, box
 from askac_core.worlds.base import World
 from askac_core.worlds.cells import KINDS, SYMBOLS
 from askac_core.worlds.hanoi import PEGS, HanoiWorld
-from askac_core.worlds.minigrid.stages import CELL, Sheet, Thing
+from askac_core.worlds.minigrid.stages import CELL, StageSheet, Thing
 from askac_core.worlds.minigrid.world import MiniGridWorld
 
 _LETTER_WIDTH = 0.56  # of a text's height
@@ -41,7 +41,7 @@ def floor_plans(world: MiniGridWorld) -> tuple[Bounds, list[Shape]]:
     return (-1.0, -1.0 - size * (len(world.sheets) > 1), right, bottom), shapes
 
 
-def _thing(world: MiniGridWorld, sheet: Sheet, thing: Thing, place: object) -> list[Shape]:
+def _thing(world: MiniGridWorld, sheet: StageSheet, thing: Thing, place: object) -> list[Shape]:
     cell = thing.home or place
     if not isinstance(cell, tuple):
         return []

@@ -15,7 +15,7 @@ from askac_core.worlds.maps import COLLISIONS, Reading
 NAMED_BY_USERS = ("grid", "pinball", "table")  # kinds of world
 
 
-class Grid(BaseModel):
+class DraftMap(BaseModel):
     """A map being drawn, which need not be a world yet."""
 
     width: int = Field(ge=1)
@@ -42,7 +42,7 @@ class Draft(BaseModel):
     origin: str  # where it came from and how it was read
     notes: tuple[str, ...] = ()
     edited: bool = False
-    grid: Grid | None = None
+    grid: DraftMap | None = None
     # Any other kind of world, as JSON in a text: a browser would turn its 1.0 into 1.
     source: str | None = None
 
@@ -50,7 +50,7 @@ class Draft(BaseModel):
     def of(cls, world: World, origin: str) -> Self:
         draft = cls(name=world.name, origin=origin, notes=world.notes)
         if isinstance(world, GridWorld):
-            draft.grid = Grid.of(world)
+            draft.grid = DraftMap.of(world)
         else:
             draft.source = world.source.model_dump_json()
         return draft

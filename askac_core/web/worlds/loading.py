@@ -11,7 +11,7 @@ from dash.exceptions import PreventUpdate
 from askac_core.errors import InputError
 from askac_core.web.components import message
 from askac_core.web.worlds.choices import chosen_world, world_choices
-from askac_core.web.worlds.draft import Draft, Grid
+from askac_core.web.worlds.draft import Draft, DraftMap
 from askac_core.worlds import generate
 from askac_core.worlds.catalog import BUILT_IN, load_world, read_world
 from askac_core.worlds.forms import form_of
@@ -102,7 +102,7 @@ def _read(content: str | bytes, name: str, directed: bool) -> Draft:
         return Draft.of(read_world(content, name, **options), f"Read as {_FORMS[form]}")
     reading = reading_of(lines_of(content))
     origin = f"Read as a map in the {reading.dialect} dialect"
-    return Draft(name=name, origin=origin, notes=reading.notes, grid=Grid.of(reading))
+    return Draft(name=name, origin=origin, notes=reading.notes, grid=DraftMap.of(reading))
 
 
 @_loads(

@@ -7,20 +7,20 @@ from string import ascii_lowercase
 from askac_core.errors import InputError
 from askac_core.worlds.cells import FLOOR, WALL
 from askac_core.worlds.maps.dialects import BLANK, FLOORS, SPELLED, Dialect
-from askac_core.worlds.maps.rows import WORD, Row, number_in
+from askac_core.worlds.maps.rows import WORD, MapRow, number_in
 
 
-def usual_width(rows: list[Row]) -> int:
+def usual_width(rows: list[MapRow]) -> int:
     """The number of cells, margins aside, that most rows have."""
     widths = Counter(len(row.symbols.strip()) for row in rows if row.symbols.strip())
     return max(widths, key=widths.__getitem__, default=0)
 
 
-def without_captions(rows: list[Row], dialect: Dialect, is_sheet: bool) -> list[Row]:
+def without_captions(rows: list[MapRow], dialect: Dialect, is_sheet: bool) -> list[MapRow]:
     """Drop titles above the map and notes or a key below it, but not a row with a slip in it."""
     width = usual_width(rows)
 
-    def is_text(row: Row) -> bool:
+    def is_text(row: MapRow) -> bool:
         symbols = row.symbols.replace(BLANK, "")
         kinds = [dialect.kinds.get(symbol) for symbol in symbols]
         if len(row.symbols.strip()) == width and {*kinds[:1], *kinds[-1:]} <= {WALL, FLOOR}:
@@ -40,7 +40,7 @@ def without_captions(rows: list[Row], dialect: Dialect, is_sheet: bool) -> list[
     return rows
 
 
-def without_labels(rows: list[Row]) -> tuple[list[Row], int]:
+def without_labels(rows: list[MapRow]) -> tuple[list[MapRow], int]:
     """Drop column labels: 0, 1, 2 …, 1, 2, 3 … or A, B, C … Also count columns of row labels."""
     top = next((index for index, row in enumerate(rows) if row.symbols.strip()), 0)
     if rows and _is_counting([word for word in rows[top].words if word.strip()]):
@@ -58,8 +58,8 @@ def _is_counting(words: list[str]) -> bool:
 
 
 def spans(
-    rows: list[Row], dialect: Dialect, first_column: int | None
-) -> list[tuple[Row, int, int]]:
+    rows: list[MapRow], dialect: Dialect, first_column: int | None
+) -> list[tuple[MapRow, int, int]]:
     """The rows of the map, each with where its cells start and stop.
 
     `first_column` is that of a spreadsheet after its labels, and None in plain text.
@@ -83,14 +83,14 @@ def spans(
     return tight if is_walled else [(row, left, right) for row in (inner if gaps else written)]
 
 
-def empty_row_error(row: Row) -> InputError:
+def empty_row_error(row: MapRow) -> InputError:
     return InputError(
         f"Line {row.line.number} is empty, so it could be a row of floor or just a gap. "
         "Delete it, or write . in every floor cell."
     )
 
 
-def _is_walled(rows: list[Row], dialect: Dialect) -> bool:
+def _is_walled(rows: list[MapRow], dialect: Dialect) -> bool:
     """Whether walls go all round, or nearly: a row one cell out of line is a slip, not a door."""
     texts, width = [row.symbols.strip() for row in rows], usual_width(rows)
     border = {*texts[0], *texts[-1], *(text[at] for text in texts for at in (0, -1))}
@@ -98,5 +98,5 @@ def _is_walled(rows: list[Row], dialect: Dialect) -> bool:
     return in_line and len(rows) > 2 and all(dialect.kinds.get(each) == WALL for each in border)
 
 
-def _indent(row: Row) -> int:
+def _indent(row: MapRow) -> int:
     return len(row.symbols) - len(row.symbols.lstrip(BLANK))

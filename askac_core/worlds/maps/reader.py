@@ -12,7 +12,7 @@ from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.maps import dialects, extent
 from askac_core.worlds.maps.dialects import BLANK, SPELLED, Dialect
 from askac_core.worlds.maps.ends import choose_missing_ends, place_end
-from askac_core.worlds.maps.rows import SPACES, Row, number_in, split_rows
+from askac_core.worlds.maps.rows import SPACES, MapRow, number_in, split_rows
 from askac_core.worlds.text import DELIMITERS, Line, content_of, lines_of, skipped_note
 
 MAX_REWARD = 1e9
@@ -107,7 +107,7 @@ def _split_header(lines: list[Line]) -> tuple[Dialect | None, Cell | None, list[
     return None, None, [], lines
 
 
-def _refuse_doubtful_edges(rows: list[Row], skipped: list[Row], labels: int) -> None:
+def _refuse_doubtful_edges(rows: list[MapRow], skipped: list[MapRow], labels: int) -> None:
     """Next to a title or a note, an empty row of an open sheet may only set that apart."""
     for edge, way in ((rows[0], -1), (rows[-1], 1)):
         beyond = any(way * (row.line.number - edge.line.number) > 0 for row in skipped)
@@ -116,7 +116,7 @@ def _refuse_doubtful_edges(rows: list[Row], skipped: list[Row], labels: int) -> 
 
 
 def _cells_of(
-    spans: list[tuple[Row, int, int]], dialect: Dialect, is_sheet: bool
+    spans: list[tuple[MapRow, int, int]], dialect: Dialect, is_sheet: bool
 ) -> tuple[Cells, dict[int, float]]:
     """The kinds of the cells, and the rewards written in some of them."""
     rows, texts = [row for row, *_ in spans], [r.symbols[a:b].ljust(b - a) for r, a, b in spans]
@@ -153,7 +153,7 @@ def _cells_of(
     return kinds_of(symbols, dialect.kinds).reshape(len(rows), width), rewards
 
 
-def _refuse_unknown_symbols(rows: list[Row], dialect: Dialect) -> None:
+def _refuse_unknown_symbols(rows: list[MapRow], dialect: Dialect) -> None:
     unknown = re.compile(f"[^{re.escape(''.join(dialect.kinds))}]")
     for row in rows:
         symbols = row.symbols.rstrip(BLANK)

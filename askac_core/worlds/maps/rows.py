@@ -14,7 +14,7 @@ SPACES = " "
 NUMERAL, WORD = "9", "\ufffd"  # the symbols for a number other than 0 and 1, and for a word
 
 
-class Row(NamedTuple):
+class MapRow(NamedTuple):
     line: Line
     symbols: str  # one for each cell
     words: list[str]  # the cells as written, if something sets them apart
@@ -28,7 +28,7 @@ class Row(NamedTuple):
         return InputError(f"Line {self.line.number}, column {cell + 1}: {cause}")
 
 
-def split_rows(lines: list[Line]) -> tuple[list[Row], str]:
+def split_rows(lines: list[Line]) -> tuple[list[MapRow], str]:
     """The rows, and what sets their cells apart: a delimiter, SPACES or nothing."""
     written = [text[:400] for _, text in lines if text.strip(" ")]
     sample = written[:: 1 + len(written) // 50]
@@ -46,7 +46,7 @@ def split_rows(lines: list[Line]) -> tuple[list[Row], str]:
         words = _fields(line.text, separator)
         symbols = _symbols(words) if separator else re.sub("[\"'\t]", BLANK, line.text.lower())
         check_size((cells := cells + len(words)) // 2)  # leaving room for margins and labels
-        rows.append(Row(line, symbols, words))
+        rows.append(MapRow(line, symbols, words))
     return rows, separator
 
 

@@ -21,7 +21,7 @@ class Thing(NamedTuple):
     home: tuple[int, int] | None  # a door's cell
 
 
-class Sheet(NamedTuple):
+class StageSheet(NamedTuple):
     title: str
     x: float  # where the first node of cell (0, 0) is
     y: float
@@ -54,7 +54,7 @@ def described(things: list[Thing], first: Stage, stage: Stage, detail: int = 3) 
 
 def sheets_of(
     things: list[Thing], stages: list[Stage], width: int, height: int
-) -> dict[Stage, Sheet]:
+) -> dict[Stage, StageSheet]:
     """The sheet of each stage. Stages share sheets where there would be too many to read."""
     for detail in (2, 1, 0):
         titles = {stage: described(things, stages[0], stage, detail) for stage in stages}
@@ -70,5 +70,5 @@ def sheets_of(
         row, column = divmod(index, columns)
         places = zip(*(stage for stage in stages if titles[stage] == title), strict=True)
         shared = tuple(each[0] if len(set(each)) == 1 else None for each in places)
-        sheets[title] = Sheet(title, column * across, row * down, shared)
+        sheets[title] = StageSheet(title, column * across, row * down, shared)
     return {stage: sheets[title] for stage, title in titles.items()}

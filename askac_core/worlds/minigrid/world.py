@@ -12,7 +12,7 @@ from askac_core.errors import InputError
 from askac_core.worlds.keys import key_from
 from askac_core.worlds.listed.listing import Listing
 from askac_core.worlds.listed.world import ListedWorld
-from askac_core.worlds.minigrid.stages import DIRECTIONS, Sheet, Thing, described
+from askac_core.worlds.minigrid.stages import DIRECTIONS, StageSheet, Thing, described
 
 _DRAWING = threading.Lock()
 
@@ -25,7 +25,7 @@ class MiniGridWorld(ListedWorld):
         self.plan: list[str] = drawn["plan"]  # rows in the native dialect
         self.corner: tuple[int, int] = tuple(drawn["corner"])  # the (x, y) of its first cell
         self.things = [Thing(*map(key_from, thing)) for thing in drawn["things"]]  # type: ignore[arg-type]
-        self.sheets = [Sheet(*map(key_from, sheet)) for sheet in drawn["sheets"]]  # type: ignore[arg-type]
+        self.sheets = [StageSheet(*map(key_from, sheet)) for sheet in drawn["sheets"]]  # type: ignore[arg-type]
         self._id = drawn["id"]
         super().__init__(listing, name, text)
 
