@@ -311,6 +311,14 @@ class DescribeOption(Question[OptionReport]):
 
 
 @dataclass(frozen=True)
+class DescribeOptions(Question[list[OptionReport]]):
+    options: tuple[int, ...]
+
+    def answer(self, session: Session) -> list[OptionReport]:
+        return list(map(session.describe_option, self.options))
+
+
+@dataclass(frozen=True)
 class PreviewCommunities(Question[tuple[NDArray[Any], NDArray[Any], float]]):
     """The visited states, the community of each at this resolution, and the modularity."""
 

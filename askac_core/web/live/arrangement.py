@@ -44,6 +44,7 @@ def _map_panel() -> html.Section:
             html.Header([html.H2("Graph"), part("map-tools", className="row grow"), fit]),
             html.Div([map_view("live-graph", over), part("picture")], className="views"),
             part("legend"),
+            part("skills"),
         ],
         className="panel map-panel",
     )

@@ -142,6 +142,10 @@ class Commands:
         state = state_at(self._session.recipe.world, *point)
         self._look(chosen="" if state is None else f"state:{state}")
 
+    def show_option(self, option: NonNegativeInt) -> None:
+        """Leave the small maps, and light one option on the whole map."""
+        self._look(chosen=f"option:{option}", layer="none")
+
     def breakpoint(self, text: str) -> None:
         points = [*self._session.breakpoints, parse_breakpoint(text)]
         self._send(SetBreakpoints(tuple(points)))

@@ -76,6 +76,11 @@ class FrameContext:
     def counts(self) -> dict[str, float]:
         return partition_counts(self.snapshot, self.world)
 
+    @property
+    def visited(self) -> int:
+        """How many states the agent has been in. A graph that it was given may have more nodes."""
+        return int(np.count_nonzero(self.snapshot.nodes["visits"]))
+
     @cached_property
     def outcome(self) -> Outcome | None:
         """The verdict on a run that has finished."""
@@ -128,6 +133,20 @@ class FrameContext:
         is_clear = self.params.criterion == "entropy" and isinstance(self.world, DiscreteWorld)
         name = self.view.layer or ("entropy" if is_clear else "none")
         return name if name in self.layers and "rho" not in self.view.previews else "none"
+
+    @property
+    def offers_skills(self) -> bool:
+        return self.has_skills and not self.read_only
+
+    @property
+    def shows_skills(self) -> bool:
+        """Whether small maps of skills cover the graph. They give way to a preview."""
+        return self.view.layer == "skills" and self.offers_skills and not self.view.previews
+
+    def parts_of(self, option: int) -> list[int]:
+        """The two parts of a complex, or those that a skill chooses among."""
+        first, second = self.snapshot.options[["first", "second"]][option].tolist()
+        return [first, second] if first >= 0 else self.snapshot.parts.get(option, [])
 
     def breaks_on(self, kind: str, target: int | str = "") -> bool:
         return parse_breakpoint(f"{kind}:{target}") in self.session.breakpoints

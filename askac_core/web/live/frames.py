@@ -16,6 +16,7 @@ from askac_core.web.live.markup import render
 from askac_core.web.live.packing import pack
 from askac_core.web.live.panels import clock_parts, control_parts, record_parts
 from askac_core.web.live.pictures import picture_part
+from askac_core.web.live.skills import skills_parts
 from askac_core.web.live.sources import WorkerSource
 from askac_core.web.live.tree import branch_parts, tree_part
 from askac_core.web.live.view import FrameRequest
@@ -87,6 +88,7 @@ def _parts(context: FrameContext, slow_parts: bool, whole_page: bool) -> dict[st
             inspector_parts(context)
             | record_parts(context)
             | control_parts(context)
+            | skills_parts(context)
             | {"curves": curves_part(context)}
         )
         parts["picture"] = picture_part(context)

@@ -8,19 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.figures.palette import CATEGORIES
+from askac_core.figures.skills import skill_map
 from askac_core.record.events import Coupled
 from askac_core.record.reports import OptionReport
 from askac_core.record.snapshot import option_name
 from askac_core.web.live.context import FrameContext
-from askac_core.worlds.grid import DIRECTIONS
 
 FIRST, SECOND, RESULT = CATEGORIES[4], CATEGORIES[6], CATEGORIES[2]
-_HEADINGS = {name: (right, down) for name, (down, right) in DIRECTIONS.items()} | {
-    "+x": (1, 0),
-    "−x": (-1, 0),
-    "+y": (0, 1),
-    "−y": (0, -1),
-}
 
 
 @dataclass(frozen=True)
@@ -49,21 +43,16 @@ def of_states(context: FrameContext, states: Any) -> Highlight:
 
 def of_option(context: FrameContext, report: OptionReport) -> Highlight:
     """Where it can start, its first action at each of those states, its route and its subgoals."""
-    # An action with no direction, such as coasting, comes out as a dot.
-    by_action = np.array(
-        [_HEADINGS.get(name, (0, 0)) for name in context.world.actions], np.float32
-    )
-    actions = np.array(report.actions, int)
-    headings, pointing = by_action[actions], (actions >= 0) & by_action.any()
-    starts = np.array(report.initiation, int)
-    areas = [Area(context.points(starts), FIRST, filled=True)] if len(starts) else []
-    if areas and len(report.ends) > 1:
-        areas.append(Area(context.points(report.ends), SECOND, filled=True))
+    skill = skill_map(report, context.world, context.snapshot)
+    areas = [Area(skill.starts, FIRST, filled=True)] if len(skill.starts) else []
+    if areas and len(skill.ends) > 1:
+        areas.append(Area(skill.ends, SECOND, filled=True))
+    arrows = {"points": skill.starts, "headings": skill.headings.astype(np.float32)}
     return Highlight(
         areas,
         _pins(context, zip(report.subgoals, map(option_name, report.skills), strict=True)),
         context.points(report.route),
-        {"points": context.points(starts[pointing]), "headings": headings[pointing]},
+        arrows if skill.headings.any() else None,
     )
 
 

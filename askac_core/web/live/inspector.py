@@ -83,6 +83,10 @@ def _option(context: FrameContext, option: int) -> tuple[str, Highlight]:
     options, report = context.snapshot.options, context.option_report(option)
     is_part = (options["first"] == option) | (options["second"] == option)
     is_part[[whole for whole, parts in context.snapshot.parts.items() if option in parts]] = True
+    if report is None:
+        on_map = highlights.of_state(context, options["subgoal"][option])
+    else:
+        on_map = highlights.of_option(context, report)
     html = render(
         "option",
         context=context,
@@ -92,11 +96,10 @@ def _option(context: FrameContext, option: int) -> tuple[str, Highlight]:
         wholes=(is_part & options["alive"]).nonzero()[0].tolist(),
         outline=highlights.FIRST,
         end_colour=highlights.SECOND,
+        has_arrows=on_map.arrows is not None,
         inherited=inheritance(context),
     )
-    if report is None:
-        return html, highlights.of_state(context, options["subgoal"][option])
-    return html, highlights.of_option(context, report)
+    return html, on_map
 
 
 def _coupling(context: FrameContext, event: Coupled) -> tuple[str, Highlight]:

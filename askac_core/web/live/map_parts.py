@@ -11,7 +11,7 @@ from askac_core.figures.edits import edit_marks
 from askac_core.figures.layers import LEVELS, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, RAMPS, THEMES, ramp
 from askac_core.web.live.context import FrameContext
-from askac_core.web.live.markup import render
+from askac_core.web.live.markup import render, shortened
 from askac_core.worlds.base import ContinuousWorld
 from askac_core.worlds.cells import KINDS
 from askac_core.worlds.grid import GridWorld
@@ -64,8 +64,8 @@ def map_parts(context: FrameContext) -> dict[str, Any]:
         "map-tools": render(
             "map_tools",
             view=context.view,
-            layers=context.layers,
-            layer=name,
+            layers=context.layers + ["skills"] * context.offers_skills,
+            layer="skills" if context.shows_skills else name,
             has_distances=isinstance(context.world, ContinuousWorld)
             and context.has_skills
             and not context.read_only,
@@ -92,7 +92,7 @@ def _tools(context: FrameContext) -> dict[str, str]:
         tools["wall"] = "Click: wall or door"
     if isinstance(context.world, TableWorld):
         tools["goal"] = "Click: new goal"
-    return {} if context.read_only or len(tools) == 1 else tools
+    return {} if context.read_only or context.shows_skills or len(tools) == 1 else tools
 
 
 def _detail(context: FrameContext, scene: Backdrop) -> dict[str, NDArray[Any]]:
@@ -136,13 +136,9 @@ def _labels(context: FrameContext, rows: NDArray[Any]) -> list[tuple[float, floa
     order = np.lexsort((-degrees[nodes["state"]], ~is_end))
     places = nodes[["state", "x", "y"]][order].tolist()
     return [
-        (x, y, _shortened(context.state_name(state)), ends)
+        (x, y, shortened(context.state_name(state), _LONGEST_LABEL), ends)
         for (state, x, y), ends in zip(places, is_end[order].tolist(), strict=True)
     ]
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
 
 
 def _agent(context: FrameContext) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from askac_core.web.live.breakpoints import breakpoint_text
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
 from askac_core.web.live.presets import departures
+from askac_core.web.live.skills import skills_page
 from askac_core.web.live.tasks import task_line
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.urls import session_url
@@ -112,6 +113,8 @@ def _export_subject(context: FrameContext) -> dict[str, Any]:
         options["coupling"] = chosen
         if kind == "coupling" and not previews:
             figure = "why"
+    if context.shows_skills and (shown_skills := skills_page(context).options):
+        figure, options["only"] = "skills", shown_skills
     return {"figure": figure, "options": options}
 
 

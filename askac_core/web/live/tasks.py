@@ -25,8 +25,9 @@ def inheritance(context: FrameContext) -> Inheritance:
     ran = np.zeros(len(options), bool)
     if before is not None:
         ran = options["uses"] > np.append(before, np.zeros(len(options)))[: len(options)]
-        for whole in np.flatnonzero(options["first"] >= 0)[::-1]:  # parts are older than wholes
-            ran[[options["first"][whole], options["second"][whole]]] |= ran[whole]
+        # Parts are older than their wholes. A skill that chooses among parts need not run all.
+        for whole in np.flatnonzero(options["first"] >= 0)[::-1]:
+            ran[context.parts_of(whole)] |= ran[whole]
     return Inheritance(
         *(frozenset(np.flatnonzero(marked).tolist()) for marked in (carried, carried & ran))
     )

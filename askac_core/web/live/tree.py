@@ -9,11 +9,12 @@ import numpy as np
 from askac_core.figures.trees import dendrogram, hierarchy_ticks, structure
 from askac_core.record.snapshot import OPTION
 from askac_core.web.live.context import FrameContext
-from askac_core.web.live.markup import render
+from askac_core.web.live.markup import render, shortened
 from askac_core.web.live.tasks import Inheritance, inheritance
 
 _LEAVES = 16
 _MOST_IN_ONE_LINE, _MOST_LABELLED = 11, 24  # skills
+_LONGEST_NAME = 13  # characters
 
 
 def tree_part(context: FrameContext) -> str:
@@ -26,8 +27,9 @@ def tree_part(context: FrameContext) -> str:
     form, inherited = context.view.tree, inheritance(context)
     largest_reused = sorted(inherited.reused, key=options["size"].__getitem__)[-1:]
     roots = (*focus, *running, *largest_reused) if form == "structure" else ()
+    parts = tuple((whole, tuple(own)) for whole, own in context.snapshot.parts.items())
     looks = context.option_colours.tobytes(), tuple(context.snapshot.names.items()), inherited
-    drawn = _drawn(options.tobytes(), form, roots, context.view.tree_top, *looks)
+    drawn = _drawn(options.tobytes(), parts, form, roots, context.view.tree_top, *looks)
     return drawn or render("no_tree", context=context)
 
 
@@ -46,6 +48,7 @@ def branch_parts(context: FrameContext) -> dict[str, Any]:
 @lru_cache(maxsize=16)
 def _drawn(
     packed_options: bytes,
+    parts: tuple[tuple[int, tuple[int, ...]], ...],
     form: str,
     roots: tuple[int, ...],
     top: int,
@@ -53,10 +56,12 @@ def _drawn(
     names: tuple[tuple[int, str], ...],
     inherited: Inheritance,
 ) -> str:
-    options = np.frombuffer(packed_options, OPTION)
-    tree = dendrogram(options) if form == "dendrogram" else structure(options, _LEAVES)
-    if not set(roots) <= set(tree.nodes["option"].tolist()):
-        tree = structure(options, _LEAVES, roots)
+    """The tree as HTML, or "" if it is empty. Every argument can be hashed, for the cache."""
+    options, among, named = np.frombuffer(packed_options, OPTION), dict(parts), dict(names)
+    tree = dendrogram(options) if form == "dendrogram" else structure(options, _LEAVES, (), among)
+    # Among levels, an option may be drawn but not unfolded.
+    if not set(roots) <= set(tree.nodes["option"].tolist()) or any(map(among.get, roots[:1])):
+        tree = structure(options, _LEAVES, roots, among)
     nodes = tree.nodes
     if not len(nodes):
         return ""
@@ -65,7 +70,10 @@ def _drawn(
     low = nodes["y"].min()
     span = max([nodes["y"].max(), *(y for y, _ in tree.ticks)]) - low or 1
     x, y = (nodes["x"] + 0.5) / (nodes["x"].max() + 1), 1 - (nodes["y"] - low) / span
-    is_skill = nodes["first"] < 0
+    is_leaf = ~np.isin(np.arange(len(nodes)), tree.links[:, 0])
+    leaves = nodes["option"][is_leaf].tolist()
+    # Leaves at several levels have no room for their names.
+    labels = {} if (is_leaf & ~tree.at_bottom).any() else named
 
     def link(whole: int, part: int) -> str:
         bend = f"H{x[part]:.4f}V" if form == "dendrogram" else f"L{x[part]:.4f} "
@@ -76,13 +84,16 @@ def _drawn(
         tree=tree,
         ticks=[(1 - (at - low) / span, label) for at, label in tree.ticks],
         nodes=list(
-            zip(nodes["option"].tolist(), x, y, nodes["alive"], is_skill, strict=True),
+            zip(
+                nodes["option"].tolist(), x, y, nodes["alive"], tree.at_bottom, is_leaf, strict=True
+            ),
         ),
         links=[(nodes[whole], nodes[part], link(whole, part)) for whole, part in tree.links],
         colours=colours,
-        names=dict(names),
+        names=named,
+        labels={leaf: shortened(labels[leaf], _LONGEST_NAME) for leaf in leaves if leaf in labels},
         inherited=inherited,
-        roomy=form == "structure" and is_skill.sum() <= _MOST_LABELLED,
-        crowded=is_skill.sum() > _MOST_IN_ONE_LINE,
-        labelled=is_skill.sum() <= _MOST_LABELLED,
+        roomy=form == "structure" and len(leaves) <= _MOST_LABELLED,
+        crowded=nodes["x"].max() >= _MOST_IN_ONE_LINE,
+        labelled=len(leaves) <= _MOST_LABELLED,
     )

@@ -10,7 +10,9 @@ from askac_core.session.session import Unit
 class TabView(BaseModel):
     """Belongs to one tab, and changes nothing in the session."""
 
-    layer: Literal["none", "entropy", "value", "visits"] | None = None  # None: what suits the run
+    # "none" shows the communities, and None whatever suits the run.
+    layer: Literal["none", "entropy", "value", "visits", "skills"] | None = None
+    skills_page: int = Field(0, ge=0)
     edges: Literal["weight", "transition", "distance"] = "weight"
     tree: Literal["structure", "dendrogram"] = "structure"
     tree_top: int = Field(0, ge=0, le=10_000)  # the least height of its axis, to compare trees

@@ -12,7 +12,7 @@ from askac_core.web.live.watch import map_view, part
 MOST = 3
 _LOOKS = {
     "layer": {"none": "Communities", "entropy": "Entropy", "value": "Value", "visits": "Visits"},
-    "tree": {"structure": "Structure", "dendrogram": "Dendrogram"},
+    "tree": {"structure": "Structure", "dendrogram": "By episode"},
 }
 
 

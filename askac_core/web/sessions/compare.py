@@ -92,7 +92,11 @@ clientside_callback(
 )
 
 clientside_callback(
-    "(click, shown) => ({ click, sessions: shown.shadows, options: { label: shown.names } })",
+    """(click, shown) => {
+        const { value } = document.querySelector("[data-look=layer][aria-pressed=true]").dataset;
+        const figure = value === "none" ? "graph" : value;
+        return { click, figure, sessions: shown.shadows, options: { label: shown.names } };
+    }""",
     Output(SUBJECT, "data", allow_duplicate=True),
     Input("compare-export", "n_clicks"),
     State("compare-shown", "data"),

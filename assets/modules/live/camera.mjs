@@ -38,9 +38,9 @@ export class Camera {
     return [...this.toWorld({ x: x1, y: y1 }), ...this.toWorld({ x: x2, y: y2 })];
   }
 
-  fit() {
+  fit(margin = MARGIN) {
     const { cy, size, tiles } = this;
-    const tile = Math.min(LARGEST_TILE, ...size.map((side, axis) => (side - 2 * MARGIN) / tiles[axis]));
+    const tile = Math.min(LARGEST_TILE, ...size.map((side, axis) => (side - 2 * margin) / tiles[axis]));
     const zoom = tile / UNIT;
     if (!(zoom > 0)) return;
     const corner = this.toModel(...this.origin);

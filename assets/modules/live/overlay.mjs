@@ -5,7 +5,7 @@ const LABEL_HEIGHT = 16;
 const MOST_NAMES = 150; // nodes on screen; among more, a name could be any of several nodes'
 const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]]; // of a pin, the best first
 
-function pairs(flat) {
+export function pairs(flat) {
   return Array.from({ length: flat.length / 2 }, (_, index) => flat.subarray(2 * index, 2 * index + 2));
 }
 
@@ -43,7 +43,7 @@ function paintAreas({ pen, camera, theme }, { areas, arrows }, tiled) {
   pen.globalCompositeOperation = "source-over";
   // Arrows take the place of the nodes.
   pen.globalAlpha = 0.85;
-  if (arrows?.points.length) for (const { inside } of regions) pen.fill(inside);
+  if (arrows) for (const { inside } of regions) pen.fill(inside);
   for (const { inside, edge, colour, filled, outlined } of regions) {
     Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: outlined, globalAlpha: 0.26 });
     if (filled) pen.fill(inside);
@@ -52,15 +52,15 @@ function paintAreas({ pen, camera, theme }, { areas, arrows }, tiled) {
   }
 }
 
-function paintArrows({ pen, camera, theme }, { points, headings }) {
-  const reach = camera.tile * 0.3;
+// An action with no direction, such as coasting, comes out as a dot.
+export function paintArrows({ pen, camera, theme }, { points, headings }, reach = camera.tile * 0.3) {
   if (reach < 2) return;
   pen.beginPath();
   pairs(points).forEach((point, index) => {
     const [x, y] = camera.at(...point);
     const [dx, dy] = [headings[2 * index] * reach, headings[2 * index + 1] * reach];
     pen.moveTo(x - dx, y - dy);
-    if (!dx && !dy) return pen.arc(x, y, 1, 0, 2 * Math.PI);
+    if (!dx && !dy) return pen.arc(x, y, reach / 6, 0, 2 * Math.PI);
     pen.lineTo(x + dx, y + dy);
     pen.moveTo(x + dx * 0.25 - dy * 0.65, y + dy * 0.25 + dx * 0.65);
     pen.lineTo(x + dx, y + dy);

@@ -1,6 +1,7 @@
 // The Live page: a viewer that is linked to a worker, with plotly's curves and Dash's dialogs.
 
 import { Link } from "./link.mjs";
+import { paintSkillMaps } from "./skills.mjs";
 import { Viewer } from "./viewer.mjs";
 
 const PROBLEM_MS = 7000;
@@ -18,12 +19,25 @@ class LivePage extends Viewer {
       dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
       this.#curvesDue = performance.now() + CURVES_MS;
     }
+    if (frame.parts.skills || frame.parts["skill-maps"]) this.#paintSkills();
     if (frame.open) dash_clientside.set_props("url", { href: frame.open });
     if (frame.problem) {
       this.#sayForAWhile(frame.problem);
       for (const option of this.root.querySelectorAll(".toolbar option")) option.selected = option.defaultSelected;
     }
     return putOff;
+  }
+
+  listen() {
+    super.listen();
+    const resizing = new ResizeObserver(() => this.#paintSkills());
+    resizing.observe(this.root.querySelector(".map-panel"));
+    this.signal.addEventListener("abort", () => resizing.disconnect());
+    addEventListener("theme", () => this.#paintSkills(), { signal: this.signal });
+  }
+
+  #paintSkills() {
+    if (this.parts.skills) paintSkillMaps(this.root, this.parts, this.map.theme);
   }
 
   // In place, since Dash would take a second to build the page anew.
