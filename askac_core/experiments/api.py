@@ -34,7 +34,7 @@ def run(
     recipe = Recipe.make(world, agent=agent, **unpacked(with_skills_read(choices)))
     if out is not None:
         require_unused(out)
-    result = run_recipe(recipe, progress, with_skills=True)
+    result = run_recipe(recipe, progress)
     if out is not None:
         result.save(out)
     return RunResult.of(result)

@@ -4,7 +4,6 @@ import warnings
 from os import PathLike
 from pathlib import Path
 
-from askac_core.agents.saved_skills import Skills
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.runs import RunData
@@ -27,9 +26,7 @@ def load(path: str | PathLike[str]) -> RunData | SweepData:
             )
         return sweep
     if (folder / archive.RUN_FILE).is_file():
-        recording = archive.read(folder / archive.RUN_FILE)
-        skills = Skills.from_bytes(recording.skills) if recording.skills else None
-        return RunData(recording.recipe, recording.history, recording.last_snapshot, skills)
+        return RunData.of_recording(archive.read(folder / archive.RUN_FILE))
     if not folder.exists():
         raise InputError(f"There is no folder {folder}.")
     raise InputError(

@@ -12,7 +12,6 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.sheet import rendered
 from askac_core.figures.tables import with_interval
 from askac_core.figures.words import word
-from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 
 _SHOWN = ("final_steps", "final_decisions", "final_success", "convergence_episodes", "tree_height")
@@ -26,7 +25,7 @@ def html_of(result: RunData | SweepData) -> str:
 def _run_html(result: RunData) -> str:
     names = (*_SHOWN, "communities", "skills", "complexes")
     columns = {METRICS[name]: [word(result.summary[name])] for name in names}
-    session = Session(Recording.of_run(result.recipe, result.history, result.snapshot))
+    session = Session(result.recording())
     # The pictures stay where frames are stripped, as on GitHub.
     return _card(result, columns, ("graph", "curves")) + session._repr_html_()
 

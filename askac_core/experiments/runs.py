@@ -2,9 +2,10 @@
 
 import io
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,7 @@ from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
 from askac_core.session import archive
 from askac_core.session.recording import Recording
+from askac_core.session.session import Session
 from askac_core.worlds.base import DiscreteWorld, World
 
 if TYPE_CHECKING:
@@ -41,10 +43,22 @@ _SLICE_SECONDS = 0.1
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RunData:
+    """The record of a finished run, and what is worked out from it."""
+
     recipe: Recipe
     history: History
     snapshot: Snapshot  # of the end
-    kept_skills: Skills | None = None
+    # Takes the skills from the learner or a file. That is slow, so it waits until they are used.
+    fetch_skills: Callable[[], Skills] | None = None
+
+    @classmethod
+    def of_recording(cls, recording: Recording) -> "RunData":
+        fetch = partial(Skills.from_bytes, recording.skills) if recording.skills else None
+        return cls(recording.recipe, recording.history, recording.last_snapshot, fetch)
+
+    def recording(self) -> Recording:
+        """The run as a session stores it."""
+        return Recording.of_run(self.recipe, self.history, self.snapshot)
 
     @property
     def world(self) -> World:
@@ -73,13 +87,12 @@ class RunData:
 
     @cached_property
     def skills(self) -> Skills:
-        """The options that the agent ended with. A file that lacks them is run again for them."""
-        if self.kept_skills is not None:
-            return self.kept_skills
-        again = run_recipe(self.recipe, with_skills=True)
-        if not np.array_equal(again.history.episodes, self.history.episodes):
-            raise InputError("This run was saved without its skills, and does not repeat here.")
-        return again.skills
+        """The options that the agent ended with. A file that lacks them is replayed for them."""
+        if self.fetch_skills:
+            return self.fetch_skills()
+        session = Session(self.recording())
+        session.seek(session.recording.end)
+        return session.learner.skills()
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -120,8 +133,8 @@ class RunData:
 
     def save(self, out: str | PathLike[str]) -> None:
         """Write a folder that `askac.load`, `askac open` and `askac export` read anywhere."""
-        skills = b"" if self.kept_skills is None else self.kept_skills.to_bytes()
-        recording = Recording.of_run(self.recipe, self.history, self.snapshot, skills)
+        recording = self.recording()
+        recording.skills = self._skills_file()
         archive.write(session := io.BytesIO(), recording)
         contents = {
             archive.RUN_FILE: session.getvalue(),
@@ -135,6 +148,19 @@ class RunData:
     def __repr__(self) -> str:
         episodes = len(self.history.episodes)
         return f"<Run of {self.params.agent} in {self.world.name}, {episodes:,} episodes>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled run takes its skills along, but not its learner."""
+        file = self._skills_file()
+        state = {name: getattr(self, name) for name in ("recipe", "history", "snapshot")}
+        return state | {"fetch_skills": partial(Skills.from_bytes, file) if file else None}
+
+    def _skills_file(self) -> bytes:
+        try:
+            return self.skills.to_bytes() if self.fetch_skills else b""
+        except InputError as error:
+            warnings.warn(f"The run is kept without its skills. {error}", stacklevel=3)
+            return b""
 
     def _honest(self, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
         """Where a world cannot tell success, the record holds only the agent's guess."""
@@ -159,10 +185,8 @@ class RunData:
         return orjson.loads(orjson.dumps(tasks, default=str))  # a user's names may be anything
 
 
-def run_recipe(
-    recipe: Recipe, progress: Progress | None = None, with_skills: bool = False
-) -> RunData:
-    """Compiled code hears no Ctrl-C, so the run goes in slices of about a tenth of a second."""
+def run_recipe(recipe: Recipe, progress: Progress | None = None) -> RunData:
+    """Run to the end, in slices of about a tenth of a second: compiled code hears no Ctrl-C."""
     learner, steps = recipe.learner(), _FIRST_SLICE_STEPS
     while not learner.finished:
         started = time.perf_counter()
@@ -172,5 +196,4 @@ def run_recipe(
             progress(learner.moment.step, recipe.params.explore_steps + budget)
         elif progress:
             progress(learner.moment.episode - 1, recipe.params.total_episodes)
-    history, end = learner.take_history(), learner.snapshot()
-    return RunData(recipe, history, end, learner.skills() if with_skills else None)
+    return RunData(recipe, learner.take_history(), learner.snapshot(), learner.skills)

@@ -51,7 +51,7 @@ def test_following_a_skills_arrows_leads_to_its_ends():
 
 def test_the_skills_that_a_run_kept_are_those_of_its_replay(louvain, tmp_path, monkeypatch):
     kept = export(louvain, "skills", tmp_path / "a.csv")[0]
-    replayed = export(replace(louvain, kept_skills=None), "skills", tmp_path / "b.csv")[0]
+    replayed = export(replace(louvain, fetch_skills=None), "skills", tmp_path / "b.csv")[0]
     assert rows(kept) == rows(replayed)
     sheet = louvain.figure("skills")
     assert "given graph = true" in caption_of(sheet)

@@ -105,7 +105,7 @@ def test_skills_come_from_a_saved_run_and_stay_with_the_sweep_that_was_given_the
     with monkeypatch.context() as patch:
         patch.setattr("askac_core.agents.learner.Learner.advance", None)
         skills = askac.load("run").skills
-    assert len(replace(learned, kept_skills=None).skills) == len(skills)  # as in the first format
+    assert len(replace(learned, fetch_skills=None).skills) == len(skills)  # as in the first format
     assert [option.name for option in skills] == [option.name for option in learned.skills] != []
     skills.save("mine.skills")
 

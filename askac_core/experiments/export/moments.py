@@ -13,7 +13,6 @@ from askac_core.figures.communities import divided, edge_rows
 from askac_core.figures.edits import edit_marks, without_walls
 from askac_core.figures.printing.maps import MapPanel
 from askac_core.graphs.dynamo import DynaMo, stable_labels
-from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 
 
@@ -30,7 +29,7 @@ def chosen(run: RunData, options: Options) -> list[MapPanel]:
 
 def at_steps(run: RunData, steps: Sequence[int], preview: Any = None) -> list[MapPanel]:
     """Any moment but the last is replayed, and checked against the record."""
-    recording = Recording.of_run(run.recipe, run.history, run.snapshot)
+    recording = run.recording()
     if max(steps) > recording.end:
         raise InputError(f"This run has taken {recording.end:,} steps, not {max(steps):,}.")
     session, panels = Session(recording), {}

@@ -1,5 +1,6 @@
 """The `skills` figure of a run."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -18,7 +19,6 @@ from askac_core.figures.skills import option_title, skill_map, telling_options
 from askac_core.figures.words import counted
 from askac_core.record.reports import OptionReport
 from askac_core.record.snapshot import Snapshot, option_name
-from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 from askac_core.skills.option import Option
 from askac_core.worlds.base import DiscreteWorld
@@ -66,10 +66,12 @@ def _reports(
     run: RunData, shown: Snapshot, alive: list[int], chosen: list[int]
 ) -> list[OptionReport]:
     """From the skills that a run ended with, or else from a replay."""
-    kept, is_end = run.kept_skills, shown.moment.step == run.snapshot.moment.step
-    if is_end and isinstance(run.world, DiscreteWorld) and kept and len(kept) == len(alive):
-        return [_report(option, kept[alive.index(option)]) for option in chosen]
-    session = Session(Recording.of_run(run.recipe, run.history, run.snapshot))
+    is_end = shown.moment.step == run.snapshot.moment.step
+    if is_end and run.fetch_skills and isinstance(run.world, DiscreteWorld):
+        with suppress(InputError):  # there may be too many to take out of the learner
+            if len(run.skills) == len(alive):
+                return [_report(option, run.skills[alive.index(option)]) for option in chosen]
+    session = Session(run.recording())
     session.seek(shown.moment.step)
     return list(map(session.describe_option, chosen))
 

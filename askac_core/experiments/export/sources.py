@@ -15,7 +15,6 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.record.events import Intervention
 from askac_core.session import archive
 from askac_core.session.opening import open_session
-from askac_core.session.recording import Recording
 from askac_core.session.session import Session
 
 Result = RunData | SweepData
@@ -60,7 +59,7 @@ def copies_of(
             if whole and isinstance(source, Session):
                 archive.write(file, source.recording_to_keep())
             else:
-                archive.write(file, _recording(result))
+                archive.write(file, result.recording())
             copies[place] = file.getvalue()
     return copies
 
@@ -71,12 +70,8 @@ def sessions_of(sources: Sources, runs: Sequence[RunData]) -> list[Session]:
     for source, run in zip(_listed(sources), runs, strict=True):
         if isinstance(source, str | PathLike) and Path(source).expanduser().is_file():
             source = open_session(source)
-        sessions.append(source if isinstance(source, Session) else Session(_recording(run)))
+        sessions.append(source if isinstance(source, Session) else Session(run.recording()))
     return sessions
-
-
-def _recording(run: RunData) -> Recording:
-    return Recording.of_run(run.recipe, run.history, run.snapshot)
 
 
 def provenance(result: Result) -> dict[str, Any]:

@@ -276,7 +276,7 @@ class SweepData:
         """Make a run again, and refuse it unless it is the one that was stored."""
         if self._row_of_run[number] == _MISSING:
             self.plan.check_repeatable()
-        run = run_recipe(self._recipe(number), with_skills=True)
+        run = run_recipe(self._recipe(number))
         self.check_record(self.plan.layout.record_of(number, run))
         return run
 

@@ -4,7 +4,6 @@ from askac_core.errors import InputError
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.plans import SweepPlan
 from askac_core.figures.captions import described
-from askac_core.session.recording import Recording
 from askac_core.web.context import folder, workbench
 from askac_core.web.explore.library import Library
 from askac_core.web.urls import session_url
@@ -47,6 +46,5 @@ def run_url(sweep: SweepData, number: int) -> str:
     run, plan = sweep.rerun(number), sweep.plan
     where = plan.conditions[number % len(plan.conditions)] | {"seed": run.params.seed}
     where.pop("world", None)
-    recording = Recording.of_run(run.recipe, run.history, run.snapshot)
     name = f"{plan.world_name(number)}: {described(where)}"
-    return session_url(workbench().create(recording, name))
+    return session_url(workbench().create(run.recording(), name))
