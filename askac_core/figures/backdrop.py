@@ -36,6 +36,11 @@ class Backdrop:
     is_plot: bool = False
     is_tiled: bool = True  # each node lies in a tile of its own, one pitch in size
 
+    @property
+    def has_titles(self) -> bool:
+        """Whether it is made of several titled parts, as MiniGrid and Taxi are."""
+        return any(shape.kind == "text" for shape in self.shapes)
+
 
 def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = True) -> Backdrop:
     """`nodes` matter only in a world with no map, whose bounds follow the placed graph.

@@ -5,6 +5,7 @@ from typing import Any
 
 from askac_core.agents.catalog import LABELS
 from askac_core.agents.recipe import Recipe
+from askac_core.agents.tasks import listed_pairs
 from askac_core.figures.edits import describe_edit, map_before
 from askac_core.figures.words import counted, number, shown
 from askac_core.params import SETTINGS
@@ -21,6 +22,7 @@ from askac_core.record.snapshot import option_name
 from askac_core.worlds.base import DiscreteWorld, World
 
 _SELF_EXPLAINING = ("agent", "method", "world")
+_MOST_TASKS = 3  # that a caption spells out
 
 
 def state_name(world: World, state: int) -> str:
@@ -84,8 +86,18 @@ def preset_name(preset: str) -> str:
 def parameters_phrase(recipe: Recipe) -> str:
     """Such as "default parameters, but α = 0.5". The seed and the episodes do not count."""
     apart = ("agent", "preset", "seed", "episodes")
-    changed = described({name: at for name, at in recipe.choices.items() if name not in apart})
+    choices = {name: at for name, at in recipe.choices.items() if name not in apart}
+    changed = described(with_tasks_named(choices, recipe.world))
     return ", but ".join(filter(None, [preset_name(recipe.params.preset), changed]))
+
+
+def with_tasks_named(values: Mapping[str, Any], world: World) -> dict[str, Any]:
+    """Parameters with a list of tasks in the user's words, such as "Myriel → Gavroche"."""
+    named = dict(values)
+    if pairs := listed_pairs(named.pop("task_pairs", "")):
+        routes = [" → ".join(state_name(world, end) for end in pair) for pair in pairs]
+        named["tasks"] = f"{len(pairs):,} listed" if pairs[_MOST_TASKS:] else " and ".join(routes)
+    return named
 
 
 def _task_caption(event: TaskBegan, world: World) -> str:

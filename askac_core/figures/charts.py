@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -117,6 +117,13 @@ class HeatMap:
         """The values that the scale must span."""
         values = np.array([grid.mean for grid in self.grids])
         return values[np.isfinite(values)] if np.isfinite(values).any() else np.array([0.0, 1.0])
+
+
+def on_one_kind_of_scale(panels: Sequence[Panel]) -> list[Panel]:
+    """Panels of one measure, all logarithmic if one needs to be and all can be."""
+    means = np.concatenate([[], *(line.y for panel in panels for line in panel.series)])
+    is_log = any(panel.has_log_y for panel in panels) and not (means <= 0).any()
+    return [replace(panel, log_y=is_log) for panel in panels]
 
 
 def run_strokes(agents: Sequence[str]) -> list[Stroke]:

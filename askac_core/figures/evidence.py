@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,10 @@ def joint(evidence: Evidence, most: int = 12, keep: tuple[int, int] | None = Non
     for first, second, chance in zip(pairs["first"], pairs["second"], p, strict=True):
         if first in firsts and second in seconds:
             matrix[firsts.index(first), seconds.index(second)] = chance
-    return Joint(firsts, seconds, matrix, max(float(p.sum() - np.nansum(matrix)), 0.0))
+    hidden = max(float(p.sum() - np.nansum(matrix)), 0.0)
+    rows, columns = (~np.isnan(matrix).all(axis=axis) for axis in (1, 0))
+    firsts, seconds = list(compress(firsts, rows)), list(compress(seconds, columns))
+    return Joint(firsts, seconds, matrix[np.ix_(rows, columns)], hidden)
 
 
 def formula(params: Params) -> list[str]:

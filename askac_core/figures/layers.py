@@ -35,7 +35,9 @@ def layer(
     """
     values = nodes[name].astype(np.float64)
     known = np.isfinite(values)
-    least, most = (values[known].min(), values[known].max()) if known.any() else (0.0, 0.0)
+    # Nothing follows a goal, so its value is 0, which would flatten the scale of all the others.
+    scaled = values[known & ~(nodes["goal"] & (name == "value"))]
+    least, most = (scaled.min(), scaled.max()) if len(scaled) else (0.0, 0.0)
     if name == "visits":
         values = np.log10(np.maximum(values, 1))
         ticks = list(map(float, range(max(math.ceil(values.max(initial=0)), 1) + 1)))
@@ -49,6 +51,7 @@ def layer(
     def place(value: Any) -> Any:
         return (value - ticks[0]) / (ticks[-1] - ticks[0])
 
+    known &= (place(values) >= 0) & (place(values) <= 1) | ~nodes["goal"]
     levels = np.where(known, np.clip(place(values) * LEVELS, 0, LEVELS - 1), NO_VALUE)
     is_entropy = name == "entropy"
     return levels.astype(np.uint8), ColourScale(

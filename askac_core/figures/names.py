@@ -32,5 +32,5 @@ def observations(world: World, states: Any, heading: str = "observation") -> dic
     if isinstance(world, GridWorld) or not isinstance(world, DiscreteWorld):
         return {}
     known, places = np.unique(np.asarray(states, int), return_inverse=True)
-    names = [str(world.observation_of(state)) for state in known.tolist()]
+    names = [str(world.observation_of(state)) if state >= 0 else "" for state in known.tolist()]
     return {heading: np.array(names, object)[places]}

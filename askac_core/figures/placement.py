@@ -2,7 +2,7 @@
 
 They follow from the edges in the order of their discovery, so a rewind and an export agree with
 what was seen live. A new node starts beside its neighbour, and the picture relaxes from where it
-was. Now and then networkx lays the graph out afresh; if that is much better, the nodes glide there.
+was. Now and then the graph is laid out afresh; if that is much better, the nodes glide there.
 """
 
 import math
@@ -88,16 +88,20 @@ def _apart(points: Points) -> complex:
 
 def _unfolded(points: Points, edges: Edges) -> Points:
     """Growing from the old picture can leave a fold in it, which only a fresh start undoes."""
-    import networkx as nx
-
     hops = _hops(edges)
-    distances = {node: dict(enumerate(row)) for node, row in enumerate(hops.tolist())}
-    layout = nx.kamada_kawai_layout(nx.empty_graph(len(points)), distances)
-    fresh, stress = _majorised(np.array(list(layout.values())) @ [1, 1j], hops)
+    fresh, stress = _majorised(_classical_scaling(hops), hops, rounds=4 * _ROUNDS)
     if stress > _WORTH_MOVING * _majorised(points, hops)[1] - 1e-3:
         return points
     sides = [_laid_over(side, points) for side in (fresh, fresh.conj())]
     return min(sides, key=lambda side: float(np.abs(side - points).sum()))
+
+
+def _classical_scaling(hops: NDArray[np.float64]) -> Points:
+    """Torgerson's layout from distances. Nodes with the same neighbours are nudged apart."""
+    squares = hops**2 - (hops**2).mean(axis=0)
+    values, vectors = np.linalg.eigh((squares.mean(axis=1, keepdims=True) - squares) / 2)
+    xy = vectors[:, -2:] * np.sqrt(values[-2:].clip(0))
+    return xy @ [1j, 1] + 0.05 * np.exp(1j * _GOLDEN_ANGLE * np.arange(len(hops)))
 
 
 def _hops(edges: Edges) -> NDArray[np.float64]:
@@ -110,14 +114,16 @@ def _hops(edges: Edges) -> NDArray[np.float64]:
     return np.minimum(hops, hops[np.isfinite(hops)].max() + 1)
 
 
-def _majorised(points: Points, hops: NDArray[np.float64]) -> tuple[Points, float]:
+def _majorised(
+    points: Points, hops: NDArray[np.float64], rounds: int = _ROUNDS
+) -> tuple[Points, float]:
     """A few rounds of stress majorisation, which bring distances nearer to hops; and the stress."""
     from scipy.spatial.distance import cdist
 
     weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
     solver = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / len(hops))
     xy, wanted = np.column_stack([points.real, points.imag]), weights * hops
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         gaps = cdist(xy, xy) + 1e-9
         pulls = wanted / gaps
         xy = solver @ (pulls.sum(axis=1, keepdims=True) * xy - pulls @ xy)

@@ -7,7 +7,7 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.export.options import Options
 from askac_core.experiments.runs import RunData
-from askac_core.figures.captions import described, preset_name, state_name
+from askac_core.figures.captions import described, preset_name, with_tasks_named
 from askac_core.figures.words import counted
 from askac_core.record.events import Intervention, ParamsChanged
 from askac_core.record.snapshot import Snapshot
@@ -70,15 +70,14 @@ def _apart(runs: Runs) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     Worth naming are the agent, ρ, the threshold, the seed and whatever else was chosen.
     """
     chosen = [name for run in runs for name in run.recipe.choices if name != "episodes"]
+    chosen += ["episodes"] * any(run.params.tasks > 1 and not run.params.budget for run in runs)
     chosen += ["given_graph"] * any(run.params.given_graph for run in runs)
     names = dict.fromkeys(["agent", "rho", "entropy_threshold", *chosen, "seed"])
     values = []
     for run in runs:
         params, read = run.params.model_dump(), {setting.name for setting in run.recipe.settings}
-        if 0 < len(pairs := params["task_pairs"].split()) <= _MOST_NAMED:
-            ends = ([state_name(run.world, int(end)) for end in pair.split(">")] for pair in pairs)
-            params["task_pairs"] = " and ".join(map(" to ".join, ends))
-        values.append({"world": run.world.name} | {n: params[n] for n in names if n in read})
+        own = with_tasks_named({name: params[name] for name in names if name in read}, run.world)
+        values.append({"world": run.world.name} | own)
     everything = {name: value for own in values for name, value in own.items()}
     shared = {n: at for n, at in everything.items() if all(own.get(n, at) == at for own in values)}
     return shared, [{n: at for n, at in own.items() if n not in shared} for own in values]

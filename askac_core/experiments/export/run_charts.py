@@ -39,8 +39,13 @@ class RunSoFar(NamedTuple):
 
 
 def window_of(runs: Sequence[RunSoFar], options: Options) -> int:
-    """The episodes in the moving mean, an odd number."""
-    return (options.smooth or smoothing_window(max(len(run.episodes) for run in runs))) // 2 * 2 + 1
+    """The episodes in the moving mean, an odd number. By default it suits the length of a task."""
+    longest = max(len(run.episodes) // max(_tasks_of(run), 1) for run in runs)
+    return (options.smooth or smoothing_window(longest)) // 2 * 2 + 1
+
+
+def _tasks_of(run: RunSoFar) -> int:
+    return sum(isinstance(event, TaskBegan) for event in run.events)
 
 
 def curve_panels(runs: Sequence[RunSoFar], options: Options) -> list[Panel]:
@@ -49,8 +54,8 @@ def curve_panels(runs: Sequence[RunSoFar], options: Options) -> list[Panel]:
         window_of(runs, options),
         run_strokes([run.recipe.params.agent for run in runs]),
     )
-    is_long = (
-        options.by == "episode" and max(run.recipe.params.total_episodes for run in runs) > LONG_RUN
+    is_long = options.by == "episode" and any(
+        run.recipe.params.total_episodes > LONG_RUN and run.recipe.params.tasks < 2 for run in runs
     )
     optimum, *others = {run.recipe.world.optimal_steps for run in runs}
     tasks = [[e for e in run.events if isinstance(e, TaskBegan)] for run in runs]

@@ -25,7 +25,7 @@ from askac_core.figures.printing.trees import tree_sheet
 from askac_core.figures.printing.why import why_sheet
 from askac_core.figures.tables import Columns
 from askac_core.record.events import Coupled
-from askac_core.record.snapshot import Snapshot, option_name
+from askac_core.record.snapshot import option_name
 from askac_core.session.recording import Recording
 
 
@@ -54,7 +54,7 @@ def maps(runs: Runs, options: Options, shown: str) -> Drawing:
 
 def trees(runs: Runs, options: Options, form: str) -> Drawing:
     panels = _panels(runs, options)
-    tables = [_option_table(panel.snapshot) for panel in panels]
+    tables = list(map(_option_table, panels))
     snapshots = {panel.title: panel.snapshot for panel in panels}
     return Drawing(
         partial(tree_sheet, snapshots, form, focus=options.coupling),
@@ -79,6 +79,7 @@ def why(runs: Runs, options: Options) -> Drawing:
     world = recipe.world.as_seen(run.snapshot.state_keys)
     sheet = partial(why_sheet, event, MapPanel(world, recipe.params, run.snapshot))
     facts = event.model_dump(include={"step", "episode", "state", "first", "second", "complex"})
+    facts |= {name: at[0] for name, at in observations(world, [event.state]).items()}
     facts |= {"value": event.value, "criterion": event.criterion, "reason": event.reason}
     facts |= {name: at for name, at in event.evidence.items() if not isinstance(at, dict)}
     sets = {"first": event.first_initiation, "second": event.second_initiation}
@@ -132,11 +133,13 @@ def _node_table(panel: MapPanel) -> Columns:
     return {**_columns(nodes), "colour": np.array(COMMUNITY_COLOURS)[colours], **names}
 
 
-def _option_table(snapshot: Snapshot) -> Columns:
+def _option_table(panel: MapPanel) -> Columns:
+    snapshot = panel.snapshot
     ids = range(len(snapshot.options))
     names = [snapshot.names.get(option, "") for option in ids]
     parts = [" ".join(map(option_name, snapshot.parts.get(option, ()))) for option in ids]
-    return {"option": np.array(ids), **_columns(snapshot.options), "name": names, "parts": parts}
+    columns = {"option": np.array(ids), **_columns(snapshot.options), "name": names, "parts": parts}
+    return columns | observations(panel.world, snapshot.options["subgoal"], "subgoal_observation")
 
 
 def _edge_table(panel: MapPanel) -> Columns:

@@ -12,6 +12,7 @@ from askac_core.experiments.export.drawing import Drawing, sentences, stacked
 from askac_core.experiments.export.options import MOST_PANELS, Options
 from askac_core.experiments.export.run_captions import Runs, setting
 from askac_core.experiments.runs import RunData
+from askac_core.figures.backdrop import backdrop
 from askac_core.figures.names import observations
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.skills import skills_sheet
@@ -36,7 +37,8 @@ def skills(runs: Runs, options: Options) -> Drawing:
             f"only must name options that the agent has, such as {option_name(alive[0])}, "
             f"not {option_name(min(unknown))}."
         )
-    most = MOST_PANELS // 2 if options.width == "one" else MOST_PANELS
+    is_large = backdrop(world, where.params, snapshot.nodes).has_titles
+    most = MOST_PANELS // (1 + (options.width == "one")) // (1 + is_large)
     chosen = list(dict.fromkeys(options.only)) or telling_options(snapshot, most)
     reports = _reports(run, snapshot, alive, chosen)
     rows = []

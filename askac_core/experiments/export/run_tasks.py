@@ -19,7 +19,7 @@ from askac_core.experiments.export.options import Options
 from askac_core.experiments.export.run_captions import Runs, labels, setting
 from askac_core.experiments.runs import RunData, run_recipe
 from askac_core.figures.charts import Panel, Series, run_strokes
-from askac_core.figures.palette import DASHES
+from askac_core.figures.palette import DASHES, Stroke
 from askac_core.figures.tables import Columns
 from askac_core.record.events import Intervention
 
@@ -34,9 +34,20 @@ def transfer(runs: Runs, options: Options) -> Drawing:
     if len(runs) == 1 and is_plain and first.params.keep != "nothing":
         afresh = first.params.changed({"keep": "nothing"})
         runs = [first, run_recipe(replace(first.recipe, params=afresh))]
+        _require_same_first_task(*runs)
         names += [f"{names[0]}, keep = nothing"]
     tables = list(map(_task_sums, runs))
     return _chart(runs, names, tables, "task", TASK_LABELS, options, caption)
+
+
+def _require_same_first_task(stored: RunData, afresh: RunData) -> None:
+    """Nothing has been kept yet in the first task, so there the two must agree."""
+    first = (run.history.episodes[run.history.tasks() == 1] for run in (stored, afresh))
+    if not np.array_equal(*first):
+        raise InputError(
+            "transfer makes this run again with keep = nothing, but its first task came out "
+            "otherwise. A plug-in, the world or the learner has changed since it was made."
+        )
 
 
 def tests(runs: Runs, options: Options) -> Drawing:
@@ -52,6 +63,19 @@ def _task_sums(run: RunData) -> Columns:
     return {"task": tasks, "episodes": np.bincount(places), **sums}
 
 
+def _strokes(runs: Runs) -> list[Stroke]:
+    """A run that keeps nothing is dashed, in the colour of its twin that keeps its skills."""
+    twins = [(run.world.name, run.params.model_dump_json(exclude={"keep"})) for run in runs]
+    agents = {twin: run.params.agent for twin, run in zip(twins, runs, strict=True)}
+    own = dict(zip(agents, run_strokes(list(agents.values())), strict=True))
+    strokes = [
+        own[twin]._replace(dash=DASHES[1]) if run.params.keep == "nothing" else own[twin]
+        for twin, run in zip(twins, runs, strict=True)
+    ]
+    is_clear = len(set(strokes)) == len(runs)
+    return strokes if is_clear else run_strokes([run.params.agent for run in runs])
+
+
 def _chart(
     runs: Runs,
     names: list[str],
@@ -61,11 +85,7 @@ def _chart(
     options: Options,
     caption: str,
 ) -> Drawing:
-    strokes = [
-        stroke._replace(dash=DASHES[1]) if run.params.keep == "nothing" else stroke
-        for run, stroke in zip(runs, run_strokes([run.params.agent for run in runs]), strict=True)
-    ]
-    lines = list(zip(names, tables, strokes, strict=True))
+    lines = list(zip(names, tables, _strokes(runs), strict=True))
     panels = [
         Panel(
             X_LABELS[x],

@@ -22,7 +22,7 @@ from askac_core.experiments.export.selection import Condition, Selection, own_st
 from askac_core.experiments.statistics import INTERVALS, Estimate, estimate
 from askac_core.experiments.sweeps.data import Curve, SweepData
 from askac_core.figures.captions import axis_label, described, value_label
-from askac_core.figures.charts import HeatGrid, HeatMap, Panel, Series
+from askac_core.figures.charts import HeatGrid, HeatMap, Panel, Series, on_one_kind_of_scale
 from askac_core.figures.curves import smoothed, suits_log_axis
 from askac_core.figures.tables import Columns
 
@@ -93,12 +93,13 @@ def convergence(sweep: SweepData, options: Options) -> Drawing:
 
     def line(_: str, where: Condition) -> tuple[Series, Columns]:
         x, share, seeds = (curve := sweep.convergence(**where)).episodes, curve.share, curve.seeds
-        if x[-1] < (last := sweep.plan.bin_ends[-1]):
+        if x[-1] < (last := sweep.plan.bin_ends[-1] // max(sweep.tasks, 1)):
             x, share = np.append(x, last), np.append(share, share[-1])
         data = {"episode": x, "share_converged": share, "n": seeds}
         return Series("", x, share, seeds=[seeds]), data
 
-    frame = Panel("Episode", "Share of seeds converged", (), log_y=False, y_range=(-0.04, 1.04))
+    x_label = "Episode of the slowest task" if sweep.tasks > 1 else "Episode"
+    frame = Panel(x_label, "Share of seeds converged", (), log_y=False, y_range=(-0.04, 1.04))
     return _line_chart(Selection(sweep, options, _MOST_CURVES), {"converged": frame}, line)
 
 
@@ -140,20 +141,31 @@ def _coloured(panel: Panel, sweep: SweepData) -> Panel:
 
 
 def _line_chart(shown: Selection, frames: dict[str, Panel], line: Line, *notes: str) -> Drawing:
-    """Fill a copy of each measure's empty panel for each world."""
+    """Fill a copy of each measure's empty panel for each world.
+
+    The first note names the intervals. Many bands would hide the lines, and so are left out.
+    """
     sweep, panels, tables = shown.sweep, [], []
-    for (measure, frame), world in product(frames.items(), shown.worlds):
-        lines = []
-        for label, condition in shown.lines.items():
-            where = world | shown.held | condition
-            series, data = line(measure, where)
-            lines.append(replace(series, label=label, stroke=shown.strokes[label]))
-            tables.append({**where, **data})
-        is_of_steps = measure in ("steps", "final_steps") and frame.x_label != "World"
-        optimum = sweep.optimum(**world | shown.held) if is_of_steps else None
-        panels.append(replace(frame, series=lines, title=described(world), optimum=optimum))
+    is_crowded = len(shown.lines) > _MOST_CURVES and not any(f.markers for f in frames.values())
+    for measure, frame in frames.items():
+        row = []
+        for world in shown.worlds:
+            lines = []
+            for label, condition in shown.lines.items():
+                where = world | shown.held | condition
+                series, data = line(measure, where)
+                series = replace(series, low=None, high=None) if is_crowded else series
+                lines.append(replace(series, label=label, stroke=shown.strokes[label]))
+                tables.append({**where, **data})
+            is_of_steps = measure in ("steps", "final_steps") and frame.x_label != "World"
+            optimum = sweep.optimum(**world | shown.held) if is_of_steps else None
+            row.append(replace(frame, series=lines, title=described(world), optimum=optimum))
+        panels += on_one_kind_of_scale(row)
     data, width = stacked(tables), shown.options.width or ("two" if shown.worlds[1:] else "one")
-    notes = notes if np.max(data["n"], initial=0) > 1 else notes[1:]
+    if np.max(data["n"], initial=0) < 2:
+        notes = notes[1:]
+    elif is_crowded and notes:
+        notes = (f"{INTERVALS} are in the data", *notes[1:])
     return Drawing(
         panels, data, shown.caption(data["n"], *notes), width, held=described(shown.held)
     )

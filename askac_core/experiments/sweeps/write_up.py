@@ -9,7 +9,7 @@ from askac_core.agents.catalog import LABELS, settings_of
 from askac_core.experiments.statistics import INTERVALS
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.plans import SweepPlan, Worlds
-from askac_core.figures.captions import parameter_label
+from askac_core.figures.captions import parameter_label, with_tasks_named
 from askac_core.figures.words import counted, number, shown
 
 _ASKAC = "Kumralbaş et al., 2023", "kumralbas2023autonomous"
@@ -34,15 +34,7 @@ _SOURCES = {
     ),
 }
 _UNSAID = ("agent", "seed", "preset")  # said otherwise, or only a way to choose the others
-_SILENT_WHEN_OFF = (
-    "slip",
-    "tasks",
-    "task_pairs",
-    "explore_steps",
-    "budget",
-    "test_every",
-    "skills",
-)
+_SILENT_WHEN_OFF = ("slip", "tasks", "explore_steps", "budget", "test_every", "skills")
 
 Read = dict[str, Any]  # the value of each parameter that an agent reads
 
@@ -94,9 +86,10 @@ def bibtex(sweep: SweepData) -> str:
 def _parameters_read(plan: SweepPlan, worlds: Worlds) -> list[Read]:
     read = []
     for run in range(len(plan.conditions)):
-        params = plan.stored_params(run)
-        names = {setting.name for setting in settings_of(worlds[plan.world_name(run)], params)}
-        read.append({n: at for n, at in params.model_dump().items() if n in names or "." in n})
+        params, world = plan.stored_params(run), worlds[plan.world_name(run)]
+        names = {setting.name for setting in settings_of(world, params)}
+        values = {n: at for n, at in params.model_dump().items() if n in names or "." in n}
+        read.append(with_tasks_named(values, world))
     return read
 
 

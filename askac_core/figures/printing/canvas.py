@@ -112,17 +112,33 @@ class Canvas:
     def _circles(self, x: NDArray[Any], y: NDArray[Any], **style: Any) -> None:
         self.axes.add_artist(Line2D(x, y, marker="o", linestyle="", **style))
 
-    def label(self, points: NDArray[Any], names: Sequence[str]) -> None:
-        """Write names beside their points, in order, each where it covers no other name or node."""
-        paper = (points - self.scene.origin) * self.unit
-        radius, extent = 0.3 * self.pitch, self.scene.span * self.unit
-        taken = np.column_stack([paper, np.full((len(paper), 2), 0.6 * radius)])
+    def label(self, points: NDArray[Any], names: Sequence[str], frames: Sequence[Shape]) -> None:
+        """Write names beside their points, in order, each where it covers no other name or node.
+
+        A node with one of the `frames` around it counts as that large.
+        """
+        paper, extent = (points - self.scene.origin) * self.unit, self.scene.span * self.unit
+        radii = np.full(len(paper), 0.3 * self.pitch)
+        for frame in frames if len(names) else ():
+            low, high = np.min(frame.points, axis=0), np.max(frame.points, axis=0)
+            inside = np.abs(points - (low + high) / 2).sum(axis=1).argmin()
+            radii[inside] = (high[0] - low[0] + frame.size) / 2 * self.unit
+        taken = np.column_stack([paper, 0.8 * radii, 0.8 * radii])
         style: Any = {"size": _NAME, "ha": "center", "va": "center", "zorder": 8}
         style["bbox"] = {"color": COLOURS["paper"], "alpha": 0.75, "pad": 0.3, "linewidth": 0}
-        for at, name in zip(paper, names, strict=False):
+        for at, radius, name in zip(paper, radii, names, strict=False):
             name = name if len(name) <= _MOST_LETTERS else name[: _MOST_LETTERS - 1] + "…"
             half = np.array([36 * text_width(name, _NAME) + 1, 0.58 * _NAME])
-            for side in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+            for side in (
+                (0, 1),
+                (0, -1),
+                (1, 0),
+                (-1, 0),
+                (1, 0.7),
+                (-1, 0.7),
+                (1, -0.7),
+                (-1, -0.7),
+            ):
                 centre = np.clip(at + side * (half + radius + 0.5), half, extent - half)
                 if not (np.abs(taken[:, :2] - centre) < taken[:, 2:] + half).all(axis=1).any():
                     taken = np.vstack([taken, [*centre, *half]])

@@ -49,7 +49,8 @@ def line_chart(panels: Sequence[Panel], width: str = "one", caption: str = "") -
         for series, x in zip(panel.series, panel.places, strict=True):
             legend[series.label] = _draw_series(axes, series, x, labels.index(series.label), panel)
         _frame(axes, panel, inches)
-        axes.set_ylabel(wrapped(panel.y_label, each - 0.2))
+        if not place % columns or panel.y_label != panels[place - 1].y_label:
+            axes.set_ylabel(wrapped(panel.y_label, each - 0.2))
         below = panels[place + columns :][:1]
         if below and below[0].x_label == panel.x_label:
             axes.set_xlabel("")

@@ -63,7 +63,8 @@ def map_sheet(
     room = (WIDTHS[width] - 0.02 - _BAR_INCHES * (shown != "communities")) / columns - 0.09
     titles = [wrapped(panel.title, room, SMALL) for panel in panels]
     title_lines = max(len(title.splitlines()) for title in titles)
-    inches, tall = scenes[0].fitted(room, tallest=min(1.1 * WIDTHS[width], 4.6))
+    tallest = 4.6 if scenes[0].backdrop.is_tiled else 6.4  # a graph needs room for its names
+    inches, tall = scenes[0].fitted(room, tallest=min(1.1 * WIDTHS[width], tallest))
     sheet = new_sheet(width, rows * (tall + LINE_HEIGHT * title_lines + 0.1))
 
     legend: dict[str, Artist] = {}
@@ -82,7 +83,7 @@ def map_sheet(
             legend |= _draw_layer(canvas, panel.snapshot, ours, shown)
         moving = actors(panel.world, panel.snapshot)
         moving = [shape for shape in moving if scene.picture or shape.text in ("start", "goal")]
-        canvas.label(*node_labels(panel.world, panel.snapshot))
+        canvas.label(*node_labels(panel.world, panel.snapshot), frames=moving)
         legend |= canvas.draw_world([*moving, *panel.marks])
     if shown != "communities":
         _add_colour_bar(sheet, shown, scale, thresholds, rows * tall)

@@ -32,15 +32,17 @@ _ROOM_FOR_ARROWS = 1.55  # inches, of a panel
 def skills_sheet(skills: Sequence[SkillMap], where: MapPanel, width: str, caption: str) -> Sheet:
     """`where` gives the world and a snapshot whose nodes have been placed."""
     scene, sheet_inches = Scene(where.world, where.params, where.snapshot.nodes), WIDTHS[width]
-    has_titles = any(shape.kind == "text" for shape in scene.backdrop.shapes)
-    widest = _ROOM_FOR_ARROWS * (1.4 if scene.aspect < 0.7 or has_titles else 1)
+    has_titles = scene.backdrop.has_titles
+    widest = _ROOM_FOR_ARROWS * (2 if has_titles else 1.4 if scene.aspect < 0.7 else 1)
     rows = -(-len(skills) // max(int(sheet_inches / widest), 2 - has_titles))
     columns = -(-len(skills) // rows)
-    room = sheet_inches / columns - 0.1
+    gap = 0.3 if has_titles else 0.1  # a world of several sheets must not run into the next
+    room = sheet_inches / columns - gap
     inches, tall = scene.fitted(room, tallest=2.4)
     titles = [wrapped(skill.title, room, SMALL) for skill in skills]
     title_lines = max(len(title.splitlines()) for title in titles)
-    sheet = new_sheet(width, rows * (tall + LINE_HEIGHT * title_lines + 0.1))
+    sheet = new_sheet(width, rows * (tall + LINE_HEIGHT * title_lines + gap))
+    sheet.set_layout_engine("constrained", w_pad=gap / 2.4, h_pad=gap / 2.4)
     for place, (skill, title) in enumerate(zip(skills, titles, strict=True)):
         canvas = Canvas(sheet.add_subplot(rows, columns, place + 1), scene, inches)
         canvas.axes.set_title(title, size=SMALL)

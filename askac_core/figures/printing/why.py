@@ -15,7 +15,7 @@ from askac_core.figures.palette import CATEGORIES
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.canvas import Canvas, Scene
 from askac_core.figures.printing.charts import draw_matrix
-from askac_core.figures.printing.maps import MapPanel
+from askac_core.figures.printing.maps import MapPanel, draw_edges
 from askac_core.figures.printing.sheet import (
     COLOURS,
     LINE_HEIGHT,
@@ -81,6 +81,7 @@ def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str 
         if scene.backdrop.is_tiled:
             canvas.fill(nodes[inside], np.ones(inside.sum(), int), paint)
         else:
+            draw_edges(canvas, snapshot)
             canvas.dots(nodes, inside.astype(int), (COLOURS["no_value"], paint[1]))
         canvas.draw_world()
         size = float(np.clip(canvas.pitch, 3.5, 7))
@@ -131,7 +132,7 @@ def _draw_table(
     axes: Axes, title: str, table: dict[str, list[str]], inches: float, tall: float
 ) -> None:
     columns = [[name, *cells[:_MOST_ROWS]] for name, cells in table.items()][:_MOST_COLUMNS]
-    letters = np.array([max(map(len, column)) + 1 for column in columns])
+    letters = np.array([max(map(len, column)) + 2 for column in columns])
     longest = int(inches / text_width("n", SMALL)) - 1
     while letters.sum() > longest:
         letters[letters.argmax()] -= 1
@@ -143,7 +144,7 @@ def _draw_table(
         axes.axhline(y, color=COLOURS["ink"], linewidth=width, clip_on=False)
     for column, room, right in zip(columns, letters, letters.cumsum(), strict=True):
         for row, cell in enumerate(column):
-            word = cell if len(cell) < room else cell[: room - 2] + "…"
+            word = cell if len(cell) < room - 1 else cell[: room - 3] + "…"
             axes.text(right - 0.3, row, word, size=SMALL, ha="right", va="center_baseline")
 
 
