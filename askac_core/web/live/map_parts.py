@@ -1,15 +1,17 @@
 """The parts of a frame that are painted on the map."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.figures.backdrop import Backdrop, actors, backdrop
+from askac_core.figures.backdrop import Backdrop, actors, backdrop, frame
 from askac_core.figures.communities import community_colours, edge_rows, partition_summary
 from askac_core.figures.edits import edit_marks
 from askac_core.figures.layers import LEVELS, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, RAMPS, THEMES, ramp
+from askac_core.figures.shapes import Shape
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render, shortened
 from askac_core.worlds.base import ContinuousWorld
@@ -68,7 +70,7 @@ def map_parts(context: FrameContext) -> dict[str, Any]:
             layer="skills" if context.shows_skills else name,
             has_distances=isinstance(context.world, ContinuousWorld)
             and context.has_skills
-            and not context.read_only,
+            and not (context.read_only or context.shows_skills),
             tools=_tools(context),
         ),
         "legend": render(
@@ -153,8 +155,19 @@ def _agent(context: FrameContext) -> dict[str, Any]:
         "aim": context.point(snapshot.options["subgoal"][snapshot.stack[0]])
         if snapshot.stack
         else None,
-        "actors": actors(world, snapshot) if snapshot.observation else [],
+        "actors": [*actors(world, snapshot), *_unfound_goals(context)]
+        if snapshot.observation
+        else [],
         "marks": edit_marks(context.first_world, world),
         "trail": snapshot.route[-min(_TRAIL, snapshot.moment.episode_step) - 1 :].tolist()
         * continuous,
     }
+
+
+def _unfound_goals(context: FrameContext) -> list[Shape]:
+    """A frame around a new task's goal on a grid, whose cell is hidden under a known node."""
+    world, nodes = context.world, context.snapshot.nodes
+    if not (isinstance(world, GridWorld) and context.later_task):
+        return []
+    points = context.points(np.setdiff1d(world.goals, nodes["state"][nodes["goal"]]))
+    return [replace(frame("target", point, 0.6), text="goal") for point in points]

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.figures.backdrop import Backdrop, backdrop
+from askac_core.figures.palette import CATEGORIES
 from askac_core.figures.skills import SkillMap, skill_map, telling_options
 from askac_core.figures.words import counted
 from askac_core.record.snapshot import option_name
 from askac_core.service.commands import DescribeOptions
 from askac_core.web.live.context import FrameContext
-from askac_core.web.live.highlights import FIRST, SECOND
+from askac_core.web.live.highlights import SECOND
 from askac_core.web.live.markup import render
 
 _MAPS_A_PAGE = 6
@@ -61,7 +62,7 @@ def skills_parts(context: FrameContext) -> dict[str, Any]:
     scene = backdrop(world, context.params, snapshot.nodes, picture=False)
     width, height = np.subtract(scene.bounds[2:], scene.bounds[:2]) / scene.pitch
     block = int(np.ceil(max(width, height) / _MOST_SQUARES_ACROSS))
-    colours = {"start": FIRST, "end": SECOND}
+    colours = {"start": CATEGORIES[0], "end": SECOND}
     html = render(
         "skills",
         page=page,

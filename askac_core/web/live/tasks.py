@@ -1,8 +1,10 @@
 """The present task beside those before it: what it cost, and which options it took over."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askac_core.figures.words import counted
 from askac_core.record.events import ParamsChanged, WorldChanged
@@ -17,6 +19,7 @@ class Inheritance:
 
 
 def inheritance(context: FrameContext) -> Inheritance:
+    """The options that the present task took over from earlier ones."""
     if not (task := context.later_task):
         return Inheritance()
     options = context.snapshot.options
@@ -33,8 +36,14 @@ def inheritance(context: FrameContext) -> Inheritance:
     )
 
 
+def complexes_of(inherited: Inheritance, sizes: NDArray[Any]) -> Inheritance:
+    """Only the complexes, which is what a tree marks. If none was carried over, the skills."""
+    complexes = frozenset(option for option in inherited.carried if sizes[option] > 1)
+    return Inheritance(complexes, inherited.reused & complexes) if complexes else inherited
+
+
 def task_line(context: FrameContext) -> str:
-    """Such as "Task 2 took 340 steps in 50 episodes; afresh it takes 2,100."."""
+    """The present task's cost in words, beside that of a fork which keeps nothing."""
     if not (task := context.later_task):
         return ""
     past = context.past.between(task.step, context.snapshot.moment.step)

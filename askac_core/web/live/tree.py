@@ -10,7 +10,7 @@ from askac_core.figures.trees import dendrogram, hierarchy_ticks, structure
 from askac_core.record.snapshot import OPTION
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render, shortened
-from askac_core.web.live.tasks import Inheritance, inheritance
+from askac_core.web.live.tasks import Inheritance, complexes_of, inheritance
 
 _LEAVES = 16
 _MOST_IN_ONE_LINE, _MOST_LABELLED = 11, 24  # skills
@@ -24,7 +24,7 @@ def tree_part(context: FrameContext) -> str:
     focus = [chosen] if kind in ("option", "coupling") and chosen < len(options) else []
     # While it plays, the running branch is lit where it is drawn anyway, so that the tree is calm.
     running = [] if context.playing else context.snapshot.stack[:1]
-    form, inherited = context.view.tree, inheritance(context)
+    form, inherited = context.view.tree, complexes_of(inheritance(context), options["size"])
     largest_reused = sorted(inherited.reused, key=options["size"].__getitem__)[-1:]
     roots = (*focus, *running, *largest_reused) if form == "structure" else ()
     parts = tuple((whole, tuple(own)) for whole, own in context.snapshot.parts.items())
@@ -93,6 +93,7 @@ def _drawn(
         names=named,
         labels={leaf: shortened(labels[leaf], _LONGEST_NAME) for leaf in leaves if leaf in labels},
         inherited=inherited,
+        are_complexes=any(options["size"][option] > 1 for option in inherited.carried),
         roomy=form == "structure" and len(leaves) <= _MOST_LABELLED,
         crowded=nodes["x"].max() >= _MOST_IN_ONE_LINE,
         labelled=len(leaves) <= _MOST_LABELLED,

@@ -38,7 +38,7 @@ function paintStates(sheet, points, colour, { scene, block }) {
     if (scene.is_tiled) pen.rect(corner(x), corner(y), side + 0.4, side + 0.4);
     else pen.roundRect(x - side / 2, y - side / 2, side, side, side);
   }
-  Object.assign(pen, { fillStyle: colour, globalAlpha: 0.35 }).fill();
+  Object.assign(pen, { fillStyle: colour, globalAlpha: 0.4 }).fill();
   pen.globalAlpha = 1;
 }
 
@@ -60,7 +60,8 @@ export function paintSkillMaps(root, parts, theme) {
     if (!skill || Math.min(canvas.clientWidth, canvas.clientHeight) <= 2 * MARGIN) continue;
     const [sheet, camera] = [new Sheet(canvas), new Camera(fixedViewport(canvas), all.scene)];
     camera.fit(MARGIN);
-    const pen = sheet.begin(camera, theme);
+    // On a dark page, a floor with no wall around it would not show.
+    const pen = sheet.begin(camera, theme.name === "dark" ? { ...theme, floor: theme.rule } : theme);
     world ??= worldRaster(all.scene, camera, theme, parts.palette.kinds);
     if (world) sheet.stretch(world);
     for (const shape of all.scene.shapes) sheet.shape(shape);
