@@ -54,11 +54,11 @@ SPACE: dict[str, Sequence[Any]] = {
     "subgoal_worth": (3, 20, 45),
     "exit_value": (0.0, 1.0),
 }
-TRIALS, FIRST_SEED, MAX_TRIALS = 32, 1000, 1000
+TRIALS, SEEDS, FIRST_SEED, MAX_TRIALS = 32, 3, 1000, 1000
 TABLE_FILE = "tuning.csv"
 _LATER_ROUNDS = 4
-# With one huge region, these are planners to the goal, and cheap for that reason alone.
-_MUST_FIND_SUBGOALS = ("aska", "askac", "askac-plus", "bc", "scc")
+# These have no skills, are told their subgoals, or are meant to have none.
+_FIND_NO_SUBGOALS = ("q-learning", "prioritized-sweeping", "options", "mmsc", "goal-only")
 
 
 def tuning_maps() -> list[World]:
@@ -91,23 +91,27 @@ class Trial:
         return float(np.exp(np.log(costs).mean()))
 
     @cached_property
-    def counts(self) -> bool:
-        """Whether it reaches the goal, and does what its name says in two runs out of three."""
+    def is_eligible(self) -> bool:
+        """Whether it reaches the goal and, if it must, finds subgoals in two runs out of three."""
         places = product(self.runs.worlds, self.runs.seeds)
         recipes = [self.runs.recipe(seed, method=self.name, world=world) for world, seed in places]
-        if math.isinf(self.cost) or not _must_find_subgoals(recipes[0]):
+        if math.isinf(self.cost) or not must_find_subgoals(recipes[0]):
             return math.isfinite(self.cost)
         failures = (recipe for recipe in recipes if not finds_subgoals(recipe))
         return next(islice(failures, len(recipes) // 3, None), None) is None
 
 
-def _must_find_subgoals(recipe: Recipe) -> bool:
-    return recipe.params.agent in _MUST_FIND_SUBGOALS and isinstance(recipe.world, DiscreteWorld)
+def must_find_subgoals(recipe: Recipe) -> bool:
+    """Whether the agent could be cheap only because one huge region makes it plan to the goal."""
+    return isinstance(recipe.world, DiscreteWorld) and recipe.params.agent not in _FIND_NO_SUBGOALS
 
 
 def finds_subgoals(recipe: Recipe) -> bool:
-    """Whether a run ends with two skills or more that do not lead to the goal, and with none to
-    the goal that can start in over half of the states seen."""
+    """Make a run, and say whether it found subgoals.
+
+    It must end with two skills or more that do not lead to the goal, and with none to the goal
+    that can start in over half of the states seen.
+    """
     learner = recipe.learner()
     learner.advance()
     end = learner.snapshot()
@@ -119,8 +123,8 @@ def finds_subgoals(recipe: Recipe) -> bool:
 
 
 @dataclass
-class Search:
-    """The trials of one method."""
+class MethodTrials:
+    """The trials of one method so far, and the choice of its next ones."""
 
     given: Choices
     space: Mapping[str, Sequence[Any]]
@@ -129,7 +133,7 @@ class Search:
 
     @property
     def best(self) -> Trial | None:
-        return next((t for t in sorted(self.trials, key=lambda t: t.cost) if t.counts), None)
+        return next((t for t in sorted(self.trials, key=lambda t: t.cost) if t.is_eligible), None)
 
     def propose(self, wanted: int) -> list[Choices]:
         """Settings not yet tried. There are fewer than wanted only once the space is used up."""
@@ -155,7 +159,7 @@ class Search:
         return None
 
     def _spread(self) -> Iterator[Choices]:
-        """Each value is used as often as any other, and in the same order for every method."""
+        """Endless settings that use all values equally, in the same order for every method."""
         columns = {name: _shuffled_again(name, values) for name, values in self.space.items()}
         return ({name: next(column) for name, column in columns.items()} for _ in count())
 
@@ -170,16 +174,16 @@ def _shuffled_again(seed: str, values: Sequence[Any]) -> Iterator[Any]:
 class TuningResult:
     """What `askac.tune` returns."""
 
-    searches: Mapping[str, Search]  # by method
+    searches: Mapping[str, MethodTrials]  # by method
 
     @cached_property
     def picks(self) -> dict[str, Trial]:
-        """The best trial of each method that has one which counts."""
+        """The best trial of each method that has one which is eligible."""
         return {name: best for name, search in self.searches.items() if (best := search.best)}
 
     @property
     def failures(self) -> list[str]:
-        """A sentence for each of the other methods."""
+        """A sentence on each method that has no eligible trial."""
         return [_failure(name, at) for name, at in self.searches.items() if name not in self.picks]
 
     @property
@@ -205,7 +209,7 @@ def tune(
     *,
     methods: Mapping[str, Mapping[str, Any]] | None = None,
     trials: int = TRIALS,
-    seeds: int = 3,
+    seeds: int = SEEDS,
     vary: Mapping[str, Any] | None = None,
     out: str | PathLike[str] | None = None,
     jobs: int | None = None,
@@ -268,13 +272,15 @@ def tune(
 
 def _searches(
     world: World, methods: Mapping[str, Choices], vary: Mapping[str, Any], fixed: Choices
-) -> dict[str, Search]:
+) -> dict[str, MethodTrials]:
     space = SPACE | axes_of(None, methods, vary, fixed)
     searches = {}
     for method, given in methods.items():
         read = {setting.name for setting in Recipe.make(world, **fixed | given).settings}
         tuned = read - given.keys() - fixed.keys()
-        searches[method] = Search(given, {name: space[name] for name in space if name in tuned})
+        searches[method] = MethodTrials(
+            given, {name: space[name] for name in space if name in tuned}
+        )
     if unused := vary.keys() - {name for search in searches.values() for name in search.space}:
         raise InputError(f"{min(unused)} cannot be tuned: no method reads it.")
     return searches
@@ -285,7 +291,7 @@ def _rounds(trials: int) -> list[int]:
     return [trials - trials // 2, *(len(part) for part in later if len(part))]
 
 
-def _failure(name: str, search: Search) -> str:
+def _failure(name: str, search: MethodTrials) -> str:
     succeeded = any(math.isfinite(trial.cost) for trial in search.trials)
     lack = "found subgoals" if succeeded else "reached the goal in every world"
     return f"None of the {len(search.trials)} settings of {name} {lack}, so it is left out."

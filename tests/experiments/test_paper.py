@@ -10,14 +10,14 @@ import pytest
 import askac_core as askac
 from askac_core.experiments import paper
 from askac_core.experiments.paper import printed, reproduce
-from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, Row, Table
+from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, ResultRow, ResultTable
 from askac_core.experiments.paper.reasons import reasons
 from askac_core.experiments.paper.report import Section
 from askac_core.experiments.paper.robustness import paper_reward
-from askac_core.experiments.paper.sweep_cache import Scale
+from askac_core.experiments.paper.sweep_cache import ReportSize
 from askac_core.experiments.paper.tables import reduction
 
-TINY = Scale(seeds=2, robustness_seeds=1, robustness_episodes=600, resolutions=(0.05, 1.0))
+TINY = ReportSize(seeds=2, robustness_seeds=1, robustness_episodes=600, resolutions=(0.05, 1.0))
 PARTS = "table-4,figure-5,figure-14,figure-16,figure-17"
 
 
@@ -57,7 +57,7 @@ def test_a_verdict_follows_from_the_numbers(measure, ours, verdict, standing):
 
 def part_of(*cells):
     lines = {"paper": "Printed parameters", "default": "Our defaults", "gamma": "but γ = 0.99"}
-    return Part("", [Table("table", "", [], lines, [Row("", "", list(cells))])])
+    return Part("", [ResultTable("table", "", [], lines, [ResultRow("", "", list(cells))])])
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_every_difference_has_its_reason_on_a_page_that_stands_alone(folder):
 
 
 def test_the_collision_table_and_its_targets(tmp_path, monkeypatch):
-    monkeypatch.setattr(paper, "QUICK", Scale(1, 1, 10, (1.0,)))
+    monkeypatch.setattr(paper, "QUICK", ReportSize(1, 1, 10, (1.0,)))
     table = reproduce(tmp_path, quick=True, only="Table 3", jobs=1).with_name("table-3.csv")
     for world in ("collision-rooms", "collision-obstacles", "collision-open"):
         cells = rows(table, world=world, parameters="Our defaults")

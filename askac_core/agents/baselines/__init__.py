@@ -36,7 +36,8 @@ GROUPS.update(
     peaks=("reach",),
     components=("one look", "components"),
     blocks=("macrostates",),
-    random=("random subgoals", "reach"),
+    goal=("communities",),  # the skill to the goal starts in the goal's community
+    random=("random subgoals", "reach", "communities"),
     louvain=("louvain",),
     eigenoptions=("eigenoptions",),
     covering=("covering options",),

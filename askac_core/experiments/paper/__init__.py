@@ -67,13 +67,13 @@ def reproduce(
     `jobs` and `scheduler` are those of `askac.sweep`.
     """
     wanted = list(PARTS) if only is None else [_part_named(word) for word in only.split(",")]
-    folder, scale = Path(out).expanduser(), QUICK if quick else FULL
+    folder, size = Path(out).expanduser(), QUICK if quick else FULL
     if seeds is not None:
         if seeds < 1:
             raise InputError(f"seeds must be at least 1, not {seeds}.")
-        scale = replace(scale, seeds=seeds, robustness_seeds=seeds)
+        size = replace(size, seeds=seeds, robustness_seeds=seeds)
     contents = _claim(folder, quick)
-    sweeps = SweepCache(folder, scale, jobs, scheduler, progress)
+    sweeps = SweepCache(folder, size, jobs, scheduler, progress)
     sections, earlier = {}, len(contents.parts)
     for count, name in enumerate(dict.fromkeys(contents.parts + wanted), 1):
         title, make = PARTS[name]
@@ -92,7 +92,7 @@ def reproduce(
 
 
 def _part_named(word: str) -> str:
-    """As people write it: "table-2", "Table 2", "fig17" or "Fig. 17"."""
+    """The part that people mean by "table-2", "Table 2", "fig17" or "Fig. 17"."""
     name = re.sub(r"^fig(ure)?", "figure", word.strip().lower())
     name = re.sub(r"[\s._-]*(\d+)$", r"-\1", name)
     if name not in PARTS:
@@ -101,7 +101,7 @@ def _part_named(word: str) -> str:
 
 
 def _claim(folder: Path, quick: bool) -> _Contents:
-    """What the folder holds, unless that is something that this report would overwrite."""
+    """Read or begin the folder's list of parts. Refuses a folder that holds anything else."""
     path = folder / _CONTENTS_FILE
     with files.writing_to(folder):
         if not path.exists():

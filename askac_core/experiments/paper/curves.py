@@ -36,7 +36,7 @@ def learning_curves(sweeps: SweepCache, name: str, world: str) -> Part:
     sheet = line_chart(panels, "two")
     share_rows(sheet)
     return Part(
-        f"Means over {sweeps.scale.seeds} seeds with 95% bands, in a sliding window of {WINDOW} "
+        f"Means over {sweeps.size.seeds} seeds with 95% bands, in a sliding window of {WINDOW} "
         "episodes (50 past episode 2,000). The dots are the values in the paper's table. The axis "
         "is logarithmic, in place of the paper's zoomed panel.",
         pictures=[Picture(f"Decisions and steps by episode in {world}", rendered(sheet, "svg"))],
@@ -45,7 +45,7 @@ def learning_curves(sweeps: SweepCache, name: str, world: str) -> Part:
 
 
 def agent_series(agent: str, x: Any, y: Estimate) -> Series:
-    """Agents that the paper lacks are dashed, which also shows a line that lies beneath one."""
+    """An agent's curve. Those that the paper lacks are dashed, so that a line beneath shows."""
     stroke = agent_stroke(agent)._replace(dash="dash") if agent in OURS else agent_stroke(agent)
     return Series(LABELS[agent], x, y.mean, y.low, y.high, stroke)
 
@@ -85,7 +85,7 @@ def _paper_points(world: str, measure: str, last: int) -> list[Series]:
 
 
 def _sliding(result: SweepData, measure: str, episodes: list[int], **where: Any) -> Estimate:
-    """Late in a run a sweep keeps wider bins, and the window is then a whole bin."""
+    """A sliding mean at these episodes. Late in a run, the window is one of the sweep's bins."""
     starts = result.plan.bin_starts
     windows = [(starts[bisect_right(starts, window_to(end)[0]) - 1], end) for end in episodes]
     return estimate_of(measure, [result.window(measure, *window, **where) for window in windows])

@@ -14,7 +14,7 @@ _UNTESTED = "The cause is open: no change was tried here."
 
 
 def reasons(part: Part, cell: Cell, line: str) -> list[str]:
-    """For the result of one preset. There is at least one wherever it differs."""
+    """Sentences on why a preset's result differs from the paper's; at least one if it does."""
     if line not in PRESETS or not cell.differs(line):
         return []
     tried = _changes_tried(part, cell, line)

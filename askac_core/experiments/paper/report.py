@@ -30,6 +30,8 @@ _TEMPLATES = jinja2.Environment(
 
 @dataclass(frozen=True)
 class Section:
+    """A part as the report shows it, with its numbered reasons and its CSV files."""
+
     name: str
     title: str
     part: Part
@@ -42,6 +44,10 @@ class Section:
         tables = (table for table in self.part.tables if not table.is_probe)
         return [entry for table in tables for entry in table.entries()]
 
+    @property
+    def is_of_paper(self) -> bool:
+        return bool(self.part.pictures) or any(cell.paper for cell, _ in self._results)
+
     @cached_property
     def notes(self) -> dict[str, int]:
         """Each reason that some result needs, with its number."""
@@ -49,7 +55,7 @@ class Section:
         return {why: number for number, why in enumerate(needed, 1)}
 
     def tally(self, preset: str, proposed: bool) -> Counter[str]:
-        """How ASKA's and ASKAC's results stand, or else the baselines'. A reduction is neither."""
+        """Count the matches and differences of ASKA and ASKAC, or else those of the baselines."""
         return Counter(
             cell.standing(line)
             for cell, line in self._results
@@ -83,7 +89,7 @@ def html(sections: list[Section], sweeps: SweepCache, quick: bool) -> bytes:
         sections=sections,
         presets=PRESETS,
         unprinted=Recipe.make("six-rooms", preset="paper").params,
-        scale=sweeps.scale,
+        size=sweeps.size,
         quick=quick,
         sweeps=sweeps.results,
         runs=sum(result.done for result in sweeps.results.values()),

@@ -17,13 +17,13 @@ from askac_core.experiments.paper.cells import (
     Part,
     Picture,
     Printed,
-    Row,
-    Table,
+    ResultRow,
+    ResultTable,
 )
 from askac_core.experiments.paper.curves import add_rows, agent_series, paper_point, share_rows
 from askac_core.experiments.paper.probes import ENOUGH_TRAINING, changes_in, probe_table
 from askac_core.experiments.paper.structure import WIDE_ROOMS_NOTE
-from askac_core.experiments.paper.sweep_cache import OURS, WINDOW, Scale, SweepCache, window_to
+from askac_core.experiments.paper.sweep_cache import OURS, WINDOW, ReportSize, SweepCache, window_to
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.printing.charts import Panel, line_chart
 from askac_core.figures.printing.sheet import rendered
@@ -49,7 +49,7 @@ def paper_reward(decisions: Any) -> Any:
 
 
 def figure_17(sweeps: SweepCache) -> Part:
-    scale, values, panels = sweeps.scale, _values(sweeps), []
+    size, values, panels = sweeps.size, _values(sweeps), []
     data: dict[str, list[Any]] = defaultdict(list)
     for measure, preset in product(("decisions", "reward"), PRESETS):
         series = [
@@ -60,35 +60,35 @@ def figure_17(sweeps: SweepCache) -> Part:
         ]
         for agent in _AGENTS:
             curve = estimate_of(measure, values[measure, agent, preset])
-            series.append(agent_series(agent, scale.resolutions, curve))
+            series.append(agent_series(agent, size.resolutions, curve))
             labels = {"measure": measure, "agent": agent, "preset": preset}
-            add_rows(data, labels, {"rho": scale.resolutions}, curve)
+            add_rows(data, labels, {"rho": size.resolutions}, curve)
         log_y = measure == "decisions"
         panels.append(Panel("Resolution ρ", measure.title(), series, PRESETS[preset], log_y=log_y))
     sheet = line_chart(panels, "two")
     share_rows(sheet)
     return Part(
-        f"The last {WINDOW} of {scale.robustness_episodes:,} episodes, over "
-        f"{scale.robustness_seeds} seeds at each of {len(scale.resolutions)} resolutions. The dots "
+        f"The last {WINDOW} of {size.robustness_episodes:,} episodes, over "
+        f"{size.robustness_seeds} seeds at each of {len(size.resolutions)} resolutions. The dots "
         "are the paper's values. It does not define its reward; the four that it quotes fit "
         "1000·0.9ⁿ − Σ₁ⁿ⁻¹ 0.9ⁱ for an episode of n decisions, so that is plotted here. "
         + WIDE_ROOMS_NOTE,
-        [_ends_of_curves(values, scale.resolutions), _probe(sweeps, values)],
+        [_ends_of_curves(values, size.resolutions), _probe(sweeps, values)],
         [Picture("Decisions and reward by resolution", rendered(sheet, "svg"))],
         {"figure-17-curves": data},
-        cut_short=scale.robustness_episodes < printed.ROBUSTNESS_EPISODES,
+        cut_short=size.robustness_episodes < printed.ROBUSTNESS_EPISODES,
     )
 
 
-def _schedule(scale: Scale) -> dict[str, Any]:
-    first, last = window_to(scale.robustness_episodes)
+def _schedule(size: ReportSize) -> dict[str, Any]:
+    first, last = window_to(size.robustness_episodes)
     # The reward is not linear in the decisions, so each episode is kept by itself.
     windows = [(episode, episode) for episode in range(first, last + 1)]
-    return {"seeds": scale.robustness_seeds, "episodes": last, "windows": windows}
+    return {"seeds": size.robustness_seeds, "episodes": last, "windows": windows}
 
 
-def _measures(result: SweepData, scale: Scale, **where: Any) -> dict[str, NDArray[Any]]:
-    first, last = window_to(scale.robustness_episodes)
+def _measures(result: SweepData, size: ReportSize, **where: Any) -> dict[str, NDArray[Any]]:
+    first, last = window_to(size.robustness_episodes)
     episodes = range(first, last + 1)
     decisions = np.array([result.window("decisions", at, at, **where) for at in episodes])
     return {
@@ -100,22 +100,22 @@ def _measures(result: SweepData, scale: Scale, **where: Any) -> dict[str, NDArra
 
 
 def _values(sweeps: SweepCache) -> Values:
-    scale, shared = sweeps.scale, _schedule(sweeps.scale)
+    size, shared = sweeps.size, _schedule(sweeps.size)
     agents = [agent for agent in _AGENTS if agent != _PLANNER]
-    vary = {"preset": PRESETS, "rho": scale.resolutions}
+    vary = {"preset": PRESETS, "rho": size.resolutions}
     with_skills = sweeps.sweep("robustness", _WORLD, agents, vary=vary, **shared)
     # It has no communities, so one set of runs stands for every ρ.
     flat = sweeps.sweep("robustness-planner", _WORLD, _PLANNER, vary={"preset": PRESETS}, **shared)
 
-    values, shape = {}, (len(scale.resolutions), scale.robustness_seeds)
+    values, shape = {}, (len(size.resolutions), size.robustness_seeds)
     for agent, preset in product(_AGENTS, PRESETS):
         result = flat if agent == _PLANNER else with_skills
-        for measure, by_seed in _measures(result, scale, agent=agent, preset=preset).items():
+        for measure, by_seed in _measures(result, size, agent=agent, preset=preset).items():
             values[measure, agent, preset] = np.broadcast_to(by_seed, shape)
     return values
 
 
-def _row(values: Values, measure: str, resolutions: tuple[float, ...], end: int) -> Row:
+def _row(values: Values, measure: str, resolutions: tuple[float, ...], end: int) -> ResultRow:
     rho, cells = resolutions[end], []
     for agent in _AGENTS:
         ours = {
@@ -125,23 +125,23 @@ def _row(values: Values, measure: str, resolutions: tuple[float, ...], end: int)
         }
         paper = Printed.of(printed.ROBUSTNESS.get((measure, rho), {}).get(agent))
         cells.append(Cell(_WORLD, agent, measure, f"rho {rho:g}", paper, ours))
-    return Row(_TITLES[measure], f"ρ = {rho:g}", [*cells])
+    return ResultRow(_TITLES[measure], f"ρ = {rho:g}", [*cells])
 
 
-def _ends_of_curves(values: Values, resolutions: tuple[float, ...]) -> Table:
+def _ends_of_curves(values: Values, resolutions: tuple[float, ...]) -> ResultTable:
     rows = [_row(values, measure, resolutions, end) for measure, end in product(_TITLES, _ENDS)]
     columns = [LABELS[agent] for agent in _AGENTS]
-    return Table("figure-17", "The ends of the curves", columns, PRESETS, rows)
+    return ResultTable("figure-17", "The ends of the curves", columns, PRESETS, rows)
 
 
-def _probe(sweeps: SweepCache, values: Values) -> Table:
-    scale, values = sweeps.scale, dict(values)
+def _probe(sweeps: SweepCache, values: Values) -> ResultTable:
+    size, values = sweeps.size, dict(values)
     changes = [ENOUGH_TRAINING, *(c for c in changes_in(_WORLD) if "rho" not in c.choices)]
-    options = {"vary": {"rho": [scale.resolutions[end] for end in _ENDS]}, **_schedule(scale)}
+    options = {"vary": {"rho": [size.resolutions[end] for end in _ENDS]}, **_schedule(size)}
     for change, agent in product(changes, printed.PROPOSED):
         result = sweeps.changed(change, _WORLD, printed.PROPOSED, **options)
-        for measure, by_seed in _measures(result, scale, agent=agent).items():
+        for measure, by_seed in _measures(result, size, agent=agent).items():
             values[measure, agent, change.name] = by_seed
     marks = product(("decisions", "reward"), _ENDS)
-    rows = [_row(values, measure, scale.resolutions, end) for measure, end in marks]
+    rows = [_row(values, measure, size.resolutions, end) for measure, end in marks]
     return probe_table("figure-17", _WORLD, changes, rows)

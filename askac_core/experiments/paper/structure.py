@@ -10,8 +10,8 @@ from askac_core.experiments.paper.cells import (
     Part,
     Picture,
     Printed,
-    Row,
-    Table,
+    ResultRow,
+    ResultTable,
 )
 from askac_core.experiments.paper.sweep_cache import SweepCache
 from askac_core.experiments.sweeps.data import SweepData
@@ -35,11 +35,13 @@ def figure_5(sweeps: SweepCache) -> Part:
             title = f"{label}, ρ = {rho:g}\n{run.snapshot.counts['communities']} communities"
             panels.append(MapPanel(run.world, run.params, run.snapshot, title))
     papers = {rho: Printed(*claim) for rho, claim in printed.COMMUNITIES.items()}
-    row = Row("Communities", f"episode {episodes}", _cells(result, "communities", "rho", papers))
+    row = ResultRow(
+        "Communities", f"episode {episodes}", _cells(result, "communities", "rho", papers)
+    )
     columns = [f"ρ = {rho:g}" for rho in papers]
     return Part(
         f"The paper finds too few communities, one for each room, and too many. {WIDE_ROOMS_NOTE}",
-        [Table("figure-5", f"Means over {sweeps.scale.seeds} seeds", columns, PRESETS, [row])],
+        [ResultTable("figure-5", f"Means over {sweeps.size.seeds} seeds", columns, PRESETS, [row])],
         [Picture("Communities of seed 0", rendered(map_sheet(panels, width="two"), "svg"))],
     )
 
@@ -58,7 +60,7 @@ def figure_16(sweeps: SweepCache) -> Part:
     heights = {at: Printed.of(height) for at, height in printed.TREE_HEIGHTS.items()}
     unprinted, when = dict.fromkeys(heights), f"episode {printed.EPISODES:,}"
     rows = [
-        Row(title, detail, _cells(result, metric, "entropy_threshold", papers))
+        ResultRow(title, detail, _cells(result, metric, "entropy_threshold", papers))
         for title, detail, metric, papers in (
             ("Hierarchy", "most skills in a complex", "tree_height", heights),
             ("Complexes", when, "complexes", unprinted),
@@ -68,7 +70,7 @@ def figure_16(sweeps: SweepCache) -> Part:
     columns = [f"Threshold {at}" for at in heights]
     return Part(
         "ASKAC's couplings in six rooms at two entropy thresholds. The paper has one run of each.",
-        [Table("figure-16", f"Means over {sweeps.scale.seeds} seeds", columns, PRESETS, rows)],
+        [ResultTable("figure-16", f"Means over {sweeps.size.seeds} seeds", columns, PRESETS, rows)],
         pictures,
     )
 

@@ -10,9 +10,9 @@ from askac_core.errors import InputError
 from askac_core.experiments.api import sweep
 from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import PRESETS
-from askac_core.experiments.paper.probes import Change
+from askac_core.experiments.paper.probes import Variant
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.experiments.tuning import TRIALS, TuningResult, tune
+from askac_core.experiments.tuning import SEEDS, TRIALS, TuningResult, tune
 
 Progress = Callable[[str, int, int], object]  # is given a label, how much is done, and of how much
 
@@ -21,19 +21,22 @@ WINDOW = 10  # episodes, as in the paper's curves
 
 
 @dataclass(frozen=True)
-class Scale:
+class ReportSize:
+    """How many runs a report has, and how long the longest are."""
+
     seeds: int
     # Of Fig. 17, which is nearly all of the work.
     robustness_seeds: int
     robustness_episodes: int
     resolutions: tuple[float, ...]
-    trials: int = TRIALS  # in tuning
+    trials: int = TRIALS
+    tuning_seeds: int = SEEDS
 
 
-FULL = Scale(
+FULL = ReportSize(
     printed.SEEDS, printed.ROBUSTNESS_SEEDS, printed.ROBUSTNESS_EPISODES, printed.RESOLUTIONS
 )
-QUICK = Scale(4, 4, printed.EPISODES, (0.05, 0.25, 0.5, 0.75, 1.0), trials=8)
+QUICK = ReportSize(4, 4, printed.EPISODES, (0.05, 0.25, 0.5, 0.75, 1.0), trials=8, tuning_seeds=1)
 
 
 @dataclass
@@ -41,14 +44,14 @@ class SweepCache:
     """Runs each sweep once, however many parts of the report ask for it."""
 
     folder: Path
-    scale: Scale
+    size: ReportSize
     jobs: int | None = None
     scheduler: str | None = None
     progress: Progress | None = None
     results: dict[str, SweepData] = field(default_factory=dict)  # by the name of the folder
 
     def sweep(self, name: str, world: Any, agents: Any = None, **options: Any) -> SweepData:
-        options.setdefault("seeds", self.scale.seeds)
+        options.setdefault("seeds", self.size.seeds)
         if name not in self.results:
             self.results[name] = sweep(
                 world,
@@ -71,7 +74,7 @@ class SweepCache:
         how = {"jobs": self.jobs, "scheduler": self.scheduler, "progress": self.progress}
         return tune(methods=methods, out=out, **how, **options)
 
-    def changed(self, change: Change, world: str, agents: Any, **options: Any) -> SweepData:
+    def changed(self, change: Variant, world: str, agents: Any, **options: Any) -> SweepData:
         """Runs with the printed parameters but for one change."""
         options |= {"preset": "paper", **change.choices}
         return self.sweep(f"{world}-{change.name}", world, agents, **options)
@@ -89,4 +92,5 @@ class SweepCache:
 
 
 def window_to(episode: int) -> tuple[int, int]:
+    """The episodes whose mean is the result "at" this one."""
     return max(episode - WINDOW + 1, 1), episode

@@ -7,7 +7,16 @@ import numpy as np
 
 from askac_core.agents.catalog import LABELS
 from askac_core.experiments.paper import printed
-from askac_core.experiments.paper.cells import PRESETS, Cell, Measured, Part, Printed, Row, Table
+from askac_core.experiments.paper.cells import (
+    PRESETS,
+    Cell,
+    Measured,
+    Part,
+    Printed,
+    ResultRow,
+    ResultTable,
+    ratio,
+)
 from askac_core.experiments.paper.printed import PROPOSED
 from askac_core.experiments.paper.probes import ENOUGH_TRAINING, changes_in, probe_table
 from askac_core.experiments.paper.sweep_cache import OURS, WINDOW, SweepCache, window_to
@@ -43,7 +52,7 @@ class _Runs(NamedTuple):
 def table_2(sweeps: SweepCache) -> Part:
     worlds = ("two-rooms", "four-rooms", "six-rooms")
     return Part(
-        f"Decisions and steps to the goal, over {sweeps.scale.seeds} seeds. {_MARK_NOTE} Reduction "
+        f"Decisions and steps to the goal, over {sweeps.size.seeds} seeds. {_MARK_NOTE} Reduction "
         "is that of ASKAC from ASKA in decisions, and of the better of the two from the best of "
         "Q-learning, BC and SCC in steps.",
         [
@@ -55,7 +64,7 @@ def table_2(sweeps: SweepCache) -> Part:
 
 def table_4(sweeps: SweepCache) -> Part:
     return Part(
-        f"Decisions and steps to deliver the passenger, over {sweeps.scale.seeds} seeds. "
+        f"Decisions and steps to deliver the passenger, over {sweeps.size.seeds} seeds. "
         f"{_MARK_NOTE} Reduction is that of the better of ASKA and ASKAC from the best of the "
         "paper's others.",
         [_learning_table(sweeps, "table-4", "taxi"), _probe(sweeps, "table-4", "taxi")],
@@ -72,7 +81,7 @@ def table_3(sweeps: SweepCache) -> Part:
         tables.append(_table("table-3", lines, [*rows, _training_row(lines)]))
     return Part(
         f"Four rooms in which touching a wall or an obstacle ends the episode. Means over episodes "
-        f"{first:,} to {last:,} and {sweeps.scale.seeds} seeds.",
+        f"{first:,} to {last:,} and {sweeps.size.seeds} seeds.",
         [*tables, _probe(sweeps, "table-3", "collision-rooms")],
     )
 
@@ -81,7 +90,7 @@ def _by_preset(result: SweepData) -> dict[str, _Runs]:
     return {preset: _Runs(result, {"preset": preset}) for preset in PRESETS}
 
 
-def _learning_table(sweeps: SweepCache, name: str, world: str) -> Table:
+def _learning_table(sweeps: SweepCache, name: str, world: str) -> ResultTable:
     lines, rows = _by_preset(sweeps.learning(world)), []
     trained = sweeps.changed(ENOUGH_TRAINING, world, printed.AGENTS, **_schedule(world))
     lines[ENOUGH_TRAINING.name] = _Runs(trained, {})
@@ -93,12 +102,14 @@ def _learning_table(sweeps: SweepCache, name: str, world: str) -> Table:
     return _table(name, lines, rows, "Reduction, %")
 
 
-def _table(name: str, lines: Mapping[str, _Runs], rows: list[Row], *more_columns: str) -> Table:
+def _table(
+    name: str, lines: Mapping[str, _Runs], rows: list[ResultRow], *more_columns: str
+) -> ResultTable:
     result = lines["paper"].sweep
     caption = f"{result.world.name}: the shortest path is {result.optimal_steps:.4g} steps"
     columns = [*(LABELS[agent] for agent in result.axes["agent"]), *more_columns]
     labels = {line: label for line, label in _LINES.items() if line in lines}
-    return Table(name, caption, columns, labels, rows)
+    return ResultTable(name, caption, columns, labels, rows)
 
 
 def _marks(world: str) -> list[tuple[str, tuple[int, int], dict[str, float]]]:
@@ -131,7 +142,7 @@ def _cells(
     paper: Mapping[str, float],
     by_seed: Callable[[_Runs, str], Any],
 ) -> list[Cell | None]:
-    """One for each agent, with a result in each line that ran it."""
+    """A cell for each agent, with a result in each line that ran it."""
     result = lines["paper"].sweep
     return [
         Cell(
@@ -152,15 +163,15 @@ def _cells(
 
 def _row(
     lines: Mapping[str, _Runs], measure: str, window: tuple[int, int], paper: Mapping[str, float]
-) -> Row:
+) -> ResultRow:
     at = _when(window)
     cells = _cells(lines, measure, at, paper, lambda runs, a: runs.window(measure, window, a))
-    return Row(_MEASURES[measure], at, cells)
+    return ResultRow(_MEASURES[measure], at, cells)
 
 
-def _training_row(lines: Mapping[str, _Runs]) -> Row:
+def _training_row(lines: Mapping[str, _Runs]) -> ResultRow:
     cells = _cells(lines, "training_steps", "whole run", {}, _Runs.training_steps)
-    return Row("Subpolicy training", "steps in a run", cells)
+    return ResultRow("Subpolicy training", "steps in a run", cells)
 
 
 def reduction(world: str, measure: str, values: Mapping[str, Any]) -> Any:
@@ -173,9 +184,7 @@ def reduction(world: str, measure: str, values: Mapping[str, Any]) -> Any:
         proposed, other = values["askac"], values["aska"]
     else:
         proposed, other = best(PROPOSED), best([a for a in printed.AGENTS if a not in PROPOSED])
-    # A ratio of means. Its first-order change with each seed gives the interval.
-    ratio = np.mean(proposed) / np.mean(other)
-    return 100 * (1 - ratio - (proposed - ratio * other) / np.mean(other))
+    return 100 * (1 - ratio(proposed, other))
 
 
 def _reduction_cell(
@@ -189,7 +198,7 @@ def _reduction_cell(
     return Cell(world, "", "reduction", at, Printed.of(reduction(world, measure, paper)), ours)
 
 
-def _probe(sweeps: SweepCache, name: str, world: str) -> Table:
+def _probe(sweeps: SweepCache, name: str, world: str) -> ResultTable:
     changes = changes_in(world)
     lines = {"paper": _Runs(sweeps.results[world], {"preset": "paper"})}
     for change in changes:
