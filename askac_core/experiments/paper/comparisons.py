@@ -84,7 +84,7 @@ def ablation(sweeps: SweepCache) -> Part:
 
 
 def transfer(sweeps: SweepCache) -> Part:
-    """Every discovery method, the controls and the planners on many tasks, after the same tuning."""
+    """The discovery methods, controls and planners on many tasks, after the same tuning."""
     whole = _by_label((*_DISCOVERERS, *_CONTROLS, *_PLANNERS))
     for agent in _NEED_THE_GRAPH:
         whole[LABELS[agent]]["given_graph"] = True
@@ -146,7 +146,7 @@ def _steps_a_task(study: SweepData, method: str, world: str) -> Floats:
 
 
 def _ratios(study: SweepData) -> ResultTable:
-    """Our default agents over the tuned others. Of several others, the best in each world counts."""
+    """Our default agents over the tuned others. Of several, the best in each world counts."""
     pairs = [
         (_PLUS, [_LIMIT]),
         (_PLUS, [LABELS["prioritized-sweeping"]]),
