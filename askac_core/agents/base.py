@@ -1,4 +1,4 @@
-"""What every agent offers to the driver and to the debugger.
+"""What every agent available to the driver and to the debugger.
 
 An agent has a compiled half, three helpers over a NamedTuple of arrays, and a Python half for
 what is rare: growing its arrays, updating communities, making a complex. Neither sees the world.
@@ -47,7 +47,7 @@ def observe(agent: Any, clock: Record, observation: Any) -> Any:
 
 
 @generic
-def whereabouts(agent: Any) -> Any:
+def current_state(agent: Any) -> Any:
     """The node of the graph that the agent is at."""
 
 
@@ -168,7 +168,7 @@ class Agent(ABC):
 @dataclass(frozen=True)
 class AgentKind:
     name: str
-    label: str  # for legends and menus
+    label: str  # for legends and spans
     description: str
     space: Literal["discrete", "continuous"]
     groups: tuple[str, ...]  # of the parameters that it reads, besides "run"

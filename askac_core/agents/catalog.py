@@ -2,6 +2,7 @@
 
 from askac_core.agents import baselines, continuous, tabular
 from askac_core.agents.base import AgentKind
+from askac_core.agents.baselines.floor_plan import MappedWorld
 from askac_core.agents.methods import GROUPS, METHODS
 from askac_core.agents.plugins import REGISTERED
 from askac_core.errors import InputError
@@ -18,7 +19,7 @@ LABELS = {kind.name: kind.label for kind in KINDS}
 
 def agents_for(world: World) -> dict[str, AgentKind]:
     space = "discrete" if isinstance(world, DiscreteWorld) else "continuous"
-    has_map = getattr(world, "positions", None) is not None
+    has_map = isinstance(world, MappedWorld)
     suited = (kind for kind in KINDS if kind.space == space and (has_map or not kind.needs_map))
     return {kind.name: kind for kind in suited}
 

@@ -13,8 +13,8 @@ from askac_core.agents.base import (
     NEEDS_ATTENTION,
     act,
     begin,
+    current_state,
     observe,
-    whereabouts,
 )
 from askac_core.compiled import Record, Records, fields, helper, long_running
 from askac_core.worlds.base import GOING, HALTED, SUCCESS, TRUNCATED, reset, step
@@ -87,7 +87,7 @@ def drive(
             return False
 
         _note_observation(clock, route, world.observation)
-        limits.arrived |= whereabouts(agent) == limits.state
+        limits.arrived |= current_state(agent) == limits.state
         if limits.arrived or clock.signals & limits.signals:
             limits.step = clock.step
         if clock.signals & (NEEDS_ATTENTION | ALARM):

@@ -57,10 +57,10 @@ class Until:
 
 
 class Learner:
-    """However a run is cut into calls, paused, inspected or restored, it is the same run."""
+    """One run. However it is cut into calls, paused, inspected or restored, it is the same."""
 
     def __init__(self, world: World, params: Params, checkpoint: Arrays | None = None) -> None:
-        """A checkpoint brings its own parameters, and its own copy of a world that was edited."""
+        """Start a run, or go on from a checkpoint, which brings its own parameters and world."""
         if checkpoint is not None:
             setup = orjson.loads(checkpoint["setup"].tobytes())
             params, source = Params.stored(setup["params"]), WorldSource(**setup["world"])

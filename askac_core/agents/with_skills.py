@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from askac_core.agents.base import Agent
@@ -9,6 +10,7 @@ from askac_core.agents.methods import CRITERIA, OWN_CRITERIA
 from askac_core.compiled import NONE, Ints, Record, Records
 from askac_core.errors import InputError
 from askac_core.params import Params
+from askac_core.record.events import Event
 from askac_core.record.reports import OptionReport, StateReport, Verdict
 from askac_core.record.snapshot import Moment
 from askac_core.skills import coupling
@@ -17,13 +19,14 @@ from askac_core.skills.repertoire import Repertoire
 
 
 class WithSkills(Agent):
-    """Goes before the agent without skills among the bases."""
+    """Adds coupling and the debugger's answers to an agent. It comes first among the bases."""
 
     own_criterion: ClassVar[str] = "entropy"  # the one that its compiled half screens for
     couples: ClassVar[bool] = True
 
     params: Params
     repertoire: Repertoire
+    rule: Record  # of coupling
     run: Record  # with the `option` that took the last action, and the `position` in it
 
     def rule_of(self, params: Params) -> Record:
@@ -43,6 +46,17 @@ class WithSkills(Agent):
 
     def judge(self, situation: coupling.TableSituation, episodes_ended: int) -> Verdict:
         return coupling.judge(situation, CRITERIA[self.params.criterion], episodes_ended)
+
+    def couple(self, now: Moment, episodes_ended: int) -> list[Event]:
+        """Run Algorithm 2 where the agent is."""
+        situation = self.situation(self.state, self.params, self.rule)
+        judge = partial(self.judge, episodes_ended=episodes_ended)
+        coupled = coupling.couple(situation, judge, self.value_complex, now)
+        return [coupled] if coupled else []
+
+    @abstractmethod
+    def value_complex(self, option: int) -> float:
+        """Give a new complex its Q wherever it starts, and return its value where the agent is."""
 
     @abstractmethod
     def screened(self, states: Ints, rule: Record) -> Ints:

@@ -84,8 +84,8 @@ def _implement(function: Function, choose_body: Callable[..., Any]) -> Function:
     return function
 
 
-class _Row(np.void):  # type: ignore[misc]
-    """Fields are attributes in Python, as in kernels. `np.record` makes all access far slower."""
+class _AttributeRow(np.void):  # type: ignore[misc]
+    """A record whose fields are attributes, as in kernels. `np.record` is far slower."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in (self.dtype.names or ()):
@@ -98,7 +98,7 @@ class _Row(np.void):  # type: ignore[misc]
 
 def fields(**types: Any) -> np.dtype:
     """The type of a record, as in `fields(state=np.int32, q=float)`."""
-    return np.dtype((_Row, list(types.items())))
+    return np.dtype((_AttributeRow, list(types.items())))
 
 
 def new_record(dtype: np.dtype, **values: Any) -> Record:
@@ -110,7 +110,7 @@ def new_record(dtype: np.dtype, **values: Any) -> Record:
 
 
 def copied(array: NDArray[Any]) -> NDArray[Any]:
-    """By bytes: numpy copies records field by field, which is slow."""
+    """A copy made by bytes, since numpy copies records field by field, which is slow."""
     flat = np.ascontiguousarray(array).reshape(-1)
     return flat.view(np.uint8).copy().view(flat.dtype).reshape(np.shape(array))
 
@@ -180,7 +180,7 @@ def restored(template: Bundle, arrays: Mapping[str, NDArray[Any]], prefix: str =
 
 @helper
 def largest(values: Floats) -> float:
-    """Quicker than `values.max()`, to compile and to run."""
+    """The largest value. Quicker than `values.max()`, to compile and to run."""
     best = values[0]
     for index in range(1, len(values)):
         best = max(best, values[index])

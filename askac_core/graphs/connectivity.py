@@ -58,7 +58,9 @@ def transition_counts(transitions: NDArray[Any], size: int) -> "csr_array":
     return csr_array((transitions["count"], ends), shape=(size, size))
 
 
-def beaten_path(counts: "csr_array", starts: list[int], end: int, through: list[int]) -> list[int]:
+def most_travelled_path(
+    counts: "csr_array", starts: list[int], end: int, through: list[int]
+) -> list[int]:
     """The longest of the paths from `starts` that keep to the most travelled edges."""
     from scipy.sparse.csgraph import dijkstra
 

@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 def modularity(
     edges: NDArray[Any], communities: NDArray[Any], rho: float, weights: NDArray[Any] | None = None
 ) -> float:
-    """Of the (u, v) rows whose ends both have a community."""
+    """Eq. 4: Q = Σ_c [w_c / m − ρ (d_c / 2m)²], over the edges whose ends both have a community.
+
+    m is the weight of all edges, w_c that of those inside community c, and d_c its degree sum.
+    """
     # Shifted by one, so that bincount can take an end with no community.
     first, second = (communities + 1).take(edges.T)
     weights = np.logical_and(first, second) * (1.0 if weights is None else weights)

@@ -263,7 +263,7 @@ def _log_edge(graph: TransitionGraph, u: int, v: int, added: bool, step: int) ->
 
 @helper
 def _discount_old_counts(graph: TransitionGraph, pair: Record) -> None:
-    """Where moves are random, one try refutes nothing. Let new tries soon outweigh the old."""
+    """Let new tries soon outweigh the old, since with random moves one try refutes nothing."""
     pair.tries = 0
     index = pair.first_outcome
     while index != END:

@@ -33,6 +33,7 @@ _REASONS = {
 
 
 def explain(refusal: Refusal, params: Params, pair: tuple[int, int], entropy: float = 0) -> str:
+    """The reason for a verdict, in words."""
     return _REASONS[refusal].format(
         first=option_name(pair[0]),
         second=option_name(pair[1]),
@@ -48,7 +49,7 @@ def columns(rows: Records) -> dict[str, list]:
     return {name: rows[name].tolist() for name in rows.dtype.names}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class TableSituation:
     """A `Situation`, with what our own criteria need in order to run as compiled code."""
 
@@ -59,6 +60,44 @@ class TableSituation:
     choices: Callable[[int], list[Choice]]
 
 
+def couple(
+    situation: TableSituation,
+    judge: Callable[[TableSituation], Verdict],
+    value_complex: Callable[[int], float],
+    now: Moment,
+) -> Coupled | None:
+    """Algorithm 2: couple two options at a state, if it is clear enough which follows which."""
+    # Lines 1 to 3 and 6: if H(s) ≤ threshold (Eq. 7), take the likeliest pair, unless it exists.
+    verdict = judge(situation)
+    if verdict.pair is None:
+        return None
+    first, second = verdict.pair
+
+    # Lines 9 to 11: the complex starts as in Eq. 9, and runs its parts as in Eq. 10 and 11.
+    repertoire = situation.repertoire
+    option = repertoire.add_complex(first, second, now)
+
+    # Lines 4, 5, 7, 8 and 12 to 15: wherever it starts, its Q is that of taking both parts.
+    value = value_complex(option)
+
+    return Coupled(
+        step=now.step,
+        episode=now.episode,
+        state=situation.state,
+        first=first,
+        second=second,
+        complex=option,
+        skills=repertoire.skills_of(option),
+        value=value,
+        first_initiation=repertoire.initiation(first),
+        second_initiation=repertoire.initiation(second),
+        initiation=repertoire.initiation(option),
+        criterion=situation.params.criterion,
+        reason=verdict.reason,
+        evidence=verdict.evidence,
+    )
+
+
 def entropy_criterion(situation: TableSituation) -> Verdict:
     """The paper's criterion, with every term of Eq. 7 as its evidence."""
     state, params, rule = situation.state, situation.params, situation.rule
@@ -67,7 +106,7 @@ def entropy_criterion(situation: TableSituation) -> Verdict:
     (entropy,) = entropies(situation.repertoire, np.array([state]), rule).tolist()
 
     ends = situation.repertoire.entries_at(state)["end"]
-    most_pairs = (table.menus["stop"][ends] - table.menus["start"][ends]).sum()
+    most_pairs = (table.spans["stop"][ends] - table.spans["start"][ends]).sum()
     singles, pairs = np.empty(len(ends), SINGLE), np.empty(most_pairs, PAIR)
     pairs = pairs[: list_terms(table, state, rule, singles, pairs)]
     return Verdict(
@@ -91,7 +130,10 @@ def entropies(repertoire: Repertoire, states: Ints, rule: Record) -> Floats:
 
 
 def new_rule(params: Params, enabled: bool = True, in_python: bool = False) -> Record:
-    """After a change of temperature or normalisation, the table has to `forget_spreads`."""
+    """The parameters of coupling, as a record for compiled code.
+
+    After a change of temperature or normalisation, the table has to `clear_boltzmann_cache`.
+    """
     return new_record(
         RULE,
         threshold=params.entropy_threshold,
@@ -111,12 +153,16 @@ def judge(situation: TableSituation, criterion: Criterion, episodes_ended: int) 
         return Verdict(None, "This agent does not couple skills.")
     if refusal := refuse_state(table, situation.state, situation.rule, episodes_ended):
         return Verdict(None, explain(refusal, params, (0, 0)))
-    verdict = criterion(situation)
+    return checked(situation, criterion(situation))
+
+
+def checked(situation: TableSituation, verdict: Verdict) -> Verdict:
+    """A criterion's verdict, unless its pair would loop or exists already."""
     if verdict.pair is None:
         return verdict
     _check_pair(situation, *verdict.pair)
-    if refusal := refuse_pair(table, situation.state, *verdict.pair):
-        return replace(verdict, pair=None, reason=explain(refusal, params, verdict.pair))
+    if refusal := refuse_pair(situation.repertoire.table, situation.state, *verdict.pair):
+        return replace(verdict, pair=None, reason=explain(refusal, situation.params, verdict.pair))
     return verdict
 
 
@@ -129,32 +175,4 @@ def _check_pair(situation: TableSituation, first: int, second: int) -> None:
     raise InputError(
         f"The criterion {situation.params.criterion!r} chose the pair ({first}, {second}). The "
         "first must be a choice at the present state, and the second a choice where the first ends."
-    )
-
-
-def couple(
-    situation: TableSituation, verdict: Verdict, appraise: Callable[[int], float], now: Moment
-) -> Coupled:
-    """Algorithm 2, lines 4 to 15.
-
-    `appraise` sets the new complex's Q in its entries, and returns its value at the present state.
-    """
-    assert verdict.pair is not None
-    repertoire, (first, second) = situation.repertoire, verdict.pair
-    option = repertoire.add_complex(first, second, now)
-    return Coupled(
-        step=now.step,
-        episode=now.episode,
-        state=situation.state,
-        first=first,
-        second=second,
-        complex=option,
-        skills=repertoire.skills_of(option),
-        value=appraise(option),
-        first_initiation=repertoire.initiation(first),
-        second_initiation=repertoire.initiation(second),
-        initiation=repertoire.initiation(option),
-        criterion=situation.params.criterion,
-        reason=verdict.reason,
-        evidence=verdict.evidence,
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 from askac_core.compiled import NONE, Ints, Record, Records, helper, kernel, wide
 from askac_core.graphs.transitions import END, TransitionGraph, commonest_outcome
-from askac_core.skills.region import OUTSIDE, UNREACHED, Region, search_back
+from askac_core.skills.region import OUTSIDE, UNREACHED, SkillRegion, search_back
 from askac_core.skills.subpolicy import MAX_SWEEPS, SETTLED, find_policy
 from askac_core.skills.table import OptionTable, find_entry, find_start, skill_of
 
@@ -65,7 +65,9 @@ def solve_policy(
 
 
 @kernel
-def forecast_policy(region: Region, task: Record, graph: TransitionGraph, entries: Records) -> None:
+def forecast_policy(
+    region: SkillRegion, task: Record, graph: TransitionGraph, entries: Records
+) -> None:
     """Fill in the forecasts of a skill whose entries have their actions."""
     cells, done = region.cells, 0
     for index, entry in enumerate(entries):
@@ -83,7 +85,7 @@ def forecast_policy(region: Region, task: Record, graph: TransitionGraph, entrie
 
 @helper
 def _follow_to_end(
-    region: Region, graph: TransitionGraph, entries: Records, state: int, done: int
+    region: SkillRegion, graph: TransitionGraph, entries: Records, state: int, done: int
 ) -> int:
     """Set the end and the hops of each entry on the likeliest route from a state.
 
@@ -122,7 +124,7 @@ def _follow_to_end(
 
 @kernel
 def _evaluate(
-    region: Region, task: Record, graph: TransitionGraph, states: Ints, leaving_ends: bool
+    region: SkillRegion, task: Record, graph: TransitionGraph, states: Ints, leaving_ends: bool
 ) -> None:
     """Policy evaluation: the expected reward on the way, and the expected γᵏ on arriving.
 

@@ -58,7 +58,7 @@ class Detector(ABC):
         `changes` has a row (u, v, weight change) for each edge that changed since the last call.
         """
 
-    def next_appointment(self, episodes_ended: int, params: Params) -> int:
+    def next_detection(self, episodes_ended: int, params: Params) -> int:
         """A later number of ended episodes at which to be asked whatever happens, or -1."""
         return -1
 

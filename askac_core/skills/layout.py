@@ -5,27 +5,36 @@ import numpy as np
 from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel, wide
 from askac_core.graphs.transitions import END
 from askac_core.skills.interfaces import Subgoals
-from askac_core.skills.table import OptionTable, find_start, menu, menu_size
+from askac_core.skills.table import OptionTable, count_available, find_start, slots_at
 
 GIVEN = fields(action=np.int16, passing=np.bool_, stops=np.bool_)
 
 
 @kernel
-def coupled_initiation(first: Records, second: Records, result: Ints) -> int:
-    """Eq. 9: I₁ \\ I₂, or I₁ if that is empty. Takes sorted entries; returns the result's size."""
-    count = other = 0
-    for entry in first:
-        while other < len(second) and second[other].state < entry.state:
+def coupled_initiation(table: OptionTable, first: int, second: int, result: Ints) -> int:
+    """Write Eq. 9, I₁ \\ I₂ or else I₁, and return its size. I₁ is where the second can follow."""
+    one, two = table.options[first], table.options[second]
+    entries, count, other = table.entries, 0, two.start
+    # An action can be taken anywhere, so Eq. 9 would leave a pair with one next to nothing.
+    stop = two.start if two.primitive else two.stop
+    for entry in entries[one.start : one.stop]:
+        while other < stop and entries[other].state < entry.state:
             other += 1
-        in_both = other < len(second) and second[other].state == entry.state
-        if not (entry.passing or (in_both and not second[other].passing)):
+        shared = other < stop and entries[other].state == entry.state and not entries[other].passing
+        if not shared and (not one.given or _can_follow(table, entry, second)):
             result[count] = entry.state
             count += 1
     if count == 0:
-        for entry in first:
+        for entry in entries[one.start : one.stop]:
             result[count] = entry.state
-            count += not entry.passing
+            count += not one.given or _can_follow(table, entry, second)
     return count
+
+
+@helper
+def _can_follow(table: OptionTable, entry: Record, second: int) -> bool:
+    """Whether an option can start at this entry, and may then end where `second` can start."""
+    return not entry.passing and (entry.end == NONE or find_start(table, second, entry.end) != END)
 
 
 @kernel
@@ -70,7 +79,7 @@ def parts_meet(table: OptionTable, first: int, second: int) -> bool:
     if not me.given:
         return me.alive and not me.at_goal and find_start(table, second, me.subgoal) != END
     for entry in table.entries[me.start : me.stop]:
-        if entry.end == NONE or find_start(table, second, entry.end) != END:
+        if _can_follow(table, entry, second):
             return table.options[second].alive
     return False
 
@@ -82,11 +91,7 @@ def _join_parts(table: OptionTable, me: Record, states: Ints) -> int:
     me.subgoal, me.at_goal = second.subgoal, second.at_goal
     me.given, me.primitive = first.given or second.given, first.primitive and second.primitive
     me.ready &= first.ready and second.ready
-    # An action can be taken anywhere, so Eq. 9 would leave a pair with one next to nothing.
-    stop = second.start if second.primitive else second.stop
-    return coupled_initiation(
-        table.entries[first.start : first.stop], table.entries[second.start : stop], states
-    )
+    return coupled_initiation(table, wide(me.first), wide(me.second), states)
 
 
 @helper
@@ -123,19 +128,19 @@ def _copy_policy(table: OptionTable, me: Record, policy: Records) -> None:
 
 
 @kernel
-def add_to_menus(table: OptionTable, added: Ints) -> None:
-    """Put each of these entries first on its state's menu, which moves to the end of `offers`."""
+def make_available(table: OptionTable, added: Ints) -> None:
+    """Put each of these entries first in its state's span, which moves to the end of the list."""
     for entry in added:
-        table.menus[table.entries[entry].state].coming += 1
+        table.spans[table.entries[entry].state].coming += 1
     for entry in added:
         state = table.entries[entry].state
-        here = table.menus[state]
+        here = table.spans[state]
         if here.coming:
-            start = table.used.offers + here.coming
-            table.used.offers = start + menu_size(table, state)
-            for place, offer in enumerate(menu(table, state)):
-                table.offers[start + place] = table.offers[offer]
-            here.start, here.stop, here.coming = start, table.used.offers, 0
-            table.spreads[state].known, table.spreads[state].floor = False, 0.0
+            start = table.used.available + here.coming
+            table.used.available = start + count_available(table, state)
+            for place, slot in enumerate(slots_at(table, state)):
+                table.available[start + place] = table.available[slot]
+            here.start, here.stop, here.coming = start, table.used.available, 0
+            table.boltzmann_cache[state].known, table.boltzmann_cache[state].floor = False, 0.0
         here.start -= 1
-        table.offers[here.start] = entry
+        table.available[here.start] = entry

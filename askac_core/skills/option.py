@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.errors import InputError
+from askac_core.skills.equations import complex_initiation
 
 MAX_NAME = 80  # characters
 STEPS_PER_STATE = 10  # a skill is stopped after this many steps for each state of its policy
@@ -160,7 +161,7 @@ class Complex(Option):
         if not (isinstance(first, Option) and isinstance(second, Option)):
             raise InputError("A sequence is made of two options.")
         self.name, self.parts, self.end_states = _name(name), (first, second), second.end_states
-        self.rows = policy_rows(sorted(first.starts - second.starts or first.starts))
+        self.rows = policy_rows(sorted(complex_initiation(first.starts, second.starts)))
         self.rows["part"] = 0
 
     @property

@@ -61,7 +61,7 @@ class OptionSet(NamedTuple):
         found = cls(
             np.array(members, MEMBER),
             _bounds(policies),
-            np.concatenate([np.zeros(0, POLICY), *policies]),
+            np.concatenate([np.zeros(0, POLICY), *policies], dtype=POLICY),
             _bounds(ends),
             np.concatenate([np.zeros(0, np.int32), *ends], dtype=np.int32),
         )

@@ -6,8 +6,8 @@ import numpy as np
 
 from askac_core.compiled import NONE, Record, fields, helper, kernel, wide
 from askac_core.graphs.transitions import END
-from askac_core.skills.entropy import conditional_entropy, spread_at, surely_exceeds
-from askac_core.skills.table import OptionTable, find_entry, menu_size, skill_of
+from askac_core.skills.entropy import boltzmann_at, conditional_entropy, surely_exceeds
+from askac_core.skills.table import OptionTable, count_available, find_entry, skill_of
 
 RULE = fields(
     threshold=float,
@@ -38,7 +38,7 @@ def refuse_state(table: OptionTable, state: int, rule: Record, episodes_ended: i
     """What rules out coupling at a state under any criterion."""
     if episodes_ended < rule.after:
         return Refusal.TOO_EARLY
-    if menu_size(table, state) == 0:
+    if count_available(table, state) == 0:
         return Refusal.NO_SKILL
     if len(table.complexes) >= rule.max_complexes:
         return Refusal.CAP_REACHED
@@ -48,7 +48,7 @@ def refuse_state(table: OptionTable, state: int, rule: Record, episodes_ended: i
 @kernel
 def judge_entropy(table: OptionTable, state: int, rule: Record) -> tuple[Refusal, int, int]:
     """Algorithm 2, lines 1 to 3: the likeliest pair, if the state's entropy is low enough."""
-    if table.entries[spread_at(table, state, rule).best].at_goal:
+    if table.entries[boltzmann_at(table, state, rule).best].at_goal:
         return Refusal.ENDS_AT_GOAL, NONE, NONE
     entropy, first, second = conditional_entropy(table, state, rule, rule.threshold)
     if entropy > rule.threshold:

@@ -14,19 +14,19 @@ CELL = fields(
 )
 
 
-class Region(NamedTuple):
+class SkillRegion(NamedTuple):
     """Scratch space for one skill at a time. Between uses, all is OUTSIDE and none a target."""
 
     cells: Records  # by state
     order: Ints  # the targets, and then the states that can reach one, nearest first
 
     @classmethod
-    def empty(cls, size: int) -> "Region":
+    def empty(cls, size: int) -> "SkillRegion":
         return cls(np.zeros(size, CELL), np.zeros(size + 1, np.int32))
 
 
 @kernel
-def search_back(region: Region, graph: TransitionGraph, targets: int) -> int:
+def search_back(region: SkillRegion, graph: TransitionGraph, targets: int) -> int:
     """Give hops to the UNREACHED states that can reach a target alive, and add them to the order.
 
     The order starts with so many targets, which this marks. Returns its new length.
@@ -52,12 +52,12 @@ def search_back(region: Region, graph: TransitionGraph, targets: int) -> int:
 
 @helper
 def leads_on(outcome: Record, cells: Records) -> bool:
-    """An outcome that ends the episode is of use only if it succeeds at a target."""
+    """Whether an outcome is of use: the episode goes on, or succeeds at a target."""
     return not outcome.terminal or (outcome.success and cells[outcome.next_state].target)
 
 
 def reachable(
-    skills: Subgoals, graph: TransitionGraph, region: Region, known: Subgoals
+    skills: Subgoals, graph: TransitionGraph, region: SkillRegion, known: Subgoals
 ) -> tuple[Subgoals, Ints]:
     """The skills without their subgoals and without states that cannot reach those.
 
@@ -77,7 +77,7 @@ def _keep_reachable(
     known: Subgoals,
     twins: Ints,
     graph: TransitionGraph,
-    region: Region,
+    region: SkillRegion,
     kept: Subgoals,
     stranded: Ints,
 ) -> int:

@@ -18,7 +18,7 @@ from askac_core.compiled import (
 from askac_core.record.events import SkillsChanged
 from askac_core.record.snapshot import OPTION, Moment
 from askac_core.skills.interfaces import NO_SKILLS, Choice, Subgoals
-from askac_core.skills.layout import GIVEN, add_to_menus, lay_out, parts_meet
+from askac_core.skills.layout import GIVEN, lay_out, make_available, parts_meet
 from askac_core.skills.option_set import NO_OPTIONS, OptionSet
 from askac_core.skills.table import ENTRY, OptionTable
 
@@ -27,7 +27,7 @@ _NO_POLICIES = np.zeros(0, GIVEN)
 
 
 class Repertoire:
-    """Options are only ever added here. `table` is replaced each time, so do not hold on to it."""
+    """Adds and drops the options of a table. Each change replaces `table`, so do not keep it."""
 
     def __init__(self, size: int) -> None:
         self.table = OptionTable.empty(size)
@@ -113,7 +113,7 @@ class Repertoire:
             ids[member] = known.get(pair, NONE)
 
     def drop_complexes(self, complexes: Ints | list[int]) -> None:
-        """The next `set_skills` removes these, and all that are built on them, and reports it."""
+        """Mark complexes for the next `set_skills` to drop, with all that are built on them."""
         self.table.options["alive"][complexes] = False
 
     def add_complex(self, first: int, second: int, now: Moment) -> int:
@@ -129,28 +129,30 @@ class Repertoire:
         )
         rows, old = np.array([NONE]), table.entries
         lay_out(self.table, ids, NO_SKILLS, rows, _NO_POLICIES, old, self._zeros, self._scratch)
-        self._offer_too(int(option))
+        self._list_too(int(option))
         return int(option)
 
-    def offer(self, entries: Ints | None = None) -> None:
-        """Make these, or all, the only entries on the menus, where the last comes first."""
+    def list_available(self, entries: Ints | None = None) -> None:
+        """Make these, or all, the only entries that can be chosen. The last comes first."""
         count = self.table.used["entries"]
-        self.table = table = self.table._replace(offers=np.empty(2 * count, np.int32))
-        table.menus["start"] = table.menus["stop"] = table.used["offers"] = 0
-        table.forget_spreads()
+        self.table = table = self.table._replace(available=np.empty(2 * count, np.int32))
+        table.spans["start"] = table.spans["stop"] = table.used["available"] = 0
+        table.clear_boltzmann_cache()
         if entries is None:
             entries = np.arange(1, count)
             if len(self.given_ids):
                 entries = entries[~table.filled_entries()["passing"]]
-        add_to_menus(table, entries)
+        make_available(table, entries)
 
-    def _offer_too(self, option: int) -> None:
+    def _list_too(self, option: int) -> None:
         table, row = self.table, self.table.options[option]
-        menus = table.menus.take(self.entries_of(option)["state"])
-        if table.used["offers"] + (menus["stop"] - menus["start"] + 1).sum() > len(table.offers):
-            self.offer()
+        spans = table.spans.take(self.entries_of(option)["state"])
+        if table.used["available"] + (spans["stop"] - spans["start"] + 1).sum() > len(
+            table.available
+        ):
+            self.list_available()
         else:
-            add_to_menus(table, np.arange(row["start"], row["stop"], dtype=int))
+            make_available(table, np.arange(row["start"], row["stop"], dtype=int))
 
     def _add_skills(self, keys: Ints, now: Moment) -> Ints:
         next_id = len(self.table.options)
@@ -191,17 +193,17 @@ class Repertoire:
         fresh = table._replace(entries=np.zeros(room, ENTRY))
         lay_out(fresh, alive, skills, rows[alive], policies, table.entries, fresh_q, self._scratch)
         self.table = fresh._replace(complexes=table.complexes[options["alive"][table.complexes]])
-        self.offer()
+        self.list_available()
 
     def entries_of(self, option: int) -> Records:
-        """A view, in order of state."""
+        """A view of an option's entries, in order of state."""
         row = self.table.options[option]
         return self.table.entries[row["start"] : row["stop"]]
 
     def entries_at(self, state: int) -> Records:
-        """A copy, newest option first."""
-        start, stop, _ = self.table.menus[state].item() if state != NONE else (0, 0, 0)
-        return self.table.entries.take(self.table.offers[start:stop])
+        """A copy of the entries that can be chosen at a state, newest option first."""
+        start, stop, _ = self.table.spans[state].item() if state != NONE else (0, 0, 0)
+        return self.table.entries.take(self.table.available[start:stop])
 
     def options_at(self, state: int) -> list[int]:
         return self.entries_at(state)["option"].tolist()
@@ -229,12 +231,12 @@ class Repertoire:
         return int(places[0]) if len(places) else None
 
     def names(self) -> dict[int, str]:
-        """Of the given options that have one."""
+        """The name of each given option that has one."""
         names = zip(self.given_ids.tolist(), self.given.members["name"].tolist(), strict=True)
         return {option: name for option, name in names if name and option != NONE}
 
     def parts(self) -> dict[int, list[int]]:
-        """Of the skills that choose among parts."""
+        """The parts of each skill that chooses among some."""
         ids, higher = self.given_ids, np.flatnonzero(self.given.members["level"] > 1).tolist()
         return {int(ids[member]): ids[self.given.parts_of(member)].tolist() for member in higher}
 
@@ -283,4 +285,4 @@ class Repertoire:
         self.table.used["entries"] = len(self.table.entries)
         self.given = restored(self.given, arrays, "given.")
         self.given_ids = arrays["given_ids"].copy()
-        self.offer()
+        self.list_available()

@@ -18,7 +18,7 @@ from askac_core.compiled import (
 from askac_core.compiled.random import below, random_argmax, uniform
 from askac_core.graphs.transitions import END, TransitionGraph
 from askac_core.params import Params
-from askac_core.skills.region import Region, leads_on
+from askac_core.skills.region import SkillRegion, leads_on
 
 _TASK = fields(
     step_gamma=float,  # 1 where the discount is applied once a decision
@@ -36,12 +36,12 @@ _TRAINING_STEPS_PER_STATE = 10
 
 
 class Solver(NamedTuple):
-    region: Region
+    region: SkillRegion
     task: Record
 
 
 class Trainer(NamedTuple):
-    region: Region
+    region: SkillRegion
     task: Record
     q: Floats  # scratch, by state and action
 
@@ -58,8 +58,8 @@ def new_subpolicy_solver(params: Params, size: int, actions: int) -> Solver | Tr
         episodes=params.subpolicy_episodes,
     )
     if params.subpolicy == "solved":
-        return Solver(Region.empty(size), task)
-    return Trainer(Region.empty(size), task, np.zeros((size, actions)))
+        return Solver(SkillRegion.empty(size), task)
+    return Trainer(SkillRegion.empty(size), task, np.zeros((size, actions)))
 
 
 @generic

@@ -60,7 +60,7 @@ def succession_entropy(recent: Records, rule: Record) -> float:
 def judge_successions(
     table: OptionTable, state: int, recent: Records, rule: Record
 ) -> tuple[Refusal, int, int]:
-    """The latest pair from this state, if it has become a habit."""
+    """The latest pair from this state, if it was seen often enough and the entropy is low."""
     first, second = recent[0].first, recent[0].second
     entry = find_start(table, first, state) if recent[0].filled else END
     at_goal, end = table.entries[entry].at_goal, table.entries[entry].end
@@ -81,7 +81,7 @@ def fill_succession_entropies(
         result[row] = succession_entropy(successions[states[row]], rule)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class SuccessionSituation(TableSituation):
     successions: Records
 

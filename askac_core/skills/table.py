@@ -2,7 +2,7 @@
 
 An option owns one entry for each state of its policy: a run of `entries`, sorted by state. A skill
 either aims at one subgoal, and its policy is then solved when needed, or is given its policy.
-A state's menu lists the entries that are on offer there, newest option first.
+Each state has a span of `available`, which lists the entries that can be chosen there.
 """
 
 from typing import NamedTuple
@@ -47,9 +47,9 @@ ENTRY = fields(
     stops=np.bool_,  # the option ends on arriving here
     spare=np.bool_,  # keeps each q aligned
 )
-MENU = fields(start=np.int32, stop=np.int32, coming=np.int32)  # a run of `offers`
+SPAN = fields(start=np.int32, stop=np.int32, coming=np.int32)  # a run of `available`
 # The Boltzmann distribution at a state, kept until a Q there changes.
-SPREAD = fields(
+BOLTZMANN = fields(
     entropy=float,
     total=float,
     floor=float,  # the entropy is at least this, even after such changes
@@ -57,15 +57,17 @@ SPREAD = fields(
     best=np.int32,
     known=np.bool_,
 )
-_USED = fields(entries=np.int64, offers=np.int64)
+_USED = fields(entries=np.int64, available=np.int64)
 
 
 class OptionTable(NamedTuple):
+    """Every option that an agent has or had, with its values, policy and forecasts."""
+
     options: Records
     entries: Records
-    offers: Ints  # indices of entries
-    menus: Records  # by state
-    spreads: Records  # by state
+    available: Ints  # indices of entries
+    spans: Records  # by state
+    boltzmann_cache: Records  # by state
     sequences: Ints  # the skills of every option, flattened
     complexes: Ints  # those that are alive
     used: Record
@@ -76,8 +78,8 @@ class OptionTable(NamedTuple):
             np.zeros(0, OPTION_ROW),
             np.zeros(1, ENTRY),
             np.zeros(0, np.int32),
-            np.zeros(size, MENU),
-            np.zeros(size, SPREAD),
+            np.zeros(size, SPAN),
+            np.zeros(size, BOLTZMANN),
             np.zeros(0, np.int32),
             np.zeros(0, np.int32),
             new_record(_USED, entries=1),
@@ -86,9 +88,9 @@ class OptionTable(NamedTuple):
     def filled_entries(self) -> Records:
         return self.entries[1 : self.used["entries"]]
 
-    def forget_spreads(self) -> None:
-        """Call this after changing the temperature, or a Q other than by `set_q`."""
-        self.spreads.view(np.uint8).fill(0)
+    def clear_boltzmann_cache(self) -> None:
+        """Forget the cached distributions, after changing τ, or a Q other than by `set_q`."""
+        self.boltzmann_cache.view(np.uint8).fill(0)
 
 
 @helper
@@ -120,28 +122,28 @@ def skill_of(table: OptionTable, option: int, position: int) -> int:
 
 
 @helper
-def menu(table: OptionTable, state: int) -> range:
-    """The places in `offers` of the entries at a state."""
-    return range(table.menus[state].start, table.menus[state].stop)
+def slots_at(table: OptionTable, state: int) -> range:
+    """Where `available` lists the entries of the options that can start at a state."""
+    return range(table.spans[state].start, table.spans[state].stop)
 
 
 @helper
-def menu_size(table: OptionTable, state: int) -> int:
-    return table.menus[state].stop - table.menus[state].start
+def count_available(table: OptionTable, state: int) -> int:
+    return table.spans[state].stop - table.spans[state].start
 
 
 @helper
 def best_q(table: OptionTable, state: int, at_least: float) -> float:
-    for offer in menu(table, state):
-        at_least = max(at_least, table.entries[table.offers[offer]].q)
+    for slot in slots_at(table, state):
+        at_least = max(at_least, table.entries[table.available[slot]].q)
     return at_least
 
 
 @helper
 def set_q(table: OptionTable, entry: int, q: float) -> None:
-    spread = table.spreads[table.entries[entry].state]
-    spread.floor -= spread.slope * abs(q - table.entries[entry].q)
-    table.entries[entry].q, spread.known = q, False
+    cached = table.boltzmann_cache[table.entries[entry].state]
+    cached.floor -= cached.slope * abs(q - table.entries[entry].q)
+    table.entries[entry].q, cached.known = q, False
 
 
 @kernel

@@ -8,8 +8,8 @@ import pytest
 
 from askac_core.graphs.aggregation import Aggregation, aggregate
 from askac_core.graphs.connectivity import (
-    beaten_path,
     connectivity_graph,
+    most_travelled_path,
     transition_counts,
     weight_changes,
 )
@@ -97,6 +97,6 @@ def test_weighted_modularity_is_that_of_networkx():
 
 def test_a_route_keeps_to_travelled_edges_inside_its_region():
     counts = transition_counts(moves((0, 3, 1), (0, 1, 9), (1, 3, 9), (0, 2, 99), (2, 3, 99)), 5)
-    assert beaten_path(counts, [0], 3, through=[0, 1]) == [0, 1, 3]
-    assert beaten_path(counts, [1, 0, 2], 3, through=[0, 1, 2]) == [0, 2, 3]
-    assert beaten_path(counts, [4], 3, through=[4]) == [4]
+    assert most_travelled_path(counts, [0], 3, through=[0, 1]) == [0, 1, 3]
+    assert most_travelled_path(counts, [1, 0, 2], 3, through=[0, 1, 2]) == [0, 2, 3]
+    assert most_travelled_path(counts, [4], 3, through=[4]) == [4]

@@ -264,3 +264,35 @@ def test_the_larger_overlap_keeps_an_id_and_a_dead_id_is_not_reused_at_once():
     assert stable_labels([0, 1, 1, -1], [3, 3, 3, 4]).tolist() == [1, 1, 1, 2]
     assert stable_labels([], [-1, 8]).tolist() == [-1, 0]
     assert stable_labels([3, 3, 3], [-1]).tolist() == [-1]
+
+
+def test_a_networkx_graph_keeps_its_names():
+    graph, detector = nx.les_miserables_graph(), DynaMo()
+    graph.add_node("Nobody")
+    detector.update(graph)
+    assert detector.nodes == list(graph)
+    assert {"Nobody"} in detector.communities
+    assert detector.modularity == pytest.approx(
+        nx.community.modularity(graph, detector.communities)
+    )
+    best = nx.community.modularity(graph, nx.community.louvain_communities(graph, seed=0))
+    assert detector.modularity >= 0.99 * best
+
+
+def test_a_changed_graph_and_named_rows_are_the_same_changes():
+    graph, whole, by_rows = nx.les_miserables_graph(), DynaMo(), DynaMo()
+    whole.update(graph)
+    by_rows.update(graph.edges(data="weight"))
+    gone = [(u, v, -weight) for u, v, weight in graph.edges("Valjean", data="weight")]
+    graph.remove_edges_from(gone)
+    graph.add_edge("Myriel", ("a", "newcomer"))
+    whole.update(graph)
+    by_rows.update([*gone, ("Myriel", ("a", "newcomer"), 1)])
+    for detector in (whole, by_rows.copy()):
+        assert {"Valjean"} in detector.communities
+        expected = nx.community.modularity(graph, detector.communities)
+        assert detector.modularity == pytest.approx(expected)
+
+    with pytest.raises(InputError, match="cannot take"):
+        whole.update([("Myriel", "Stranger", -1)])
+    assert "Stranger" not in whole.nodes

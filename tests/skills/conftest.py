@@ -31,7 +31,7 @@ class Bench:
     def set_q(self, option, state, q):
         entries = self.repertoire.entries_of(option)
         entries["q"][entries["state"] == state] = q
-        self.repertoire.table.forget_spreads()
+        self.repertoire.table.clear_boltzmann_cache()
 
     def join(self, first, second):
         return self.repertoire.add_complex(first, second, NOW)

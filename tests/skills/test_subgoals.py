@@ -29,7 +29,7 @@ def skills_of(agent):
 @pytest.mark.parametrize(("world", "episodes"), [("four-rooms", 2), ("taxi", 40)])
 def test_algorithm_1_less_the_states_that_cannot_reach_the_subgoal(world, episodes):
     agent = learned(world, episodes=episodes).agent
-    graph, community = directed_graph(agent), agent.organiser.communities
+    graph, community = directed_graph(agent), agent.builder.communities
     served = {goal: {community[goal]} for goal in agent.graph.goals().tolist()}
     for u, v in graph.edges:
         if community[u] != community[v]:

@@ -44,7 +44,7 @@ def betweenness(graph: "csr_array", sources: NDArray[Any]) -> NDArray[Any]:
 
 
 class BetweennessPeaks(StaticDetector):
-    """Each subgoal is a community by itself, and no other state is in one."""
+    """Finds the peaks. Each is a community by itself, and no other state is in one."""
 
     def discover(self, seen: Experience, params: Params) -> NDArray[Any]:
         labels, edges = np.full(seen.size, NONE), seen.edges()
@@ -67,5 +67,5 @@ class BetweennessPeaks(StaticDetector):
 
 
 def peak_subgoals(communities: NDArray[Any], seen: Experience, params: Params) -> Subgoals:
-    """Each labelled state is a subgoal for the states from which it is nearest to reach."""
+    """A skill to each labelled state, from the states from which it is nearest to reach."""
     return Subgoals.of(nearest_starts(np.flatnonzero(communities >= 0), seen, params))

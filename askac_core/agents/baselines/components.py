@@ -22,7 +22,7 @@ class StrongComponents(StaticDetector):
         return np.where(large[labels], large.cumsum()[labels] - 1, NONE)
 
     def extend(self, found: NDArray[Any], seen: Experience) -> NDArray[Any]:
-        """A state in no component joins the nearest. Else each one would be a border."""
+        """Join each state in no component to the nearest one. Else each would be a border."""
         from scipy.sparse.csgraph import dijkstra
 
         cores = np.flatnonzero(found >= 0)

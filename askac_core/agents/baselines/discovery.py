@@ -59,7 +59,7 @@ class StaticDetector(Detector):
             self._found = self.discover(seen, params).astype(np.int32)
         return self.extend(self._found, seen)
 
-    def next_appointment(self, episodes_ended: int, params: Params) -> int:
+    def next_detection(self, episodes_ended: int, params: Params) -> int:
         return params.discovery_episode if episodes_ended < params.discovery_episode else NONE
 
     def save(self) -> dict[str, NDArray[Any]]:

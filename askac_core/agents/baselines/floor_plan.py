@@ -19,7 +19,7 @@ MappedWorld = GridWorld | taxi.TaxiWorld
 
 
 class FloorPlan(NamedTuple):
-    """By row and column of the world's drawing. Taxi has a floor for each passenger and fare."""
+    """A world's layout, by row and column. Taxi has a floor for each passenger and fare."""
 
     states: NDArray[Any]  # NONE at an obstacle
     open_east: NDArray[np.bool_]  # one step leads to the next cell on that side

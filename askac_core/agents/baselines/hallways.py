@@ -18,7 +18,7 @@ _LARGEST_OBSTACLE = 2  # cells; a larger piece is a wall
 
 
 class Rooms(GivenRegions):
-    """A hallway is in no room."""
+    """The rooms of a map. A hallway is in none."""
 
     def draw(self, world: MappedWorld, params: Params) -> NDArray[Any]:
         if isinstance(world, GridWorld):

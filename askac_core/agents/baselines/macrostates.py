@@ -37,13 +37,13 @@ class Blocks(GivenRegions):
             count += 1
         return blocks
 
-    def next_appointment(self, episodes_ended: int, params: Params) -> int:
-        """Values change after the graph has stopped growing, and the best states with them."""
+    def next_detection(self, episodes_ended: int, params: Params) -> int:
+        """When to look again: the best states change after the graph has stopped growing."""
         return (episodes_ended // params.block_review + 1) * params.block_review
 
 
 def best_state_subgoals(blocks: NDArray[Any], seen: Experience, params: Params) -> Subgoals:
-    """A macrostate is a block and the states one step out of it, so neighbouring ones overlap."""
+    """A skill to the best state of each macrostate: a block and the states one step out of it."""
     moves, goals = seen.transitions(), seen.goals()
     moves = moves[(blocks[moves["state"]] != NONE) & (blocks[moves["next_state"]] != NONE)]
     block, state = blocks[moves["state"]], moves["next_state"]

@@ -1,7 +1,7 @@
 """Agents for continuous worlds."""
 
 from askac_core.agents.base import AgentKind
-from askac_core.agents.continuous.askac import AskaAgent, AskacAgent, GslAgent
+from askac_core.agents.continuous.askac import ContinuousAskaAgent, ContinuousAskacAgent, GslAgent
 from askac_core.agents.continuous.chaining import ChainingAgent
 from askac_core.agents.continuous.replay_q import ReplayAgent
 from askac_core.agents.continuous.sarsa import SarsaAgent
@@ -18,7 +18,7 @@ KINDS = (
         "Skills between the communities of the connectivity graph, coupled into complexes.",
         "continuous",
         (*_COMMUNITIES, "coupling"),
-        AskacAgent,
+        ContinuousAskacAgent,
         _RATES,
     ),
     AgentKind(
@@ -27,7 +27,7 @@ KINDS = (
         "Skills between the communities of the connectivity graph, without coupling.",
         "continuous",
         _COMMUNITIES,
-        AskaAgent,
+        ContinuousAskaAgent,
         _RATES,
     ),
     AgentKind(

@@ -14,7 +14,7 @@ from askac_core.compiled import NONE, Floats, Record, Records, fields, helper
 from askac_core.compiled.random import uniform
 from askac_core.graphs.transitions import END
 from askac_core.skills.refusals import wants_coupling
-from askac_core.skills.table import OptionTable, find_entry, menu, set_q, skill_of
+from askac_core.skills.table import OptionTable, find_entry, set_q, skill_of, slots_at
 from askac_core.worlds.base import GOING, SUCCESS
 
 RUN = fields(
@@ -84,8 +84,8 @@ def _observe(agent: ReplayLearner, clock: Record, observation: Floats) -> int:
     return signals | (_decision_signals(agent, clock) if agent.run.next_position == NONE else 0)
 
 
-@base.whereabouts.register(ReplayLearner)
-def _whereabouts(agent: ReplayLearner) -> int:
+@base.current_state.register(ReplayLearner)
+def _current_state(agent: ReplayLearner) -> int:
     return agent.encoder.status.cell
 
 
@@ -97,7 +97,7 @@ def _remember_state(agent: ReplayLearner) -> None:
 
 @helper
 def _learn(agent: ReplayLearner, episode_ended: bool) -> None:
-    """From the last step; or from the whole episode, some stretches and some good episodes."""
+    """Learn from the last step, or from the episode, some stretches and some good episodes."""
     replay, generator = agent.replay, agent.encoder.generator
     segments = int(agent.heads.tuning.replay_segments)
     good_episodes = _GOOD_EPISODES if segments else 0
@@ -120,19 +120,20 @@ def _decision_signals(agent: ReplayLearner, clock: Record) -> int:
 
 @helper
 def _skill_value(agent: ReplayLearner, active: Records, option: int) -> float:
-    """A complex has the value of its first skill."""
+    """The value of an option here. A complex has that of its first skill."""
     weights = agent.heads.weights[agent.heads.roles[option].head]
     return estimate(active, weights, weights.shape[1] - 1)
 
 
 @helper
 def _update_cell_values(agent: ReplayLearner, active: Records) -> None:
-    """Coupling works on abstract states, so keep a running mean of each skill's value in each."""
+    """Keep a running mean of each skill's value in this cell, since coupling works on cells."""
     table, cell = agent.table, agent.encoder.status.cell
-    for offer in menu(table, cell):
-        entry = table.entries[table.offers[offer]]
+    for slot in slots_at(table, cell):
+        index = table.available[slot]
+        entry = table.entries[index]
         q = entry.q + _CELL_VALUE_RATE * (_skill_value(agent, active, entry.option) - entry.q)
-        set_q(table, table.offers[offer], q)
+        set_q(table, index, q)
         set_q(table, find_entry(table, agent.heads.roles[entry.option].skill, cell), q)
 
 
@@ -142,8 +143,8 @@ def _choose_option(agent: ReplayLearner, active: Records) -> int:
     table, status, generator = agent.table, agent.encoder.status, agent.encoder.generator
     explores = uniform(generator) < agent.heads.tuning.skill_epsilon * status.epsilon_left
     best, best_score = NONE, -math.inf
-    for offer in menu(table, status.cell):
-        option = table.entries[table.offers[offer]].option
+    for slot in slots_at(table, status.cell):
+        option = table.entries[table.available[slot]].option
         score = uniform(generator) if explores else _skill_value(agent, active, option)
         if score > best_score:
             best, best_score = option, score

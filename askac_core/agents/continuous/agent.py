@@ -22,7 +22,7 @@ _NOT_SAVED = ("features", "values")  # these hold only constants and scratch
 
 
 class ContinuousAgent(Agent):
-    """What it says of an abstract state is about the last observation that it had there."""
+    """An agent with linear features. It describes a cell by its last observation there."""
 
     def __init__(self, world: ContinuousWorld, params: Params) -> None:
         self.params = params
@@ -41,7 +41,7 @@ class ContinuousAgent(Agent):
     @property
     @abstractmethod
     def action_weights(self) -> Weights:
-        """Those of the policy that uses no skills."""
+        """The weights of the policy that uses no skills."""
 
     @property
     def graph(self) -> TransitionGraph:
@@ -79,7 +79,7 @@ class ContinuousAgent(Agent):
         self.encoder = restored(self._lasting_encoder(), arrays)._replace(**kept)
 
     def estimates(self, weights: Weights, cells: Ints | list[int]) -> Floats:
-        """A row for each cell, and a column for each of the weights' columns."""
+        """Estimated values, with a row for each cell and the columns of the weights."""
         result = np.empty((len(cells), weights.shape[1]))
         estimate_all(self.encoder.features, weights, self.encoder.grid.latest[cells], result)
         return result
@@ -113,7 +113,7 @@ class ContinuousAgent(Agent):
 
 
 def packed(weights: Weights, name: str) -> Arrays:
-    """For a checkpoint. Most weights belong to places that were never reached, and are 0."""
+    """Weights for a checkpoint, without the many that are 0 since their place was not reached."""
     used = weights.view(np.int32) != 0
     shape, bits = np.array(weights.shape), np.packbits(used)
     return {f"{name}.shape": shape, f"{name}.used": bits, name: weights[used]}

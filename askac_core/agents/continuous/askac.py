@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askac_core.agents.continuous.skill_agent import SkillAgent
+from askac_core.agents.continuous.skill_agent import ContinuousSkillAgent
 from askac_core.agents.continuous.skillset import GOAL, WantedSkill
 from askac_core.agents.methods import SUBGOAL_RULES
 from askac_core.agents.partition import Partition, Seen
@@ -26,8 +26,8 @@ _GROWTH = 1.05  # of the number of edges, after which communities are looked at 
 _SHAPES_COMMUNITIES = ("rho", "transition_share", "distance_graph", "neighbours")
 
 
-class AskaAgent(SkillAgent):
-    """It has communities from the first episode on, and skills from the first success."""
+class ContinuousAskaAgent(ContinuousSkillAgent):
+    """ASKA, with communities from the first episode on and skills from the first success."""
 
     couples = False
     _SAVED = ("_edges", "_edge_count")
@@ -45,11 +45,11 @@ class AskaAgent(SkillAgent):
             self.given.wanted
         )
         first_success = self.replay.marks["successes"] and not found
-        appointment = self.partition.detector.next_appointment(episodes_ended - 1, self.params)
+        next_detection = self.partition.detector.next_detection(episodes_ended - 1, self.params)
         # A few new edges are taken in too, but ever less often.
         growth = 1 if episodes_ended >= 2 * self.partition.episodes_ended else _GROWTH
         grown = self.graph.totals["edge_changes"] > growth * self._edge_count
-        return bool(first_success or grown or appointment == episodes_ended)
+        return bool(first_success or grown or next_detection == episodes_ended)
 
     def retune(self, params: Params, now: Moment) -> list[Event]:
         before, events = self.params, super().retune(params, now)
@@ -70,7 +70,7 @@ class AskaAgent(SkillAgent):
         return events
 
     def _border_skills(self) -> list[WantedSkill]:
-        """A whole border is the subgoal: a ball cannot be relied on to hit one cell."""
+        """A skill across each whole border, since a ball cannot be relied on to hit one cell."""
         communities, goals = self.partition.communities, self.graph.places["goal"]
         moves = self.graph.transitions()
         targets = np.where(moves["success"], GOAL, communities[moves["next_state"]])
@@ -120,11 +120,11 @@ class AskaAgent(SkillAgent):
         self.partition.load(section(arrays, "partition."))
 
 
-class AskacAgent(AskaAgent):
+class ContinuousAskacAgent(ContinuousAskaAgent):
     couples = True
 
 
-class GslAgent(AskaAgent):
+class GslAgent(ContinuousAskaAgent):
     """Graph-based skill learning (Shoeleh and Asadpour): one detection, which is Louvain's."""
 
     def _is_due(self, episodes_ended: int) -> bool:

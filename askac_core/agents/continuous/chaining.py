@@ -3,7 +3,7 @@ on, until the chain reaches the start."""
 
 import numpy as np
 
-from askac_core.agents.continuous.skill_agent import SkillAgent
+from askac_core.agents.continuous.skill_agent import ContinuousSkillAgent
 from askac_core.agents.continuous.skillset import GOAL, WantedSkill
 from askac_core.compiled import (
     NONE,
@@ -22,7 +22,7 @@ from askac_core.worlds.base import SUCCESS, ContinuousWorld
 _SMOOTHING = 0.03  # of the classifier, as a share of the world's width
 
 
-class ChainingAgent(SkillAgent):
+class ChainingAgent(ContinuousSkillAgent):
     couples = False
 
     def __init__(self, world: ContinuousWorld, params: Params) -> None:
@@ -69,7 +69,7 @@ class ChainingAgent(SkillAgent):
         )
 
     def nodes(self) -> Records:
-        """Initiation sets take the place of communities."""
+        """The nodes, with initiation sets in place of communities."""
         nodes = super().nodes()
         nodes["community"] = self._link[nodes["state"]]
         return nodes

@@ -29,7 +29,7 @@ STATUS = fields(
     news=np.int64,  # what the graph made of the last transition
     alpha_left=float,  # the shares of α and ε that are left after their decay
     epsilon_left=float,
-    dearest=float,  # the largest reward or cost of a step that did not end an episode
+    largest_step_reward=float,  # the largest reward or cost of a step that did not end an episode
     **dict.fromkeys(TUNED, float),
     steps_pay=np.bool_,  # some such step had a positive reward
 )
@@ -48,7 +48,7 @@ class Encoder(NamedTuple):
 
 @helper
 def arrive(encoder: Encoder, clock: Record, observation: Floats) -> None:
-    """Be placed at the start of an episode."""
+    """Take in the first observation of an episode."""
     status, episodes = encoder.status, float(clock.episodes_ended)
     status.cell = aggregate(encoder.grid, observation)
     status.alpha_left = max(status.alpha_decay**episodes, _LEAST_ALPHA_LEFT)
@@ -62,7 +62,7 @@ def move(encoder: Encoder, clock: Record, observation: Floats) -> int:
     status, terminal = encoder.status, is_terminal(clock.ending)
     origin, status.cell = status.cell, aggregate(encoder.grid, observation)
     if not terminal:
-        status.dearest = max(status.dearest, abs(clock.last_reward))
+        status.largest_step_reward = max(status.largest_step_reward, abs(clock.last_reward))
         status.steps_pay |= clock.last_reward > 0
     success = clock.ending == SUCCESS
     seen = Transition(origin, clock.action, clock.last_reward, status.cell, terminal, success)
@@ -78,7 +78,7 @@ def is_terminal(ending: int) -> bool:
 
 @helper
 def step_worth(status: Record) -> float:
-    """What the dearest step is worth to the learner, to whom the goal is worth `reward_scale`."""
+    """What the largest step reward is worth to the learner, whose goal is worth `reward_scale`."""
     return status.reward_scale / status.goal_worth
 
 
@@ -87,12 +87,16 @@ def worth(status: Record, reward: float, ending: int) -> float:
     """A reward as the learner counts it. Success is prized even where the world pays nothing."""
     if ending == SUCCESS:
         return status.reward_scale
-    return reward * step_worth(status) / status.dearest if status.dearest else reward
+    return (
+        reward * step_worth(status) / status.largest_step_reward
+        if status.largest_step_reward
+        else reward
+    )
 
 
 @helper
 def value_bounds(status: Record) -> tuple[float, float]:
-    """Targets are held within these, so that a poor fit cannot feed on itself without limit."""
+    """The least and greatest target, which keep a poor fit from feeding on itself."""
     all_steps = step_worth(status) / max(1 - status.gamma, 1 / status.max_steps)
     return -status.reward_scale - all_steps, status.reward_scale + status.steps_pay * all_steps
 

@@ -25,7 +25,7 @@ _LAYOUT = ("fineness", "features", "position_tiles", "velocity_tiles", "tilings"
 _GIVEN = 2**24  # added to a given skill's origin and target, to tell them from an agent's own
 
 
-class _Table(NamedTuple):
+class _SavedArrays(NamedTuple):
     """The arrays of a file, beside its weights. All but `targets` have a row for each option."""
 
     parts: Ints  # the rows of a complex's two parts, which come before it; NONE in a skill
@@ -51,7 +51,7 @@ def exported(
     for row, option in enumerate(alive.tolist()):
         cells = skillset.repertoire.initiation(option)
         starts[row, cells], best[row, cells] = True, action_values(option, cells).argmax(axis=1)
-    table = _Table(
+    table = _SavedArrays(
         np.where(parts == NONE, NONE, alive.searchsorted(parts)),
         skillset.roles["head"][alive],
         options["subgoal"][alive],
@@ -78,7 +78,7 @@ class _Learned:
             low, high = np.array([details["low"], details["high"]], float)
             self._grid = Aggregation.over(low, high, params.fineness)
             self._features = new_features(params, len(low))
-            self.table = table = _Table(*(arrays[name] for name in _Table._fields))
+            self.table = table = _SavedArrays(*(arrays[name] for name in _SavedArrays._fields))
             self.weights = unpacked(arrays, "weights")
             heads, rows, cells = len(table.targets), np.arange(len(table.heads)), params.fineness**2
             sound = (
@@ -96,7 +96,7 @@ class _Learned:
         self._last: tuple[bytes, int] = b"", NONE
 
     def cell_of(self, observation: Any) -> int:
-        """Also works out its features. Every option asks about the same observation in turn."""
+        """The cell of an observation, whose features are kept, as every option asks in turn."""
         point = np.zeros(len(self._grid.low))  # a line is given a second component
         point[: np.size(observation)] = np.ravel(observation)
         if (key := point.tobytes()) != self._last[0]:
@@ -150,7 +150,7 @@ def options_of(skills: Skills) -> list[Option]:
     return [*options]
 
 
-def _skill(table: _Table, row: int) -> Any:
+def _skill(table: _SavedArrays, row: int) -> Any:
     cells, head = np.flatnonzero(table.starts[row]), int(table.heads[row])
     ends = np.flatnonzero(table.targets[head] & (head != GOAL_HEAD)).astype(np.int32)
     skill: Any = ContinuousOption.of_rows(policy_rows(cells, table.actions[row, cells]), ends, "")

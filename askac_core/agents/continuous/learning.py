@@ -21,7 +21,7 @@ from askac_core.agents.continuous.encoder import (
 from askac_core.agents.continuous.features import Weights, encode, estimate, is_local
 from askac_core.agents.continuous.replay import Replay, oldest
 from askac_core.compiled import NONE, Flags, Record, Records, fields, helper, kernel
-from askac_core.skills.table import OptionTable, menu, menu_size
+from askac_core.skills.table import OptionTable, count_available, slots_at
 from askac_core.worlds.base import SUCCESS
 
 ACTION_HEAD, GOAL_HEAD = 0, 1
@@ -58,7 +58,7 @@ class Heads(NamedTuple):
     tuning: Record
 
 
-class _Lesson(NamedTuple):
+class _Update(NamedTuple):
     """What the updates at one state have in common."""
 
     active: Records
@@ -86,7 +86,7 @@ def sweep(
         step = replay.steps[row]
         active = features.active[: encode(features, replay.points[row])]
         action = NONE if state == last else step.action
-        lesson = _Lesson(active, action, alpha, anchor, tuning.action_gap, lowest, highest)
+        update = _Update(active, action, alpha, anchor, tuning.action_gap, lowest, highest)
         reward = worth(status, step.reward, step.ending)
         gamma = 0.0 if is_terminal(step.ending) else status.gamma
 
@@ -94,12 +94,12 @@ def sweep(
         # What a skill is paid if this step ends it, at its target or elsewhere.
         onward = reward if step.ending == SUCCESS else gamma * flat_return
         left_with = tuning.exit_value * onward
-        _, flat_return = _learn_action(lesson, heads.weights[0], target, status.trace_decay)
+        _, flat_return = _learn_action(update, heads.weights[0], target, status.trace_decay)
 
         # Where skills can start, their values must not lean on a policy that is seldom followed.
-        best_here = -math.inf if menu_size(table, step.cell) else flat_return
-        for offer in menu(table, step.cell):
-            role = heads.roles[table.entries[table.offers[offer]].option]
+        best_here = -math.inf if count_available(table, step.cell) else flat_return
+        for slot in slots_at(table, step.cell):
+            role = heads.roles[table.entries[table.available[slot]].option]
             ahead, weights = heads.returns[role.skill], heads.weights[role.head]
             arrived = has_arrived(heads, role.head, next_cell, step.ending)
             own, overall = left_with, best_return
@@ -108,9 +108,9 @@ def sweep(
             elif ahead.state == state + 1 and gamma > 0:
                 own, overall = tuning.skill_gamma * ahead.own, ahead.overall
             own += 0.0 if step.ending == SUCCESS else reward
-            consistent, ahead.own = _learn_action(lesson, weights, own, _SKILL_TRACE_DECAY)
+            consistent, ahead.own = _learn_action(update, weights, own, _SKILL_TRACE_DECAY)
             target = reward + gamma * overall
-            ahead.overall = _learn_skill(lesson, weights, consistent, target, status.trace_decay)
+            ahead.overall = _learn_skill(update, weights, consistent, target, status.trace_decay)
             ahead.state, best_here = state, max(best_here, ahead.overall)
         best_return, next_cell = best_here, step.cell
 
@@ -122,44 +122,44 @@ def has_arrived(heads: Heads, head: int, cell: int, ending: int) -> bool:
 
 @helper
 def _learn_action(
-    lesson: _Lesson, weights: Weights, target: float, trace_decay: float
+    update: _Update, weights: Weights, target: float, trace_decay: float
 ) -> tuple[bool, float]:
     """Q-learning. Returns whether the action was the greedy one, and the λ-return from here."""
     taken, best_other = 0.0, -math.inf
     for action in range(weights.shape[1] - 1):
-        q = estimate(lesson.active, weights, action)
-        if action == lesson.action:
+        q = estimate(update.active, weights, action)
+        if action == update.action:
             taken = q
         else:
             best_other = max(best_other, q)
-    if lesson.action == NONE:
+    if update.action == NONE:
         return False, best_other
     # Advantage learning: the best action of a moment is otherwise lost in the error of the fit.
-    lowered = target - lesson.gap * max(best_other - taken, 0.0)
-    value = max(_move_towards(lesson, weights, lesson.action, taken, lowered), best_other)
+    lowered = target - update.gap * max(best_other - taken, 0.0)
+    value = max(_move_towards(update, weights, update.action, taken, lowered), best_other)
     return taken >= best_other, value + trace_decay * (target - value)
 
 
 @helper
 def _learn_skill(
-    lesson: _Lesson, weights: Weights, consistent: bool, target: float, trace_decay: float
+    update: _Update, weights: Weights, consistent: bool, target: float, trace_decay: float
 ) -> float:
     """Intra-option learning: a skill learns from any step that it would have taken itself."""
     column = weights.shape[1] - 1
-    q = estimate(lesson.active, weights, column)
+    q = estimate(update.active, weights, column)
     if consistent:
-        q = _move_towards(lesson, weights, column, q, target)
+        q = _move_towards(update, weights, column, q, target)
         q += trace_decay * (target - q)
     return q
 
 
 @helper
-def _move_towards(lesson: _Lesson, weights: Weights, column: int, q: float, target: float) -> float:
+def _move_towards(update: _Update, weights: Weights, column: int, q: float, target: float) -> float:
     """One gradient step on a value that is now `q`. Returns what it is afterwards."""
-    target = min(max(target, lesson.lowest), lesson.highest)
-    pull = np.float32(lesson.alpha * (target - q + lesson.anchor * q))
-    decay = np.float32(lesson.alpha * lesson.anchor)
-    for feature in lesson.active:
+    target = min(max(target, update.lowest), update.highest)
+    pull = np.float32(update.alpha * (target - q + update.anchor * q))
+    decay = np.float32(update.alpha * update.anchor)
+    for feature in update.active:
         weight = weights[feature.index, column]
         weights[feature.index, column] = weight + feature.gain * (pull - decay * weight)
-    return q + lesson.alpha * (target - q)
+    return q + update.alpha * (target - q)

@@ -51,7 +51,7 @@ class Replay(NamedTuple):
             self.marks[name] = arrays["marks"][name]
 
     def last_episode(self) -> Records:
-        """As much of it as is remembered, in order."""
+        """The steps of the last episode that are still remembered, in order."""
         first = max(self.marks["episode_start"], self.marks["newest"] + 1 - len(self.steps))
         return self.steps.take(np.arange(first, self.marks["newest"] + 1), mode="wrap")
 
@@ -67,7 +67,7 @@ def remember_state(replay: Replay, cell: int, point: Ints) -> None:
 
 @helper
 def remember_step(replay: Replay, clock: Record) -> None:
-    """What was done in the newest state."""
+    """Store what was done in the newest state."""
     step = replay.steps[replay.marks.newest % len(replay.steps)]
     step.action, step.reward, step.ending = clock.action, clock.last_reward, clock.ending
 
@@ -96,7 +96,7 @@ def some_segment(replay: Replay, generator: Ints) -> tuple[int, int]:
 
 @helper
 def some_good_episode(replay: Replay, generator: Ints) -> tuple[int, int]:
-    """Its first and last state. Returning to these makes a lucky shortcut into a habit."""
+    """The first and last state of one of the best episodes, whose shortcuts replay makes firm."""
     first, last, best_reward = 0, 0, -np.inf
     for _ in range(_RIVALS if replay.marks.successes else 0):
         rival = _some_success(replay, generator)

@@ -34,14 +34,14 @@ class ReplayAgent(ContinuousAgent):
 
     def _tune(self) -> None:
         self._tuning = new_record(TUNING, **{name: getattr(self.params, name) for name in TUNED})
-        self._rule = new_rule(self.params, enabled=False)
+        self.rule = new_rule(self.params, enabled=False)
 
     @property
     def arrays(self) -> ReplayLearner:
         skills = self.skillset
         heads = Heads(skills.weights, skills.targets, skills.roles, skills.returns, self._tuning)
         return ReplayLearner(
-            self.encoder, self.replay, self.repertoire.table, heads, self.run, self._rule
+            self.encoder, self.replay, self.repertoire.table, heads, self.run, self.rule
         )
 
     @property

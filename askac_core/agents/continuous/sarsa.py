@@ -84,7 +84,7 @@ def _follow_traces(agent: Sarsa, change: float, decay: float) -> None:
 
 @helper
 def _leave_trace(agent: Sarsa, feature: Record) -> None:
-    """The traces of local features replace each other, and those of global ones add up."""
+    """Update the traces: those of local features are replaced, and global ones add up."""
     plan = agent.plan
     earlier = agent.traces[feature.index, plan.action]
     if earlier == 0:
@@ -113,8 +113,8 @@ def _observe(agent: Sarsa, clock: Record, observation: Floats) -> int:
     return signals | base.DECISION_DUE
 
 
-@base.whereabouts.register(Sarsa)
-def _whereabouts(agent: Sarsa) -> int:
+@base.current_state.register(Sarsa)
+def _current_state(agent: Sarsa) -> int:
     return agent.encoder.status.cell
 
 

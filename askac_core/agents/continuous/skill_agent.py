@@ -14,9 +14,9 @@ from askac_core.agents.continuous.skillset import WantedSkill
 from askac_core.agents.saved_skills import Skills
 from askac_core.agents.with_skills import WithSkills
 from askac_core.compiled import NONE, Floats, Ints, Record, Records
-from askac_core.graphs.connectivity import beaten_path, transition_counts
+from askac_core.graphs.connectivity import most_travelled_path, transition_counts
 from askac_core.params import Params
-from askac_core.record.events import Coupled, Event
+from askac_core.record.events import Event
 from askac_core.record.reports import Verdict
 from askac_core.record.snapshot import Moment
 from askac_core.skills import coupling
@@ -26,7 +26,7 @@ from askac_core.worlds.base import ContinuousWorld
 _SLACK = 0.01  # of reward_scale: by how much a complex's next skill may trail the best one
 
 
-class SkillAgent(WithSkills, ReplayAgent):
+class ContinuousSkillAgent(WithSkills, ReplayAgent):
     def __init__(self, world: ContinuousWorld, params: Params) -> None:
         super().__init__(world, params)
         self.given = GivenSkills([], {})
@@ -41,13 +41,13 @@ class SkillAgent(WithSkills, ReplayAgent):
 
     @abstractmethod
     def reorganise(self, now: Moment) -> list[Event]:
-        """After an episode: call `adopt` if other skills are wanted now."""
+        """Decide after an episode whether other skills are wanted, and if so `adopt` them."""
 
     def _tune(self) -> None:
         super()._tune()
         self.run["reviews"] = True
-        self.repertoire.table.forget_spreads()
-        self._rule = self.rule_of(self.params)
+        self.repertoire.table.clear_boltzmann_cache()
+        self.rule = self.rule_of(self.params)
 
     def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
         events = super().attend(now, episode_ended)
@@ -55,10 +55,8 @@ class SkillAgent(WithSkills, ReplayAgent):
             slack = _SLACK * self.params.reward_scale
             return events + self.skillset.review(slack, now) + self.reorganise(now)
         deciding, episodes_ended = self.run["next_position"] == NONE, now.episode - 1
-        if deciding and self._may_couple(self.state, self._rule, episodes_ended):
-            situation = self.situation(self.state, self.params, self._rule)
-            if (verdict := self.judge(situation, episodes_ended)).pair:
-                events.append(self._couple(situation, verdict, now))
+        if deciding and self._may_couple(self.state, self.rule, episodes_ended):
+            events += self.couple(now, episodes_ended)
         return events
 
     def adopt(self, wanted: list[WantedSkill], now: Moment) -> list[Event]:
@@ -69,11 +67,11 @@ class SkillAgent(WithSkills, ReplayAgent):
         if len(self.options()) > known:
             agent, newest = self.arrays, self.replay.marks["newest"]
             sweep(agent.encoder, agent.replay, agent.table, agent.heads, 0, newest)
-        self.skillset.appraise(self.estimates)
+        self.skillset.estimate_values(self.estimates)
         return events
 
     def _may_couple(self, cell: int, rule: Record, episodes_ended: int) -> bool:
-        """False only where `judge` would refuse, and far quicker, as it gathers no evidence."""
+        """A quick screen, which gathers no evidence: false only where `judge` would refuse."""
         table = self.repertoire.table
         if not wants_coupling(table, cell, rule, episodes_ended):
             return False
@@ -92,12 +90,11 @@ class SkillAgent(WithSkills, ReplayAgent):
             return replace(verdict, pair=None, reason=reason)
         return verdict
 
-    def _couple(self, situation: coupling.TableSituation, verdict: Verdict, now: Moment) -> Coupled:
-        assert verdict.pair is not None
-        value = {choice.option: choice.q for choice in self.choices(self.state)}[verdict.pair[0]]
-        coupled = coupling.couple(situation, verdict, lambda _: value, now)
-        self.skillset.offer()
-        return coupled
+    def value_complex(self, option: int) -> float:
+        first = self.repertoire.entries_of(self.repertoire.table.options["first"][option])
+        value = first["q"][first["state"] == self.state].item()
+        self.skillset.refresh()
+        return value
 
     def values(self) -> Floats:
         values, entries = super().values(), self.repertoire.table.filled_entries()
@@ -108,7 +105,7 @@ class SkillAgent(WithSkills, ReplayAgent):
     def nodes(self) -> Records:
         nodes = super().nodes()
         nodes["subgoal"] = self.skillset.borders[nodes["state"]]
-        nodes["entropy"] = coupling.entropies(self.repertoire, nodes["state"], self._rule)
+        nodes["entropy"] = coupling.entropies(self.repertoire, nodes["state"], self.rule)
         return nodes
 
     def _skill_estimates(self, option: int, cells: Ints | list[int]) -> Floats:
@@ -133,7 +130,7 @@ class SkillAgent(WithSkills, ReplayAgent):
         for skill in repertoire.skills_of(option):
             through = repertoire.initiation(skill)
             subgoal = int(repertoire.table.options["subgoal"][skill])
-            route[-1:] = beaten_path(counts, route[-1:] or through, subgoal, through)
+            route[-1:] = most_travelled_path(counts, route[-1:] or through, subgoal, through)
             if route[-1] != subgoal:
                 break
         return actions.tolist(), route

@@ -49,7 +49,10 @@ class WantedSkill:
 
 
 class Skillset:
-    """Of a skill and the complexes that start with it, only the longest is on offer."""
+    """A continuous agent's options and weights.
+
+    Of a skill and the complexes that start with it, only the longest can be chosen.
+    """
 
     def __init__(self, cells: int, features: int, actions: int) -> None:
         self.repertoire = Repertoire(cells)
@@ -63,7 +66,7 @@ class Skillset:
     def replace(self, wanted: list[WantedSkill], counts: "csr_array", now: Moment) -> list[Event]:
         """Make these the only skills, leaving out any whose arrival was never seen.
 
-        `counts` has the transitions from cell to cell. Values are unknown until `appraise`.
+        `counts` has the transitions from cell to cell. Values are unknown until `estimate_values`.
         """
         into = counts.T
         arrivals = [into @ skill.initiation * skill.arrival for skill in wanted]
@@ -114,7 +117,7 @@ class Skillset:
         return self.repertoire.table.options["key"][skills], self.roles["ending"][skills]
 
     def _assign_heads(self, wanted: list[WantedSkill]) -> list[int]:
-        """A target keeps its head. One that is given up now is free for the next call."""
+        """The head of each skill's target. One that is given up now is free for the next call."""
         head_of = {target: head for head, target in enumerate(self._target_of_head.tolist())}
         free = (np.flatnonzero(self._target_of_head[1:] == _NO_TARGET) + 1).tolist()
         for skill in wanted:
@@ -156,19 +159,19 @@ class Skillset:
         )
         at_goal, unknown = keys % _HEADS_AN_ORIGIN == GOAL_HEAD, np.full(len(self.borders), np.nan)
         change = self.repertoire.set_skills(keys, skills, at_goal, unknown, now)
-        self.offer()
+        self.refresh()
         return [change] if change else []
 
-    def appraise(self, estimates: Callable[[Weights, Ints], Floats]) -> None:
+    def estimate_values(self, estimates: Callable[[Weights, Ints], Floats]) -> None:
         """Start every skill's value in every cell afresh, from its weights."""
         for skill in self._skills():
             entries = self.repertoire.entries_of(skill)
             weights = self.weights[self.roles["head"][skill]]
             entries["q"] = estimates(weights, entries["state"])[:, -1]
-        self.offer()
+        self.refresh()
 
-    def offer(self) -> None:
-        """Bring the roles, the values of complexes and each cell's menu up to date."""
+    def refresh(self) -> None:
+        """Bring the roles, the values of complexes and each cell's choices up to date."""
         table, options = self.repertoire.table, self.repertoire.table.options
         votes, self.roles = self.roles["votes"], np.zeros(len(options), ROLE)
         self.roles["skill"] = skills = table.sequences[options["sequence"]]
@@ -178,7 +181,7 @@ class Skillset:
 
         values, (order, first) = table.filled_entries()["q"], self._families()
         values[order] = values[order[first]][first.cumsum() - 1]
-        self._offer_longest(order, first)
+        self._list_longest(order, first)
 
     def _families(self) -> tuple[Ints, Flags]:
         """An order of the entries in which a skill's at a cell, which is marked as the first of its
@@ -189,8 +192,8 @@ class Skillset:
         order = np.lexsort((options["size"][entries["option"]], family))
         return order, np.diff(family[order], prepend=-1) != 0
 
-    def _offer_longest(self, order: Ints, first: Flags) -> None:
-        self.repertoire.offer(order[np.roll(first, -1)][::-1] + 1)
+    def _list_longest(self, order: Ints, first: Flags) -> None:
+        self.repertoire.list_available(order[np.roll(first, -1)][::-1] + 1)
 
     def returns_to(self, cell: int, first: int, second: int) -> bool:
         """Whether `second` would lead back into a region that `first` passes from this cell."""
@@ -209,7 +212,7 @@ class Skillset:
         self.weights = unpacked(arrays, "weights")
         self.returns = np.zeros(len(self.roles), RETURNS)
         self.repertoire.load(section(arrays, "table."))
-        self._offer_longest(*self._families())
+        self._list_longest(*self._families())
 
 
 @kernel

@@ -27,6 +27,7 @@ class UserFunction:
 
     def __init__(self, kind: str, name: str, function: Callable[..., Any]) -> None:
         self.kind, self.name, self.function = kind, name, function
+        self._last_call: tuple[Params | None, dict[str, Any]] = None, {}
         signature = inspect.signature(function)
         settled = getattr(function, "keywords", {})  # by functools.partial
         arguments = list(signature.parameters.values())[1:]
@@ -55,9 +56,12 @@ class UserFunction:
         return "params" in self._wanted
 
     def __call__(self, subject: Any, params: Params) -> Any:
-        offered = {name: _OFFERED[name](params) for name in self._wanted}
-        own = {name: getattr(params, s.name, s.default) for name, s in self.settings.items()}
-        answer = self.function(subject, **offered, **own)
+        known, keywords = self._last_call
+        if params is not known:  # a criterion is called at every decision
+            offered = {name: _OFFERED[name](params) for name in self._wanted}
+            own = {name: getattr(params, s.name, s.default) for name, s in self.settings.items()}
+            self._last_call = params, (keywords := offered | own)
+        answer = self.function(subject, **keywords)
         return list(answer) if isinstance(answer, Iterator) else answer
 
     def fault(self, problem: str) -> InputError:

@@ -1,5 +1,6 @@
 """Coupling criteria: functions of the situation at a decision."""
 
+from functools import cache
 from numbers import Integral
 from typing import Any
 
@@ -15,9 +16,10 @@ _EXPECTED = "None, a pair of choices, or Verdict(pair or None, reason, evidence)
 
 def plugin_verdict(function: UserFunction, situation: Situation) -> Verdict:
     answer = verdict = function(situation, situation.params)
+    if answer is None:
+        return _no_pair(function.name)
     if not isinstance(answer, Verdict):
-        found = "no" if answer is None else "this"
-        verdict = Verdict(answer, f"The criterion {function.name} chose {found} pair.")
+        verdict = Verdict(answer, f"The criterion {function.name} chose this pair.")
     if not isinstance(verdict.reason, str):
         raise function.misread(answer, f"{_EXPECTED}, whose reason is text")
     evidence = _evidence(function, verdict.evidence)
@@ -28,6 +30,11 @@ def plugin_verdict(function: UserFunction, situation: Situation) -> Verdict:
     if len(pair) != 2 or not all(isinstance(option, Integral) for option in pair):
         raise function.misread(answer, _EXPECTED)
     return Verdict((int(pair[0]), int(pair[1])), verdict.reason, evidence)
+
+
+@cache
+def _no_pair(name: str) -> Verdict:
+    return Verdict(None, f"The criterion {name} chose no pair.")
 
 
 def _evidence(function: UserFunction, given: Any) -> Evidence:

@@ -53,7 +53,7 @@ def criterion(function: Function) -> Function:
 
 
 def register(kind: str, name: str, function: Function) -> Function:
-    """A plug-in of the same name is replaced, as when a notebook's cell runs again."""
+    """Register a plug-in. One of the same name is replaced, as when a notebook cell runs again."""
     plugin = UserFunction(kind, name, function)
     if name in METHODS[kind] and (kind, name) not in REGISTERED:
         raise plugin.fault("has the name of a built-in one. Give the function another")

@@ -27,7 +27,6 @@ from askac_core.agents.tabular.q_learning import (
     move,
     untried_action,
     update_action,
-    updated,
 )
 from askac_core.agents.tabular.skill_agent import SkillAgent
 from askac_core.agents.tabular.sweeping import model_q
@@ -36,10 +35,11 @@ from askac_core.compiled.random import below, random_argmax
 from askac_core.graphs.transitions import END, NEW_GOAL, REFUTED, Transition
 from askac_core.record.events import Event
 from askac_core.record.snapshot import Moment
+from askac_core.skills.equations import q_update
 from askac_core.skills.execution import onward_entry
 from askac_core.skills.refusals import wants_coupling
 from askac_core.skills.revaluation import is_revaluation_due, revalue
-from askac_core.skills.table import best_q, menu, raise_to_best_q, set_q
+from askac_core.skills.table import best_q, raise_to_best_q, set_q, slots_at
 from askac_core.worlds.base import GOING
 
 
@@ -58,7 +58,7 @@ def state_value(agent: Askac, state: int) -> float:
 def update_option(agent: Askac, entry: int, reward: float, discount: float, ahead: float) -> None:
     """Learn the value of an option at one state, by Eq. 3."""
     table = agent.skills.table
-    q = updated(table.entries[entry].q, learning_rate(agent.flat), reward, discount, ahead)
+    q = q_update(table.entries[entry].q, learning_rate(agent.flat), reward, discount, ahead)
     set_q(table, entry, q)
 
 
@@ -67,8 +67,8 @@ def update_consistent_skills(agent: Askac, seen: Transition, next_value: float) 
     """Intra-option learning: every skill that would have taken this action learns from it."""
     flat, skills = agent
     table, gamma = skills.table, 0.0 if seen.terminal else flat.status.gamma
-    for offer in menu(table, seen.state):
-        index = table.offers[offer]
+    for slot in slots_at(table, seen.state):
+        index = table.available[slot]
         entry = table.entries[index]
         skill = table.options[entry.option]
         if skill.size == 1 and skill.ready and entry.action == seen.action:
@@ -77,7 +77,7 @@ def update_consistent_skills(agent: Askac, seen: Transition, next_value: float) 
                 update_option(agent, index, seen.reward, gamma, next_value)
             elif not onward.passing:
                 reward = seen.reward * (skills.solver.task.sums_rewards or seen.terminal)
-                discount = 0.0 if seen.terminal else skills.agenda.intra_gamma
+                discount = 0.0 if seen.terminal else skills.settings.intra_gamma
                 update_option(agent, index, reward, discount, onward.q)
 
 
@@ -86,8 +86,8 @@ def _greedy_entry(agent: Askac, action_value: float) -> int:
     """The best option's entry, or END if the best action is better. Ties are broken at random."""
     table, generator = agent.skills.table, agent.flat.generator
     best, best_value, ties = END, action_value, 1
-    for offer in menu(table, agent.flat.status.state):
-        index = table.offers[offer]
+    for slot in slots_at(table, agent.flat.status.state):
+        index = table.available[slot]
         q = table.entries[index].q
         if q > best_value:
             best, best_value, ties = index, q, 1
@@ -102,14 +102,15 @@ def _greedy_entry(agent: Askac, action_value: float) -> int:
 def _longest_good_entry(agent: Askac) -> int:
     """The entry of the longest option that is within the tie margin of the best choice, or END."""
     table, state = agent.skills.table, agent.flat.status.state
-    enough = state_value(agent, state) - agent.skills.agenda.tie_margin
+    enough = state_value(agent, state) - agent.skills.settings.tie_margin
     best, most_hops = END, 0
-    for offer in menu(table, state):
-        entry = table.entries[table.offers[offer]]
+    for slot in slots_at(table, state):
+        index = table.available[slot]
+        entry = table.entries[index]
         if entry.q >= enough:
             make_ready(agent.flat, agent.skills, entry.option)
             if entry.hops > most_hops:
-                best, most_hops = table.offers[offer], entry.hops
+                best, most_hops = index, entry.hops
     return best
 
 
@@ -118,7 +119,7 @@ def _signals_for_decision(agent: Askac, clock: Record) -> int:
     flat, skills = agent
     episodes = episodes_of_task(flat, clock)
     wanted = wants_coupling(skills.table, flat.status.state, skills.rule, episodes)
-    return decision_signals(skills, wanted)
+    return decision_signals(skills, flat.status.state, wanted)
 
 
 @base.begin.register(Askac)
@@ -138,7 +139,7 @@ def _act(agent: Askac, clock: Record) -> tuple[int, int]:
         action, entry = random_choice(flat, skills)
     elif action == NONE:
         action = random_argmax(flat.generator, flat.q[flat.status.state])
-        if skills.agenda.tie_margin > 0:
+        if skills.settings.tie_margin > 0:
             entry = _longest_good_entry(agent)
         else:
             entry = _greedy_entry(agent, flat.q[flat.status.state, action])
@@ -148,34 +149,34 @@ def _act(agent: Askac, clock: Record) -> tuple[int, int]:
 @base.observe.register(Askac)
 def _observe(agent: Askac, clock: Record, observation: Ints) -> int:
     flat, skills = agent
-    run, agenda = skills.run, skills.agenda
+    run, settings = skills.run, skills.settings
     seen, signals = move(flat, clock, observation)
     running = follow(flat, skills, clock, seen)
     if running and has_untried_action(flat):
         running, run.entry = False, END
-    if running and not agenda.intra_option:
+    if running and not settings.intra_option:
         return signals
 
     ahead = state_value(agent, seen.next_state)
-    if run.option == NONE or agenda.intra_option:
+    if run.option == NONE or settings.intra_option:
         update_action(flat, seen, ahead)
-    if agenda.intra_option:
+    if settings.intra_option:
         update_consistent_skills(agent, seen, ahead)
     if running:
         return signals
     if run.option != NONE:
-        discount = 0.0 if seen.terminal else run.discount * agenda.decision_gamma
+        discount = 0.0 if seen.terminal else run.discount * settings.decision_gamma
         update_option(agent, run.origin, run.reward, discount, ahead)
 
     signals |= close_choice(flat, skills, clock)
     if clock.ending == GOING:
         return signals | _signals_for_decision(agent, clock)
-    revalues = is_revaluation_due(episodes_of_task(flat, clock) + 1, agenda.revalue_after)
+    revalues = is_revaluation_due(episodes_of_task(flat, clock) + 1, settings.revalue_after)
     return signals | (base.NEEDS_ATTENTION if revalues else 0)
 
 
-@base.whereabouts.register(Askac)
-def _whereabouts(agent: Askac) -> int:
+@base.current_state.register(Askac)
+def _current_state(agent: Askac) -> int:
     return agent.flat.status.state
 
 
@@ -190,13 +191,13 @@ class AskacAgent(SkillAgent):
         return values
 
     def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
-        refuted = self.agenda["reorganise"] and self.flat.status["news"] & REFUTED
+        refuted = self.pending["reorganise"] and self.flat.status["news"] & REFUTED
         events = super().attend(now, episode_ended)
         if refuted:
             self._lower_unattainable_values()
         if episode_ended and self._revalues(self.episodes_ended(now, episode_ended)):
             self.make_all_ready()
-            gamma, scale = float(self.agenda["decision_gamma"]), self.params.reward_scale
+            gamma, scale = float(self.settings["decision_gamma"]), self.params.reward_scale
             revalue(self.repertoire.table, self.values(), gamma, scale)
         return events
 
@@ -206,24 +207,27 @@ class AskacAgent(SkillAgent):
         self.make_all_ready()
         entries = self.repertoire.table.filled_entries()
         entries["q"] = entries["reward"]
-        self.repertoire.table.forget_spreads()
+        self.repertoire.table.clear_boltzmann_cache()
         return events
 
     def _revalues(self, episodes_ended: int) -> bool:
-        """On schedule, and on finding a goal late, or on a graph that was kept or given."""
+        """Whether to value options afresh: on schedule, or on finding a late or new goal."""
         first, news, graph = self.params.revalue_after, self.flat.status["news"], self.graph
         found = news & NEW_GOAL and (graph.totals["goals_move"] or episodes_ended > first)
         return bool(first and found) or is_revaluation_due(episodes_ended, first)
 
     def _lower_unattainable_values(self) -> None:
-        """Once a way is gone, values that relied on it would take thousands of episodes to fade."""
+        """Lower each value to what the model says can still be had.
+
+        Once a way is gone, values that relied on it would take thousands of episodes to fade.
+        """
         attainable, table = model_q(self.flat), self.repertoire.table
         np.minimum(self.flat.q, attainable, out=self.flat.q)
         self.make_all_ready()
         entries = table.filled_entries()
         ahead = attainable.max(axis=1)[entries["end"]]
         entries["q"] = np.minimum(entries["q"], entries["reward"] + entries["discount"] * ahead)
-        table.forget_spreads()
+        table.clear_boltzmann_cache()
 
     def value_at(self, state: int) -> float:
         best_option = self.repertoire.entries_at(state)["q"].max(initial=-math.inf)

@@ -24,9 +24,9 @@ from askac_core.agents.tabular.hierarchy import (
 from askac_core.agents.tabular.q_learning import Flat, arrive, episodes_of_task, explores, move
 from askac_core.agents.tabular.skill_agent import SkillAgent
 from askac_core.agents.tabular.sweeping import (
-    Plan,
+    Planner,
     SweepingAgent,
-    heed_mask,
+    apply_mask,
     learn,
     searching_action,
 )
@@ -51,7 +51,7 @@ from askac_core.skills import successions
 from askac_core.skills.interfaces import Choice
 from askac_core.skills.refusals import is_accepted, is_open
 from askac_core.skills.successions import SuccessionSituation, judge_successions, remember
-from askac_core.skills.table import menu
+from askac_core.skills.table import slots_at
 from askac_core.worlds.base import GOING, DiscreteWorld
 
 # Values this close, times the optimism, are equal. Forecasts are kept in single precision.
@@ -67,7 +67,7 @@ class SuccessionLog(NamedTuple):
 
 class AskacPlus(NamedTuple):
     flat: Flat
-    plan: Plan
+    planner: Planner
     skills: Hierarchy
     log: SuccessionLog
 
@@ -78,14 +78,17 @@ def option_value(agent: AskacPlus, entry: Record) -> float:
     make_ready(agent.flat, agent.skills, entry.option)
     if entry.end == NONE:
         return -math.inf
-    return entry.reward + entry.discount * agent.plan.values[entry.end].now
+    return entry.reward + entry.discount * agent.planner.values[entry.end].now
 
 
 @helper
 def _good_enough(agent: AskacPlus, tolerance: float) -> float:
     """The least value that counts as equal to the best one here."""
     tolerance = _SAME_ESTIMATE if agent.flat.graph.totals.random else tolerance
-    return agent.plan.values[agent.flat.status.state].now - tolerance * agent.plan.outlook.optimism
+    return (
+        agent.planner.values[agent.flat.status.state].now
+        - tolerance * agent.planner.planning.optimism
+    )
 
 
 @helper
@@ -98,11 +101,12 @@ def _longest_greedy_entry(agent: AskacPlus) -> int:
     table, state = agent.skills.table, agent.flat.status.state
     enough = _good_enough(agent, _SAME_OPTION_VALUE)
     best, most_hops = END, 0
-    for offer in menu(table, state):
-        entry = table.entries[table.offers[offer]]
+    for slot in slots_at(table, state):
+        index = table.available[slot]
+        entry = table.entries[index]
         good = option_value(agent, entry) >= enough
         if good and entry.hops > most_hops and _is_greedy(agent, entry.action):
-            best, most_hops = table.offers[offer], entry.hops
+            best, most_hops = index, entry.hops
     return best
 
 
@@ -127,13 +131,13 @@ def wants_coupling(skills: Hierarchy, log: SuccessionLog, state: int, episodes_e
 def _signals_for_decision(agent: AskacPlus, clock: Record) -> int:
     state, episodes = agent.flat.status.state, episodes_of_task(agent.flat, clock)
     wanted = wants_coupling(agent.skills, agent.log, state, episodes)
-    return decision_signals(agent.skills, wanted)
+    return decision_signals(agent.skills, state, wanted)
 
 
 @base.begin.register(AskacPlus)
 def _begin(agent: AskacPlus, clock: Record, observation: Ints) -> int:
     arrive(agent.flat, clock, observation)
-    heed_mask(agent.flat, agent.plan)
+    apply_mask(agent.flat, agent.planner)
     agent.log.last.option, agent.skills.run.entry = NONE, END
     return _signals_for_decision(agent, clock)
 
@@ -143,7 +147,7 @@ def _act(agent: AskacPlus, clock: Record) -> tuple[int, int]:
     flat, skills = agent.flat, agent.skills
     if skills.run.entry != END:
         return carry_on(flat, skills)
-    action, entry = searching_action(flat, agent.plan), END
+    action, entry = searching_action(flat, agent.planner), END
     if action != NONE:
         _note_choice(agent, NONE)
     elif explores(flat):
@@ -152,7 +156,7 @@ def _act(agent: AskacPlus, clock: Record) -> tuple[int, int]:
     else:
         action = random_argmax(flat.generator, flat.q[flat.status.state])
         # No option ties with an untried action, so exploring never has to make them ready.
-        untried = flat.q[flat.status.state, action] >= agent.plan.outlook.optimism
+        untried = flat.q[flat.status.state, action] >= agent.planner.planning.optimism
         entry = END if untried else _longest_greedy_entry(agent)
         _note_choice(agent, NONE if entry == END else skills.table.entries[entry].option)
     return take_action(skills, action) if entry == END else take(flat, skills, entry)
@@ -162,7 +166,7 @@ def _act(agent: AskacPlus, clock: Record) -> tuple[int, int]:
 def _observe(agent: AskacPlus, clock: Record, observation: Ints) -> int:
     flat, skills = agent.flat, agent.skills
     seen, signals = move(flat, clock, observation)
-    learn(flat, agent.plan, clock, seen)
+    learn(flat, agent.planner, clock, seen)
     if follow(flat, skills, clock, seen):
         if _is_greedy(agent, skills.table.entries[skills.run.entry].action):
             return signals
@@ -171,8 +175,8 @@ def _observe(agent: AskacPlus, clock: Record, observation: Ints) -> int:
     return signals | (_signals_for_decision(agent, clock) if clock.ending == GOING else 0)
 
 
-@base.whereabouts.register(AskacPlus)
-def _whereabouts(agent: AskacPlus) -> int:
+@base.current_state.register(AskacPlus)
+def _current_state(agent: AskacPlus) -> int:
     return agent.flat.status.state
 
 
@@ -186,11 +190,11 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
 
     @property
     def arrays(self) -> Any:
-        return AskacPlus(self.flat, self.plan, self.hierarchy, self.log)
+        return AskacPlus(self.flat, self.planner, self.hierarchy, self.log)
 
     @property
     def skill_params(self) -> Params:
-        """Its options are valued by their forecasts, which have to agree with the plan."""
+        """The parameters for its options, whose forecasts have to agree with the planner."""
         return self.params.model_copy(update={"discount": "step", "subpolicy": "solved"})
 
     def save(self) -> Arrays:
@@ -201,7 +205,7 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
         self.log = restored(self.log, arrays, "log.")
 
     def value_at(self, state: int) -> float:
-        return self.plan.values["now"][state]
+        return self.planner.values["now"][state]
 
     def situation(self, state: int, params: Params, rule: Record) -> SuccessionSituation:
         recent = self.log.successions
@@ -211,7 +215,7 @@ class AskacPlusAgent(SkillAgent, SweepingAgent):
         for option in self.repertoire.options_at(state):
             self.make_ready(option)
         entries = self.repertoire.entries_at(state)
-        ahead = self.plan.values["now"][entries["end"]]
+        ahead = self.planner.values["now"][entries["end"]]
         entries["q"] = entries["reward"] + entries["discount"] * ahead
         return self.repertoire.as_choices(entries)
 

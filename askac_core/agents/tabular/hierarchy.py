@@ -12,41 +12,48 @@ from askac_core.agents.tabular.q_learning import (
     episodes_of_task,
 )
 from askac_core.compiled import NONE, Ints, Record, fields, helper, kernel, wide
+from askac_core.compiled.callback import call_python
 from askac_core.compiled.random import below, random_argmax
 from askac_core.graphs.transitions import END, REFUTED, Transition
 from askac_core.skills.execution import goes_on, next_action, start_option
 from askac_core.skills.forecast import prepare
-from askac_core.skills.table import OptionTable, menu, menu_size
+from askac_core.skills.table import OptionTable, count_available, slots_at
 from askac_core.worlds.base import GOING
 
-AGENDA = fields(
-    appointment=np.int64,  # the detector wants to be asked when this many episodes have ended
-    revision_step=np.int64,  # where moves are random, subpolicies are solved again after this
-    training_steps=np.int64,
-    training_logged=np.int64,  # how many of those belong to episodes that have ended
+SETTINGS = fields(
     decision_gamma=float,  # 1 where the discount is applied at each step
     intra_gamma=float,  # for a step after which a skill goes on
     revalue_after=np.int64,
     tie_margin=float,  # of choices this close in value, the longest is taken; 0 if any is
     intra_option=np.bool_,
+    ask_criterion=np.int64,  # the address of a `PythonCall`, where the criterion is a user's
+)
+PENDING = fields(
+    next_detection=np.int64,  # the detector wants to be asked when this many episodes have ended
+    revision_step=np.int64,  # where moves are random, subpolicies are solved again after this
+    training_steps=np.int64,
+    training_logged=np.int64,  # how many of those belong to episodes that have ended
     reorganise=np.bool_,  # what `attend` is to do
     couple=np.bool_,
 )
 
 
 class Hierarchy(NamedTuple):
+    """All that a tabular agent with skills has beyond a flat one."""
+
     table: OptionTable
     solver: Any
     run: Record
     rule: Record
-    agenda: Record
+    settings: Record
+    pending: Record
 
 
 @helper
 def make_ready(flat: Flat, skills: Hierarchy, option: int) -> None:
     if not skills.table.options[option].ready:
         steps = prepare(skills.solver, skills.table, flat.graph, flat.generator, wide(option))
-        skills.agenda.training_steps += steps
+        skills.pending.training_steps += steps
 
 
 @helper
@@ -77,10 +84,10 @@ def take_action(skills: Hierarchy, action: int) -> tuple[int, int]:
 def random_choice(flat: Flat, skills: Hierarchy) -> tuple[int, int]:
     """An action and END, or an entry: each action and option here is as likely as any other."""
     table, state, actions = skills.table, flat.status.state, count_allowed(flat)
-    drawn = below(flat.generator, actions + menu_size(table, state))
+    drawn = below(flat.generator, actions + count_available(table, state))
     if drawn < actions:
         return allowed_action(flat, drawn), END
-    return drawn, table.offers[table.menus[state].start + drawn - actions]
+    return drawn, table.available[table.spans[state].start + drawn - actions]
 
 
 @helper
@@ -113,23 +120,26 @@ def close_choice(flat: Flat, skills: Hierarchy, clock: Record) -> int:
 
     Skills are revised between episodes, and at once when a way that they use is gone.
     """
-    agenda = skills.agenda
+    pending = skills.pending
     if clock.ending != GOING:
-        clock.training_steps = agenda.training_steps - agenda.training_logged
-        agenda.training_logged = agenda.training_steps
-    drifted = flat.graph.totals.random and clock.step >= agenda.revision_step
+        clock.training_steps = pending.training_steps - pending.training_logged
+        pending.training_logged = pending.training_steps
+    drifted = flat.graph.totals.random and clock.step >= pending.revision_step
     due = (
         flat.graph.totals.changed
         or drifted
-        or agenda.appointment == episodes_of_task(flat, clock) + 1
+        or pending.next_detection == episodes_of_task(flat, clock) + 1
     )
-    agenda.reorganise = (due and clock.ending != GOING) or flat.status.news & REFUTED != 0
-    return base.NEEDS_ATTENTION if agenda.reorganise else 0
+    pending.reorganise = (due and clock.ending != GOING) or flat.status.news & REFUTED != 0
+    return base.NEEDS_ATTENTION if pending.reorganise else 0
 
 
 @helper
-def decision_signals(skills: Hierarchy, couple: bool) -> int:
-    skills.agenda.couple = couple
+def decision_signals(skills: Hierarchy, state: int, couple: bool) -> int:
+    """Signal that a decision is due, and call for Python if a coupling may come first."""
+    if couple and skills.rule.in_python and not skills.pending.reorganise:
+        couple = call_python(skills.settings.ask_criterion, wide(state)) != 0
+    skills.pending.couple = couple
     return base.DECISION_DUE | (base.NEEDS_ATTENTION if couple else 0)
 
 
@@ -137,8 +147,8 @@ def decision_signals(skills: Hierarchy, couple: bool) -> int:
 def outdate_changed(table: OptionTable, changed: Ints) -> None:
     """Mark the skills that pass through changed states, and all complexes on them, as not ready."""
     for state in changed:
-        for offer in menu(table, state):
-            table.options[table.entries[table.offers[offer]].option].ready = False
+        for slot in slots_at(table, state):
+            table.options[table.entries[table.available[slot]].option].ready = False
     for option in table.complexes:
         me = table.options[option]
         me.ready &= table.options[me.first].ready and table.options[me.second].ready

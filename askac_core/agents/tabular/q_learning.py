@@ -27,6 +27,7 @@ from askac_core.graphs.transitions import Transition, TransitionGraph
 from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.snapshot import EDGE, NODE, Moment
+from askac_core.skills.equations import q_update
 from askac_core.worlds.base import FAILURE, SUCCESS, DiscreteWorld
 
 NEW_MASK = 128  # among the news of a step
@@ -48,6 +49,8 @@ _STATUS = fields(
 
 
 class Flat(NamedTuple):
+    """The arrays of an agent without skills."""
+
     graph: TransitionGraph
     q: Floats  # by state and action; −∞ for an action that is forbidden
     status: Record
@@ -62,7 +65,7 @@ def episodes_of_task(flat: Flat, clock: Record) -> int:
 
 @helper
 def arrive(flat: Flat, clock: Record, observation: Ints) -> None:
-    """Be placed at the start of an episode."""
+    """Take in the first state of an episode."""
     flat.status.state, flat.status.news = observation[0], 0
     flat.status.episodes = episodes_of_task(flat, clock)
     slowest = flat.status.epsilon_decay_random if _is_random(flat) else 0.0
@@ -171,17 +174,11 @@ def learning_rate(flat: Flat) -> float:
 
 
 @helper
-def updated(q: float, alpha: float, reward: float, discount: float, next_value: float) -> float:
-    """Eq. 2 and 3: Q + α (r + γᵏ max Q′ − Q), for a choice that took k steps."""
-    return q + alpha * (reward + discount * next_value - q)
-
-
-@helper
 def update_action(flat: Flat, seen: Transition, next_value: float) -> None:
     """Learn the value of the action that was just taken, by Eq. 2."""
     q, discount = flat.q[seen.state, seen.action], 0.0 if seen.terminal else flat.status.gamma
     if q > -math.inf:
-        q = updated(q, learning_rate(flat), seen.reward, discount, next_value)
+        q = q_update(q, learning_rate(flat), seen.reward, discount, next_value)
         flat.q[seen.state, seen.action] = q
 
 
@@ -204,8 +201,8 @@ def _observe(flat: Flat, clock: Record, observation: Ints) -> int:
     return signals | base.DECISION_DUE
 
 
-@base.whereabouts.register(Flat)
-def _whereabouts(flat: Flat) -> int:
+@base.current_state.register(Flat)
+def _current_state(flat: Flat) -> int:
     return flat.status.state
 
 

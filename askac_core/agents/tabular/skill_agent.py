@@ -7,13 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from askac_core.agents.methods import CRITERIA
 from askac_core.agents.partition import Seen
 from askac_core.agents.saved_skills import Skills
 from askac_core.agents.tabular.complex_values import by_forecast, by_update, lower_first_part
 from askac_core.agents.tabular.export import exported
-from askac_core.agents.tabular.hierarchy import AGENDA, Hierarchy, outdate_changed
-from askac_core.agents.tabular.organiser import Organiser
+from askac_core.agents.tabular.hierarchy import PENDING, SETTINGS, Hierarchy, outdate_changed
 from askac_core.agents.tabular.q_learning import QLearningAgent
+from askac_core.agents.tabular.skill_builder import SkillBuilder
 from askac_core.agents.with_skills import WithSkills
 from askac_core.compiled import (
     NONE,
@@ -27,10 +28,11 @@ from askac_core.compiled import (
     restored_record,
     section,
 )
+from askac_core.compiled.callback import PythonCall
 from askac_core.graphs.transitions import END, REFUTED, REVALUED
 from askac_core.params import Params
-from askac_core.record.events import Coupled, Event
-from askac_core.record.reports import StateReport, Verdict
+from askac_core.record.events import Event
+from askac_core.record.reports import StateReport
 from askac_core.record.snapshot import Moment
 from askac_core.skills import coupling
 from askac_core.skills.execution import RUN
@@ -48,13 +50,13 @@ _REVISION_GROWTH = 1.25
 class SkillAgent(WithSkills, QLearningAgent):
     def __init__(self, world: DiscreteWorld, params: Params) -> None:
         super().__init__(world, params)
-        self.organiser = Organiser(world, params)
+        self.builder = SkillBuilder(world, params)
         self.repertoire = Repertoire(world.size)
         self.run = new_record(RUN, option=NONE)
-        self.agenda = new_record(AGENDA)
+        self.pending = new_record(PENDING)
         self._originals: list[tuple[Records, Records]] | None = None  # see `_only_looking`
         self._tune_skills()
-        self._make_appointment(episodes_ended=0)
+        self._schedule_detection(episodes_ended=0)
 
     @abstractmethod
     def value_at(self, state: int) -> float: ...
@@ -67,7 +69,9 @@ class SkillAgent(WithSkills, QLearningAgent):
 
     @property
     def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self.repertoire.table, self.solver, self.run, self.rule, self.agenda)
+        return Hierarchy(
+            self.repertoire.table, self.solver, self.run, self.rule, self.settings, self.pending
+        )
 
     @property
     def skill_params(self) -> Params:
@@ -77,30 +81,36 @@ class SkillAgent(WithSkills, QLearningAgent):
         params = self.skill_params
         self.solver = new_subpolicy_solver(params, *self.flat.q.shape)
         self.rule = self.rule_of(params)
-        self.agenda["decision_gamma"] = params.gamma if params.discount == "decision" else 1
-        self.agenda["intra_option"] = params.intra_option
         each_step = params.discount == "step" or params.intra_discount == "step"
-        self.agenda["intra_gamma"] = params.gamma if each_step else 1
-        self.agenda["revalue_after"] = params.revalue_after
-        self.agenda["tie_margin"] = params.prefer_longer * SAME_VALUE * params.reward_scale
-        self.repertoire.table.forget_spreads()
+        self._ask = PythonCall(self._criterion_couples, True) if self.rule["in_python"] else None
+        self.settings = new_record(
+            SETTINGS,
+            decision_gamma=params.gamma if params.discount == "decision" else 1,
+            intra_gamma=params.gamma if each_step else 1,
+            revalue_after=params.revalue_after,
+            tie_margin=params.prefer_longer * SAME_VALUE * params.reward_scale,
+            intra_option=params.intra_option,
+            ask_criterion=self._ask.address if self._ask else 0,
+        )
+        self.repertoire.table.clear_boltzmann_cache()
 
-    def _make_appointment(self, episodes_ended: int) -> None:
-        detector = self.organiser.detector
-        self.agenda["appointment"] = detector.next_appointment(episodes_ended, self.params)
+    def _schedule_detection(self, episodes_ended: int) -> None:
+        detector = self.builder.detector
+        self.pending["next_detection"] = detector.next_detection(episodes_ended, self.params)
 
     def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
+        if self._ask and (error := self._ask.error):
+            self._ask.error = None
+            raise error
         events = super().attend(now, episode_ended)
         episodes_ended = self.episodes_ended(now, episode_ended)
-        if self.agenda["reorganise"]:
+        if self.pending["reorganise"]:
             refuted = self.flat.status["news"] & REFUTED
-            appointed = self.agenda["appointment"] == episodes_ended
-            events += self._reorganise(now, episodes_ended, bool(refuted or appointed))
-        if self.agenda["couple"]:
-            situation = self.situation(self.state, self.params, self.rule)
-            if (verdict := self.judge(situation, episodes_ended)).pair:
-                events.append(self._couple(situation, verdict, now))
-        self.agenda["reorganise"] = self.agenda["couple"] = False
+            scheduled = self.pending["next_detection"] == episodes_ended
+            events += self._reorganise(now, episodes_ended, bool(refuted or scheduled))
+        if self.pending["couple"]:
+            events += self.couple(now, episodes_ended)
+        self.pending["reorganise"] = self.pending["couple"] = False
         return events
 
     def start(self, now: Moment, moves: Records | None) -> list[Event]:
@@ -118,10 +128,10 @@ class SkillAgent(WithSkills, QLearningAgent):
 
     def take_over(self, previous: Self, now: Moment) -> list[Event]:
         events = super().take_over(previous, now)
-        self.organiser.take_over(previous.organiser, self.graph)
+        self.builder.take_over(previous.builder, self.graph)
         self.repertoire = previous.repertoire
         for name in ("training_steps", "training_logged"):
-            self.agenda[name] = previous.agenda[name]
+            self.pending[name] = previous.pending[name]
         no_states, no_values = NO_SKILLS.states, np.zeros(len(self.flat.q))
         gone = self.repertoire.set_skills(no_states, NO_SKILLS, no_states > 0, no_values, now)
         return [*events, *filter(None, [gone]), *self._reorganise(now, 0, afresh=True)]
@@ -132,27 +142,30 @@ class SkillAgent(WithSkills, QLearningAgent):
         graph.places["changed"][changed] = graph.totals["changed"] = False
         drifted = self._outdate_subpolicies(changed, now)
         seen = Seen(graph, episodes_ended, self.values)
-        if afresh or self.organiser.is_behind(seen, changed, drifted):
+        if afresh or self.builder.is_behind(seen, changed, drifted):
             self.run["entry"] = END
-            events = self.organiser.reorganise(
+            events = self.builder.reorganise(
                 self.repertoire, seen, self.params, now, afresh, drifted
             )
-            self._make_appointment(episodes_ended)
+            self._schedule_detection(episodes_ended)
         # Eq. 7 needs to know where each option ends, and for some only the forecast says.
         if len(self.repertoire.given_ids):
             self.make_all_ready(only_given=True)
         return events
 
     def _outdate_subpolicies(self, changed: Ints, now: Moment) -> bool:
-        """Returns whether estimated probabilities have drifted since they were last acted on."""
+        """Mark the options that pass through changed states as not ready.
+
+        Returns whether estimated probabilities have drifted since they were last acted on.
+        """
         totals, table = self.graph.totals, self.repertoire.table
         # The paper trains a subpolicy once, but a world that has changed leaves no choice.
         revisable = bool(
             self.skill_params.subpolicy == "solved" or totals["era"] or totals["goals_move"]
         )
-        drifted = bool(totals["random"] and now.step >= self.agenda["revision_step"])
+        drifted = bool(totals["random"] and now.step >= self.pending["revision_step"])
         if drifted:
-            self.agenda["revision_step"] = _REVISION_GROWTH * now.step
+            self.pending["revision_step"] = _REVISION_GROWTH * now.step
         if drifted or (totals["random"] and self.flat.status["news"] & REVALUED):
             table.options["ready"] &= not revisable
         elif revisable and not totals["random"]:
@@ -160,14 +173,15 @@ class SkillAgent(WithSkills, QLearningAgent):
         table.options["ready"] &= ~table.options["given"] | (not drifted and not len(changed))
         return drifted
 
-    def _couple(self, situation: coupling.TableSituation, verdict: Verdict, now: Moment) -> Coupled:
-        return coupling.couple(situation, verdict, self._value_complex, now)
+    def _criterion_couples(self, state: int) -> bool:
+        situation = self.situation(state, self.params, self.rule)
+        verdict = CRITERIA[self.params.criterion](situation)
+        return coupling.checked(situation, verdict).pair is not None
 
-    def _value_complex(self, option: int) -> float:
-        """Give a new complex its Q wherever it starts, and return its value where the agent is."""
+    def value_complex(self, option: int) -> float:
         self.make_ready(option)
         repertoire, params = self.repertoire, self.params
-        entries, gamma = repertoire.entries_of(option), float(self.agenda["decision_gamma"])
+        entries, gamma = repertoire.entries_of(option), float(self.settings["decision_gamma"])
         if params.complex_value == "update":
             states = np.append(entries["state"], self.state)
             values = by_update(repertoire, option, states, self.values_at, gamma, params.phi)
@@ -182,7 +196,7 @@ class SkillAgent(WithSkills, QLearningAgent):
     def make_all_ready(self, only_given: bool = False) -> None:
         table, generator = self.repertoire.table, self.flat.generator
         steps = prepare_all(self.solver, table, self.graph, generator, only_given)
-        self.agenda["training_steps"] += steps
+        self.pending["training_steps"] += steps
 
     def make_ready(self, option: int) -> None:
         table, generator = self.repertoire.table, self.flat.generator
@@ -191,25 +205,25 @@ class SkillAgent(WithSkills, QLearningAgent):
         if self._originals is not None:
             parts = map(self.repertoire.entries_of, {option, *self.repertoire.skills_of(option)})
             self._originals += [(entries, copied(entries)) for entries in parts]
-        self.agenda["training_steps"] += prepare(self.solver, table, self.graph, generator, option)
+        self.pending["training_steps"] += prepare(self.solver, table, self.graph, generator, option)
 
     @contextmanager
     def _only_looking(self) -> Iterator[None]:
         """Put back the options that a question made ready: later, they might come out otherwise."""
         touched = self.repertoire.table.options["ready"], self.flat.generator
         self._originals = originals = [(array, array.copy()) for array in touched]
-        training_steps = self.agenda["training_steps"]
+        training_steps = self.pending["training_steps"]
         try:
             yield
         finally:
-            self._originals, self.agenda["training_steps"] = None, training_steps
+            self._originals, self.pending["training_steps"] = None, training_steps
             for array, original in reversed(originals):
                 array[:] = original
 
     def retune(self, params: Params, now: Moment) -> list[Event]:
         before, events = self.params, super().retune(params, now)
         self._tune_skills()
-        self._make_appointment(self.episodes_ended(now))
+        self._schedule_detection(self.episodes_ended(now))
         if params.gamma != before.gamma:
             self.repertoire.table.options["ready"] = False
         if params.rho != before.rho:
@@ -218,23 +232,23 @@ class SkillAgent(WithSkills, QLearningAgent):
         return events
 
     def save(self) -> Arrays:
-        records = {"run": copied(self.run), "agenda": copied(self.agenda)}
-        organiser = prefixed(self.organiser.save(), "organiser.")
-        return super().save() | prefixed(self.repertoire.save(), "table.") | records | organiser
+        records = {"run": copied(self.run), "pending": copied(self.pending)}
+        builder = prefixed(self.builder.save(), "builder.")
+        return super().save() | prefixed(self.repertoire.save(), "table.") | records | builder
 
     def load(self, arrays: Arrays) -> None:
         super().load(arrays)
         self.repertoire.load(section(arrays, "table."))
-        self.organiser.load(section(arrays, "organiser."))
+        self.builder.load(section(arrays, "builder."))
         self.run = restored_record(arrays["run"], RUN)
-        self.agenda = restored_record(arrays["agenda"], AGENDA)
+        self.pending = restored_record(arrays["pending"], PENDING)
 
     def entropies(self, states: Ints) -> Floats:
         return coupling.entropies(self.repertoire, states, self.rule)
 
     def nodes(self) -> Records:
         nodes, options = super().nodes(), self.repertoire.table.options
-        nodes["community"] = self.organiser.communities[nodes["state"]]
+        nodes["community"] = self.builder.communities[nodes["state"]]
         given, aimed = self.repertoire.given, options["alive"] & ~options["given"]
         # An action ends everywhere, which says nothing.
         with_ends = np.repeat(
@@ -246,8 +260,8 @@ class SkillAgent(WithSkills, QLearningAgent):
         return nodes
 
     def facts(self) -> dict[str, float]:
-        training_steps = int(self.agenda["training_steps"])
-        return {"modularity": self.organiser.modularity, "training_steps": training_steps}
+        training_steps = int(self.pending["training_steps"])
+        return {"modularity": self.builder.modularity, "training_steps": training_steps}
 
     def stack(self) -> list[int]:
         stack = super().stack()
@@ -276,9 +290,9 @@ class SkillAgent(WithSkills, QLearningAgent):
             return entries["action"].tolist(), states[:count].tolist()
 
     def preview_communities(self, rho: float) -> tuple[Ints, float]:
-        organiser, params = self.organiser, self.params.changed({"rho": rho})
-        seen = Seen(self.graph, organiser.episodes_ended, self.values)
-        return organiser.preview(organiser.changes(self.graph), seen, params)
+        builder, params = self.builder, self.params.changed({"rho": rho})
+        seen = Seen(self.graph, builder.episodes_ended, self.values)
+        return builder.preview(builder.changes(self.graph), seen, params)
 
     def preview_couplings(self, threshold: float) -> Ints:
         with self._only_looking():

@@ -39,7 +39,7 @@ from askac_core.record.snapshot import Moment
 from askac_core.worlds.base import GOING, TRUNCATED, DiscreteWorld
 
 _VALUE = fields(now=float, passed_on=float)  # to the states that lead here
-_OUTLOOK = fields(
+_PLANNING = fields(
     optimism=float,  # the value of an untried action
     tries_needed=np.int64,  # before it is judged by its outcomes
     tries_if_random=np.int64,
@@ -51,33 +51,33 @@ _OUTLOOK = fields(
 _NEGLIGIBLE = 1e-10  # times the optimism
 
 
-class Plan(NamedTuple):
+class Planner(NamedTuple):
     values: Records  # by state
     queue: Queue
-    outlook: Record
+    planning: Record
 
     @classmethod
-    def empty(cls, size: int, **outlook: float) -> "Plan":
-        outlook = {"tries_needed": 1} | outlook
-        return cls(np.zeros(size, _VALUE), Queue.empty(size), new_record(_OUTLOOK, **outlook))
+    def empty(cls, size: int, **planning: float) -> "Planner":
+        planning = {"tries_needed": 1} | planning
+        return cls(np.zeros(size, _VALUE), Queue.empty(size), new_record(_PLANNING, **planning))
 
 
 class Sweeper(NamedTuple):
     flat: Flat
-    plan: Plan
+    planner: Planner
 
 
 @helper
-def _expected_q(flat: Flat, plan: Plan, state: int, action: int) -> float:
+def _expected_q(flat: Flat, planner: Planner, state: int, action: int) -> float:
     pair = flat.graph.pairs[state, action]
     if pair.forbidden:
         return -math.inf
-    if pair.tries < plan.outlook.tries_needed or pair.era < plan.outlook.doubt_before:
-        return plan.outlook.optimism
+    if pair.tries < planner.planning.tries_needed or pair.era < planner.planning.doubt_before:
+        return planner.planning.optimism
     q, index = 0.0, pair.first_outcome
     while index != END:
         outcome = flat.graph.outcomes[index]
-        ahead = 0.0 if outcome.terminal else plan.values[outcome.next_state].now
+        ahead = 0.0 if outcome.terminal else planner.values[outcome.next_state].now
         share = 1.0 if outcome.count == pair.tries else outcome.count / pair.tries
         q += share * (outcome.reward + flat.status.gamma * ahead)
         index = outcome.next_of_pair
@@ -85,58 +85,60 @@ def _expected_q(flat: Flat, plan: Plan, state: int, action: int) -> float:
 
 
 @helper
-def _revalue(flat: Flat, plan: Plan, state: int) -> None:
-    value = plan.values[state]
+def _revalue(flat: Flat, planner: Planner, state: int) -> None:
+    value = planner.values[state]
     value.now = largest(flat.q[state])
     change = abs(value.now - value.passed_on)
-    if change > _NEGLIGIBLE * plan.outlook.optimism:
-        push(plan.queue, state, change)
+    if change > _NEGLIGIBLE * planner.planning.optimism:
+        push(planner.queue, state, change)
 
 
 @helper
-def back_up(flat: Flat, plan: Plan, state: int, action: int) -> None:
+def back_up(flat: Flat, planner: Planner, state: int, action: int) -> None:
     """Set Q to its expectation under the model, and queue the state if its value moved."""
-    flat.q[state, action] = _expected_q(flat, plan, state, action)
-    _revalue(flat, plan, state)
+    flat.q[state, action] = _expected_q(flat, planner, state, action)
+    _revalue(flat, planner, state)
 
 
 @kernel
-def sweep(flat: Flat, plan: Plan, pops: int) -> None:
+def sweep(flat: Flat, planner: Planner, pops: int) -> None:
     """Pass the largest changes of value on to the states that lead to them."""
-    while pops > 0 and plan.queue.used.slots > 0:
-        state, pops = pop(plan.queue), pops - 1
-        plan.values[state].passed_on = plan.values[state].now
+    while pops > 0 and planner.queue.used.slots > 0:
+        state, pops = pop(planner.queue), pops - 1
+        planner.values[state].passed_on = planner.values[state].now
         index = flat.graph.places[state].first_arrival
         while index != END:
             outcome = flat.graph.outcomes[index]
-            back_up(flat, plan, wide(outcome.state), wide(outcome.action))
+            back_up(flat, planner, wide(outcome.state), wide(outcome.action))
             index = outcome.next_arrival
 
 
 @kernel
-def replan(flat: Flat, plan: Plan) -> None:
+def replan(flat: Flat, planner: Planner) -> None:
     """Back up everything. If no move is random, also solve the model exactly.
 
     Values that are too high sink by only a little in each backup. Started from below, they are
     swept best first, which is Dijkstra's algorithm.
     """
-    states, certain = len(plan.values), not flat.graph.totals.random
+    states, certain = len(planner.values), not flat.graph.totals.random
     if certain:
         horizon = states if flat.status.gamma == 1 else 1 / (1 - flat.status.gamma)
-        clear(plan.queue)
+        clear(planner.queue)
         for state in range(states):
-            plan.values[state].now = plan.values[state].passed_on = plan.outlook.worst * horizon
+            planner.values[state].now = planner.values[state].passed_on = (
+                planner.planning.worst * horizon
+            )
     for state in range(states):
         for action in range(flat.q.shape[1]):
-            flat.q[state, action] = _expected_q(flat, plan, state, action)
+            flat.q[state, action] = _expected_q(flat, planner, state, action)
     for state in range(states):
-        _revalue(flat, plan, state)
-    sweep(flat, plan, 2 * states if certain else 0)
-    plan.outlook.steps_since_replanning = 0
+        _revalue(flat, planner, state)
+    sweep(flat, planner, 2 * states if certain else 0)
+    planner.planning.steps_since_replanning = 0
 
 
 @helper
-def searching_action(flat: Flat, plan: Plan) -> int:
+def searching_action(flat: Flat, planner: Planner) -> int:
     """While a task's goal is not yet found, an action towards the nearest new state; else NONE."""
     frontier, state = flat.frontier, flat.status.state
     if not frontier.status.searching:
@@ -144,107 +146,111 @@ def searching_action(flat: Flat, plan: Plan) -> int:
     action = action_to_frontier(frontier, flat.graph, state, flat.generator)
     if action == NONE:
         frontier.status.searching = False
-        replan(flat, plan)
+        replan(flat, planner)
     return action
 
 
 @helper
-def heed_mask(flat: Flat, plan: Plan) -> None:
+def apply_mask(flat: Flat, planner: Planner) -> None:
     """Value the present state again, if other actions are allowed there than were thought."""
     if flat.status.news & NEW_MASK:
         for action in range(flat.q.shape[1]):
-            flat.q[flat.status.state, action] = _expected_q(flat, plan, flat.status.state, action)
-        _revalue(flat, plan, flat.status.state)
+            flat.q[flat.status.state, action] = _expected_q(
+                flat, planner, flat.status.state, action
+            )
+        _revalue(flat, planner, flat.status.state)
 
 
 @helper
-def learn(flat: Flat, plan: Plan, clock: Record, seen: Transition) -> None:
+def learn(flat: Flat, planner: Planner, clock: Record, seen: Transition) -> None:
     """Bring the values up to date after a step, as far as the planning steps allow."""
-    outlook = plan.outlook
-    if flat.frontier.status.searching or outlook.planning_steps == 0:
-        _revise_outlook(flat, outlook, clock, seen)
+    planning = planner.planning
+    if flat.frontier.status.searching or planning.planning_steps == 0:
+        _revise_optimism(flat, planning, clock, seen)
         return
-    outlook.steps_since_replanning += 1
-    heed_mask(flat, plan)
-    back_up(flat, plan, seen.state, seen.action)
+    planning.steps_since_replanning += 1
+    apply_mask(flat, planner)
+    back_up(flat, planner, seen.state, seen.action)
     # Between episodes, a backlog is cleared at once, if that at most doubles the planning.
-    backlog = clock.ending != GOING and plan.queue.used.slots > 0 and not flat.graph.totals.random
-    affordable = outlook.steps_since_replanning * outlook.planning_steps >= len(plan.values)
-    if _revise_outlook(flat, outlook, clock, seen) or (backlog and affordable):
-        replan(flat, plan)
-    elif plan.queue.used.slots > 0:
-        sweep(flat, plan, outlook.planning_steps)
+    backlog = (
+        clock.ending != GOING and planner.queue.used.slots > 0 and not flat.graph.totals.random
+    )
+    affordable = planning.steps_since_replanning * planning.planning_steps >= len(planner.values)
+    if _revise_optimism(flat, planning, clock, seen) or (backlog and affordable):
+        replan(flat, planner)
+    elif planner.queue.used.slots > 0:
+        sweep(flat, planner, planning.planning_steps)
 
 
 @helper
-def _revise_outlook(flat: Flat, outlook: Record, clock: Record, seen: Transition) -> bool:
+def _revise_optimism(flat: Flat, planning: Record, clock: Record, seen: Transition) -> bool:
     """Returns whether values all over the graph may now be wrong."""
     totals, news = flat.graph.totals, flat.status.news
-    before = outlook.optimism, outlook.tries_needed, outlook.doubt_before
-    outlook.optimism = max(outlook.optimism, seen.reward)
-    outlook.worst = min(outlook.worst, seen.reward)
+    before = planning.optimism, planning.tries_needed, planning.doubt_before
+    planning.optimism = max(planning.optimism, seen.reward)
+    planning.worst = min(planning.worst, seen.reward)
     if totals.random:
-        outlook.tries_needed = outlook.tries_if_random
+        planning.tries_needed = planning.tries_if_random
     # Since the world changed, the goal has moved or cannot be reached by the known ways.
     if news & GOAL_LOST or clock.ending == TRUNCATED:
-        outlook.doubt_before = totals.era
-    after = outlook.optimism, outlook.tries_needed, outlook.doubt_before
+        planning.doubt_before = totals.era
+    after = planning.optimism, planning.tries_needed, planning.doubt_before
     return news & (REFUTED | REVALUED) != 0 or after != before
 
 
 @base.begin.register(Sweeper)
 def _begin(agent: Sweeper, clock: Record, observation: Ints) -> int:
     arrive(agent.flat, clock, observation)
-    heed_mask(agent.flat, agent.plan)
+    apply_mask(agent.flat, agent.planner)
     return base.DECISION_DUE
 
 
 @base.act.register(Sweeper)
 def _act(agent: Sweeper, clock: Record) -> tuple[int, int]:
-    action = searching_action(agent.flat, agent.plan)
+    action = searching_action(agent.flat, agent.planner)
     return epsilon_greedy(agent.flat) if action == NONE else action, base.CHOSE_ACTION
 
 
 @base.observe.register(Sweeper)
 def _observe(agent: Sweeper, clock: Record, observation: Ints) -> int:
     seen, signals = move(agent.flat, clock, observation)
-    learn(agent.flat, agent.plan, clock, seen)
+    learn(agent.flat, agent.planner, clock, seen)
     return signals | base.DECISION_DUE
 
 
-@base.whereabouts.register(Sweeper)
-def _whereabouts(agent: Sweeper) -> int:
+@base.current_state.register(Sweeper)
+def _current_state(agent: Sweeper) -> int:
     return agent.flat.status.state
 
 
 def model_q(flat: Flat) -> Floats:
     """The optimal Q of the counted model, in which an untried action is worth 0."""
     solved = flat._replace(q=np.zeros_like(flat.q))
-    replan(solved, Plan.empty(len(flat.q), worst=flat.graph.outcomes["reward"].min()))
+    replan(solved, Planner.empty(len(flat.q), worst=flat.graph.outcomes["reward"].min()))
     return solved.q
 
 
 class SweepingAgent(QLearningAgent):
     def __init__(self, world: DiscreteWorld, params: Params) -> None:
         super().__init__(world, params)
-        self.plan = Plan.empty(
+        self.planner = Planner.empty(
             world.size,
             optimism=params.reward_scale,
             tries_if_random=params.optimism_tries,
             planning_steps=params.planning_steps,
         )
-        self.flat.q[:] = self.plan.values[:] = params.reward_scale
+        self.flat.q[:] = self.planner.values[:] = params.reward_scale
 
     @property
     def arrays(self) -> Any:
-        return Sweeper(self.flat, self.plan)
+        return Sweeper(self.flat, self.planner)
 
     def retune(self, params: Params, now: Moment) -> list[Event]:
         new_gamma = params.gamma != self.params.gamma
         events = super().retune(params, now)
-        self.plan.outlook["planning_steps"] = params.planning_steps
+        self.planner.planning["planning_steps"] = params.planning_steps
         if new_gamma:
-            replan(self.flat, self.plan)
+            replan(self.flat, self.planner)
         return events
 
     def start(self, now: Moment, moves: Records | None) -> list[Event]:
@@ -255,13 +261,13 @@ class SweepingAgent(QLearningAgent):
 
     def begin_task(self, now: Moment) -> list[Event]:
         events = super().begin_task(now)
-        self.plan.values[:] = 0
+        self.planner.values[:] = 0
         self.flat.frontier.begin_search(self.graph)
         return events
 
     def save(self) -> Arrays:
-        return super().save() | saved(self.plan, "plan.")
+        return super().save() | saved(self.planner, "planner.")
 
     def load(self, arrays: Arrays) -> None:
         super().load(arrays)
-        self.plan = restored(self.plan, arrays, "plan.")
+        self.planner = restored(self.planner, arrays, "planner.")

@@ -1,8 +1,8 @@
 """The detector that users and learners hold."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,7 @@ from askac_core.compiled import (
 )
 from askac_core.compiled.random import new_generator
 from askac_core.errors import InputError
+from askac_core.graphs.dynamo import names
 from askac_core.graphs.dynamo.communities import Communities, Region, open_region, settled
 from askac_core.graphs.dynamo.louvain import Objective
 from askac_core.graphs.dynamo.network import (
@@ -31,7 +32,12 @@ from askac_core.graphs.dynamo.network import (
 )
 from askac_core.graphs.dynamo.packed import Links, Packed
 from askac_core.graphs.dynamo.rules import disband_cut, judge, pair_up
-from askac_core.graphs.dynamo.search import Search
+from askac_core.graphs.dynamo.search import RegionSearch
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Change = tuple[Hashable, Hashable, float]
 
 # Local repairs drift from the best partition, so every community is looked at again once this
 # share of the weight has changed. Spread over those changes, that costs a constant for each.
@@ -67,6 +73,14 @@ class DynaMo:
     >>> detector.update([(6, 4, 1)])
     >>> detector.labels.tolist()
     [0, 0, 0, -1, 1, 1, 1]
+
+    It also takes a networkx graph, with any names for its nodes.
+
+    >>> import networkx as nx
+    >>> detector = DynaMo()
+    >>> detector.update(nx.les_miserables_graph())
+    >>> any({"Myriel", "Napoleon"} <= community for community in detector.communities)
+    True
     """
 
     def __init__(self, resolution: float = 1.0, seed: int = 0) -> None:
@@ -80,12 +94,28 @@ class DynaMo:
         self._network: Network = Network(_ints(), _ints(), _ints(), np.empty(0))
         self._communities: Communities = _no_communities(_ints(), _ints())
         self._vertex: Ints = _ints()  # scratch: each loose node's vertex in the region
+        self._ids: names.Ids = {}  # empty unless nodes have names
         self.resolution = resolution
+
+    @property
+    def nodes(self) -> list[Hashable]:
+        """The node to which each of `labels` belongs."""
+        return list(self._ids or range(self._nodes))
+
+    @property
+    def communities(self) -> list[set[Hashable]]:
+        """The nodes of each community, as networkx gives them. A node with no edge is alone."""
+        members: dict[int, set[Hashable]] = {}
+        for place, (node, label) in enumerate(zip(self.nodes, self.labels.tolist(), strict=True)):
+            members.setdefault(~place if label == NONE else label, set()).add(node)
+        return list(members.values())
 
     @property
     def labels(self) -> Ints:
         """The community of each node id so far, or -1 for a node with no edge. A new array."""
-        return self._communities.label[: self._nodes].copy()
+        labels = np.full(max(self._nodes, len(self._ids)), NONE, np.int32)
+        labels[: self._nodes] = self._communities.label[: self._nodes]
+        return labels
 
     @property
     def modularity(self) -> float:
@@ -113,12 +143,14 @@ class DynaMo:
             if len(self._communities.size):
                 self._review(checked_batch(self._network, ()))
 
-    def update(self, changes: ArrayLike) -> None:
+    def update(self, changes: "ArrayLike | Iterable[Change] | nx.Graph") -> None:
         """Take a batch of (u, v, weight change) rows. A negative change weakens or removes.
 
-        Rows of one edge add up, in any order. A batch that is refused changes nothing.
+        Rows of one edge add up, in any order. A networkx graph stands for the changes that turn
+        the present graph into it. A batch that is refused changes nothing.
         """
-        batch = checked_batch(self._network, changes)
+        rows, ids = self._numbered(changes)
+        batch, self._ids = checked_batch(self._network, rows), ids
         if not len(batch.arc):
             return
         self._make_room(batch)
@@ -149,7 +181,23 @@ class DynaMo:
         """An independent detector in the same state, on which to try a change."""
         twin = DynaMo()
         twin.load(self.save())
+        twin._ids = dict(self._ids)
         return twin
+
+    def _numbered(self, changes: Any) -> tuple[Any, names.Ids]:
+        """Changes as rows of numbers, and the id that each name has after them."""
+        changes = list(changes) if isinstance(changes, Iterator) else changes
+        if not (self._ids or names.is_graph(changes) or names.has_names(changes)):
+            return changes, self._ids
+        ids = {node: place for place, node in enumerate(self.nodes)}
+        if not names.is_graph(changes):
+            return names.numbered(changes, ids), ids
+        for node in changes:
+            ids.setdefault(node, len(ids))
+        head, weight = self._network.head[: self._arcs], self._network.weight[: self._arcs]
+        removals = np.column_stack([head[::2], head[1::2], -weight[::2]])
+        additions = names.numbered(changes.edges(data="weight", default=1), ids)
+        return np.concatenate([removals, additions]), ids
 
     def _state(self) -> _State:
         return _State(self._generator, self._network, self._communities)
@@ -177,7 +225,7 @@ class DynaMo:
         region = self._open(batch, disbanded)
         initial = np.empty_like(region.former)
         pair_up(batch, (-batch.change).argsort(kind="stable"), seeds, self._vertex, initial)
-        search = Search(region, self.resolution, self._generator)
+        search = RegionSearch(region, self.resolution, self._generator)
         labels = search.repair(initial, weakened)
         self._communities = settled(self._communities, region, labels)
 
@@ -186,7 +234,7 @@ class DynaMo:
         self._arcs = drop_removed(self._network, self._arcs)
         region = self._open(batch, np.ones(len(self._communities.size), np.bool_))
         if len(region.nodes):
-            labels = Search(region, self.resolution, self._generator).review()
+            labels = RegionSearch(region, self.resolution, self._generator).review()
             self._communities = settled(self._communities, region, labels)
         else:
             self._communities = _no_communities(*self._communities[:2])

@@ -58,7 +58,9 @@ def move_once(graph: Packed, objective: Objective, generator: Ints) -> Ints:
         labels[vertex] = vertex
     _shuffle(order, generator)
     tally = _Tally(zeros(count), unset(count), zeros(count), unset(count))
-    _move_vertices(graph, labels, objective, tally, order, unset(count), unset(count))
+    # One call leaves out vertices that only a distant move has unsettled; plain Louvain does not.
+    while _move_vertices(graph, labels, objective, tally, order, unset(count), unset(count)):
+        pass
     renumber(labels)
     return labels
 
@@ -80,8 +82,8 @@ def _move_vertices(
     queue: Ints,
     queued: Ints,
     vacant: Ints,
-) -> None:
-    """Move single vertices to their best communities until none gains by moving."""
+) -> bool:
+    """Move single vertices to their best communities while they gain. Returns whether any did."""
     count = len(graph.volume)
     for vertex in range(count):
         tally.volume[vertex], tally.size[vertex], queued[vertex] = 0.0, 0, 1
@@ -95,7 +97,7 @@ def _move_vertices(
             vacancies += 1
 
     # Each sweep visits only the vertices beside which something has moved.
-    moved = True
+    moved, any_moved = True, False
     while moved:
         moved = False
         for index in range(count):
@@ -117,7 +119,8 @@ def _move_vertices(
             for link in range(graph.start[vertex], graph.start[vertex + 1]):
                 other = graph.links.head[link]
                 queued[other] |= labels[other] != best
-            moved = True
+            moved = any_moved = True
+    return any_moved
 
 
 @kernel

@@ -14,7 +14,7 @@ ROUNDING = 1e-9  # an edge is gone when no more than this share of its weight re
 
 
 class Network(NamedTuple):
-    """An edge is two arcs, `arc` and `arc ^ 1`. A removed one stays, with no weight."""
+    """Linked lists of arcs. An edge is `arc` and `arc ^ 1`; a removed one stays, with no weight."""
 
     first_arc: Ints  # by node
     next_arc: Ints

@@ -53,8 +53,8 @@ def judge(
             or b == NONE
             or merging_pays(change, _between(communities, a, b), volume[a], volume[b], objective)
             # Our addition: an end may be drawn across although the two should stay apart.
-            or change > _loyalty(network, label, u, b)
-            or change > _loyalty(network, label, v, a)
+            or change > _attachment(network, label, u, b)
+            or change > _attachment(network, label, v, a)
         ):
             seeds[edge] = True
             if a != NONE:
@@ -73,7 +73,7 @@ def _disband_around(network: Network, label: Ints, node: int, disbanded: Flags) 
 
 
 @helper
-def _loyalty(network: Network, label: Ints, node: int, rival: int) -> float:
+def _attachment(network: Network, label: Ints, node: int, rival: int) -> float:
     """How much more weight ties a node to its own community than to a rival one."""
     lead, arc = 0.0, network.first_arc[node]
     while arc != NONE:

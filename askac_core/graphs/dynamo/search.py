@@ -14,7 +14,7 @@ Labels = NDArray[np.int32]
 _NODES_TO_SPEND, _MOST_ATTEMPTS = 600, 6
 
 
-class Search:
+class RegionSearch:
     def __init__(self, region: Region, resolution: float, generator: NDArray[np.uint64]) -> None:
         self._region, self._graph, self._generator = region, region.graph, generator
         self._objective = Objective(resolution, float(region.graph.volume.sum()))

@@ -1,16 +1,16 @@
 """One seeded run through a Gymnasium environment."""
 
-import ctypes
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 from numpy.typing import NDArray
 
+from askac_core.compiled.callback import PythonCall
 from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, HALTED, SUCCESS, TRUNCATED, Simulation
-from askac_core.worlds.foreign.callback import RESET, Callback, Foreign
+from askac_core.worlds.foreign.callback import RESET, Foreign
 from askac_core.worlds.foreign.numbering import Numbering
 from askac_core.worlds.foreign.spaces import allowed_actions, finite
 
@@ -42,12 +42,8 @@ class ForeignSimulation(Simulation):
         self._episode = 0  # from 1, once one has begun
         self._actions: list[int] = []
         self._total_reward = 0.0
-        self._error: BaseException | None = None
-        server = self._serve()
-        next(server)
-        self._callback = Callback(server.send)
-        address = ctypes.cast(self._callback, ctypes.c_void_p).value
-        self.arrays = Foreign(observation, np.zeros(1), address or 0)
+        self._call = PythonCall(self._answer, on_error=HALTED)
+        self.arrays = Foreign(observation, np.zeros(1), self._call.address)
 
         # Writing to a memoryview is several times quicker than writing to its array.
         is_discrete = observation.dtype == np.int64
@@ -71,8 +67,8 @@ class ForeignSimulation(Simulation):
         return np.frombuffer(bytes(self._numbering.lines if self._numbering else b""), np.uint8)
 
     def raise_errors(self) -> None:
-        if self._error:
-            raise self._error
+        if self._call.error:
+            raise self._call.error
 
     def _episode_so_far(self) -> dict[str, NDArray[Any]]:
         return {
@@ -83,7 +79,7 @@ class ForeignSimulation(Simulation):
         }
 
     def _repeat(self, arrays: dict[str, NDArray[Any]]) -> None:
-        self._error, self._episode, self._actions = None, int(arrays["episode"][0]), []
+        self._call.error, self._episode, self._actions = None, int(arrays["episode"][0]), []
         if not self._episode:
             return
         ending = self._reset()
@@ -97,30 +93,14 @@ class ForeignSimulation(Simulation):
                 "from the seed given to `reset`."
             )
 
-    def _serve(self) -> Generator[int, int, None]:
-        """Answer compiled code. After an error, answer HALTED until `load`.
-
-        A generator, because it resumes inside its `try`. A function would meet a pending Ctrl-C
-        on entry, where nothing can catch it, and ctypes would swallow it.
-        """
-        ending, world, token = GOING, self._world, self._token
-        while True:
-            try:
-                while True:
-                    request = yield ending
-                    if self._error:
-                        ending = HALTED
-                    elif request == RESET:
-                        self._episode += 1
-                        ending = self._reset()
-                    else:
-                        if world.last_user is not token:  # another simulation has moved it
-                            self._repeat(self._episode_so_far())
-                        ending = self._step(request)
-            except GeneratorExit:
-                return
-            except BaseException as error:
-                self._error, ending = error, HALTED
+    def _answer(self, request: int) -> int:
+        """Reset or step for compiled code, and return the ending."""
+        if request == RESET:
+            self._episode += 1
+            return self._reset()
+        if self._world.last_user is not self._token:  # another simulation has moved it
+            self._repeat(self._episode_so_far())
+        return self._step(request)
 
     def _reset(self) -> int:
         self._world.last_user = self._token

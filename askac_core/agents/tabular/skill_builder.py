@@ -15,7 +15,7 @@ from askac_core.record.snapshot import Moment
 from askac_core.skills.interfaces import NO_SKILLS
 from askac_core.skills.option import Option, policy_rows
 from askac_core.skills.option_set import NO_OPTIONS, OptionSet
-from askac_core.skills.region import Region, reachable
+from askac_core.skills.region import SkillRegion, reachable
 from askac_core.skills.repertoire import Repertoire
 from askac_core.skills.solving import OptionSolver
 from askac_core.worlds.base import DiscreteWorld
@@ -23,12 +23,12 @@ from askac_core.worlds.base import DiscreteWorld
 _REDISCOVERY_GROWTH = 1.1  # of the number of edges
 
 
-class Organiser(Partition):
+class SkillBuilder(Partition):
     _SAVED = (*Partition._SAVED, "_edges_taken", "_edges_discovered", "_goals", "_stranded")
 
     def __init__(self, world: DiscreteWorld, params: Params) -> None:
         super().__init__(world, params, world.size)
-        self._region, self._action_names = Region.empty(world.size), world.actions
+        self._region, self._action_names = SkillRegion.empty(world.size), world.actions
         self._edges_taken = self._edges_discovered = self._goals = 0
         self._stranded = np.zeros(world.size, np.bool_)
         self._skills, self._discovered = NO_SKILLS, NO_OPTIONS
