@@ -1,42 +1,14 @@
-"""Graph-based hierarchical reinforcement learning: ASKA, ASKAC and their baselines."""
+"""Graph-based hierarchical reinforcement learning: ASKAC, the field's other methods, and controls.
 
-from importlib import import_module
-from typing import Any
+>>> import askac_core as askac
+>>> result = askac.run("four-rooms", agent="askac")
+>>> int(result.episodes["steps"][-1])
+42
+"""
 
-__version__ = "0.1.0"
+import lazy_loader
 
-# Imported on first use, so that `askac --help` does not wait for numba.
-_PUBLIC = {
-    "DynaMo": "graphs.dynamo",
-    "Breakpoint": "session.breakpoints",
-    "InputError": "errors",
-    "Option": "skills.option",
-    "Session": "session.session",
-    "Verdict": "record.reports",
-    "criterion": "agents.plugins",
-    "describe_env": "worlds.plugged",
-    "detector": "agents.plugins",
-    "discovery": "agents.plugins",
-    "load": "experiments.api",
-    "load_skills": "agents.saved_skills",
-    "load_world": "worlds.catalog",
-    "read_map": "worlds.maps",
-    "make_env": "worlds.env",
-    "open_session": "session.opening",
-    "run": "experiments.api",
-    "subgoal_rule": "agents.plugins",
-    "sweep": "experiments.api",
-    "tune": "experiments.tuning",
-    "with_skills": "agents.skill_wrapper",
-}
-__all__ = list(_PUBLIC)
+__version__ = "0.2.0"
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _PUBLIC:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_PUBLIC[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+# The names are in `__init__.pyi`. Each is imported on first use, so `askac --help` needs no numba.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,7 +4,12 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """Something that the user gave cannot be used. The message names the cause."""
+    """Something that the user gave cannot be used. The message names the cause.
+
+    >>> whole_number("seeds", 2.5)
+    Traceback (most recent call last):
+    askac_core.errors.InputError: seeds must be a whole number, not 2.5.
+    """
 
 
 def one_of(name: str, value: Any, known: Any) -> Any:

@@ -96,7 +96,7 @@ class Skills(Sequence[Option]):
 
     def __repr__(self) -> str:
         where = f" of {self.header.world.name}" if self.header.world else ""
-        return f"<Skills{where}: {len(self):,} options>"
+        return f"<Skills{where}: {len(self):,} option{'s' * (len(self) != 1)}>"
 
     def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
         """Write a file that `askac.load_skills` reads."""
@@ -136,7 +136,13 @@ class Skills(Sequence[Option]):
 
 
 def load_skills(path: str | PathLike[str]) -> Skills:
-    """Read what `result.skills.save(path)` wrote."""
+    """Read what `result.skills.save(path)` wrote.
+
+    >>> import askac_core as askac
+    >>> askac.run("two-rooms", "goal-only").skills.save("goal.skills")
+    >>> load_skills("goal.skills")
+    <Skills of two-rooms: 1 option>
+    """
     file = Path(path).expanduser()
     try:
         if file.stat().st_size > MAX_BYTES:

@@ -7,7 +7,11 @@ from askac_core.record.events import Evidence
 
 @dataclass(frozen=True)
 class Verdict:
-    """A coupling criterion's answer at one state."""
+    """A coupling criterion's answer at one state.
+
+    >>> Verdict(None, "Nothing follows the best skill.", {"value": 120.0}).evidence
+    {'value': 120.0}
+    """
 
     pair: tuple[int, int] | None  # the options to couple, in order; None refuses
     reason: str  # one sentence

@@ -1,4 +1,3 @@
-import doctest
 import random
 
 import igraph
@@ -7,8 +6,7 @@ import numpy as np
 import pytest
 
 from askac_core import DynaMo, InputError
-from askac_core.graphs.dynamo import detector as detector_module
-from askac_core.graphs.dynamo import partitions, stable_labels
+from askac_core.graphs.dynamo import stable_labels
 from askac_core.graphs.dynamo.louvain import Objective
 from askac_core.graphs.dynamo.rules import merging_pays
 from askac_core.worlds.catalog import load_world
@@ -84,12 +82,6 @@ def cliques(count=30, size=6):
     feed(detector, graph, [(u, v, 1) for u, v in nx.ring_of_cliques(count, size).edges])
     assert len(set(detector.labels)) == count
     return detector, graph
-
-
-@pytest.mark.parametrize("module", [detector_module, partitions])
-def test_examples_in_docstrings(module):
-    outcome = doctest.testmod(module)
-    assert outcome.attempted and not outcome.failed
 
 
 @pytest.mark.parametrize("rho", [0.05, 0.2, 0.5, 1.0, 2.0])

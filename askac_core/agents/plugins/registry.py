@@ -33,22 +33,54 @@ _SOURCES: dict[tuple[str, str], bytes] = {}
 
 
 def detector(function: Function) -> Function:
-    """Register a function from a networkx graph to its communities, under its own name."""
+    """Register a function from a networkx graph to its communities, under its own name.
+
+    >>> import askac_core as askac, networkx as nx
+    >>> @askac.detector
+    ... def greedy(graph, rho):
+    ...     return nx.community.greedy_modularity_communities(graph, resolution=rho)
+    >>> askac.run("two-rooms", detector="greedy", episodes=5).summary["communities"] > 1
+    True
+    """
     return register("detector", _name_of(function), function)
 
 
 def subgoal_rule(function: Function) -> Function:
-    """Register a function from a networkx graph to its subgoals, under its own name."""
+    """Register a function from a networkx graph to its subgoals, under its own name.
+
+    >>> import askac_core as askac
+    >>> @askac.subgoal_rule
+    ... def goals_alone(graph):
+    ...     return [node for node in graph if graph.nodes[node]["goal"]]
+    >>> askac.run("two-rooms", subgoal_rule="goals_alone", episodes=5).summary["skills"]
+    1
+    """
     return register("subgoal_rule", _name_of(function), function)
 
 
 def discovery(function: Function) -> Function:
-    """Register a function from a networkx graph to a list of options, under its own name."""
+    """Register a function from a networkx graph to a list of options, under its own name.
+
+    >>> import askac_core as askac
+    >>> @askac.discovery
+    ... def lowest(graph, k=4):
+    ...     return [askac.Option.to({node}) for node in sorted(graph)[:k]]
+    >>> len(askac.run("two-rooms", "aska", discovery="lowest", goal_skill=False).skills)
+    4
+    """
     return register("discovery", _name_of(function), function)
 
 
 def criterion(function: Function) -> Function:
-    """Register a function that says which skills to couple at a decision, under its own name."""
+    """Register a function that says which skills to couple at a decision, under its own name.
+
+    >>> import askac_core as askac
+    >>> @askac.criterion
+    ... def never(situation):
+    ...     return None
+    >>> askac.run("two-rooms", criterion="never").summary["complexes"]
+    0
+    """
     return register("criterion", _name_of(function), function)
 
 
