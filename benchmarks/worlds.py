@@ -22,10 +22,11 @@ import numpy as np
 import pandas as pd
 
 from askac_core import load_world, make_env, run
-from askac_core.compiled.random import new_generator
+from askac_core.compiled import Ints, kernel
+from askac_core.compiled.random import below, new_generator
 from askac_core.worlds import generate
+from askac_core.worlds.base import GOING, reset, step
 from askac_core.worlds.cells import WALL
-from askac_core.worlds.kernels import walk_at_random
 from askac_core.worlds.pinball import PinballWorld
 from benchmarks.harness import Row, duration, seconds_each, speedup
 
@@ -42,6 +43,19 @@ def measure() -> Iterator[Row]:
     yield _minigrid()
     yield from _logs()
     yield _edge_list()
+
+
+@kernel
+def _walk_at_random(world: Any, actions: int, steps: int, generator: Ints) -> float:
+    """The total reward of so many random steps, over as many episodes as they take."""
+    total = 0.0
+    reset(world)
+    for _ in range(steps):
+        reward, ending = step(world, below(generator, actions))
+        total += reward
+        if ending != GOING:
+            reset(world)
+    return total
 
 
 def _pinball() -> Row:
@@ -61,7 +75,7 @@ def _pinball() -> Row:
     arrays, generator, steps = world.simulate(0).arrays, new_generator(0, "actions"), 1_000_000
 
     def walk() -> int:
-        walk_at_random(arrays, len(world.actions), steps, generator)
+        _walk_at_random(arrays, len(world.actions), steps, generator)
         return steps
 
     return speedup(

@@ -15,7 +15,7 @@ from askac_core.worlds.fingerprint import fingerprint
 
 # How a step leaves the episode. SUCCESS and FAILURE are terminal; TRUNCATED still bootstraps.
 GOING, TRUNCATED, SUCCESS, FAILURE = range(4)
-# Not a step at all: a foreign world has raised. Return at once, and call `raise_errors`.
+# Not a step at all: an environment has raised. Return at once, and call `raise_errors`.
 HALTED = 4
 
 
@@ -56,14 +56,14 @@ class Simulation(ABC):
 
     @abstractmethod
     def save(self) -> Arrays:
-        """What changes as the world runs, its random generator included."""
+        """Copy what changes as the world runs, its random generator included."""
 
     @abstractmethod
     def load(self, arrays: Arrays) -> None:
         """Go on from what `save` returned, here or in an edited copy of this world."""
 
     def raise_errors(self) -> None:  # noqa: B027
-        """Raise what went wrong inside a foreign world while compiled code was running."""
+        """Raise what went wrong inside an environment while compiled code was running."""
 
     def state_keys(self) -> NDArray[np.uint8]:
         """The keys of the states seen so far, for `World.as_seen`. Most worlds need none."""
@@ -71,7 +71,7 @@ class Simulation(ABC):
 
 
 class BuiltInSimulation(Simulation):
-    """Of any bundle in which only `observation` and `generator` change."""
+    """A run through a compiled world, in which only `observation` and `generator` change."""
 
     def __init__(self, arrays: Any) -> None:
         self.arrays = arrays
@@ -86,6 +86,11 @@ class BuiltInSimulation(Simulation):
 
 
 class World(ABC):
+    """A place to learn in: its actions, what is known of it, and the parameters that suit it.
+
+    `load_world` makes one. It never changes, so any number of runs can share it.
+    """
+
     source: WorldSource
     actions: tuple[str, ...]  # their names
     states: int | None  # a true count, such as of floor cells; None where that is unknown
@@ -113,7 +118,7 @@ class World(ABC):
 
     @abstractmethod
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
-        """`slip` is the chance that a move on a grid goes another way."""
+        """Start a seeded run. `slip` is the chance that a move on a grid goes another way."""
 
     def refuse_slip(self, slip: float) -> None:
         if slip:
@@ -132,7 +137,7 @@ class World(ABC):
         raise self._no_tasks()
 
     def draw_tasks(self, count: int, seed: int) -> list[tuple[int, int]]:
-        """Random (start, goal) pairs, each of which can be done. More only extend the list."""
+        """Draw (start, goal) pairs that can be done. A larger count begins with the same ones."""
         raise self._no_tasks()
 
     def with_task(self, start: int | None, goal: int | None) -> Self:
@@ -154,6 +159,8 @@ class World(ABC):
 
 
 class DiscreteWorld(World):
+    """A world whose states are numbered."""
+
     size: int  # state ids are below this; on a grid, row × width + column
     positions: Floats | None  # (size, 2): where to draw each state, y downwards; None if no map
     has_names = False  # whether the user has named the states, so that nodes deserve labels
@@ -187,6 +194,8 @@ class DiscreteWorld(World):
 
 
 class ContinuousWorld(World):
+    """A world whose states are short vectors of real numbers."""
+
     # Bounds of an observation. Its first two components are what is drawn.
     low: Floats
     high: Floats

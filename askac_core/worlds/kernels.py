@@ -6,12 +6,11 @@ from typing import Any
 from numba import typeof
 
 from askac_core.compiled import NONE, Flags, Ints, kernel
-from askac_core.compiled.random import below
-from askac_core.worlds.base import GOING, reset, step
+from askac_core.worlds.base import reset, step
 
 
 def specialised(function: Any, *examples: Any) -> Callable[..., Any]:
-    """A kernel for arguments of just these types. Looking them up takes far longer than a step."""
+    """Compile a kernel for the types of these arguments, which saves looking them up each call."""
     return function.compile(tuple(map(typeof, examples)))
 
 
@@ -23,19 +22,6 @@ def reset_world(world: Any) -> None:
 @kernel
 def step_world(world: Any, action: int) -> tuple[float, int]:
     return step(world, action)
-
-
-@kernel
-def walk_at_random(world: Any, actions: int, steps: int, generator: Ints) -> float:
-    """The total reward of so many random steps, over as many episodes as they take."""
-    total = 0.0
-    reset(world)
-    for _ in range(steps):
-        reward, ending = step(world, below(generator, actions))
-        total += reward
-        if ending != GOING:
-            reset(world)
-    return total
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The compiled world that is a table of moves. Many share it, so agents compile once for all."""
+"""How a table of moves is stepped. Most worlds are such a table, so agents compile once for all."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ CHANCE = fields(to=np.int32, ending=np.int32, reward=np.float64, up_to=np.float6
 DIRECTIONS = 4  # the first actions of a table are the compass moves, and only those slip
 
 
-class Table(NamedTuple):
+class MoveTable(NamedTuple):
     observation: Ints
     generator: Ints
     moves: Records  # MOVE, by state and action
@@ -28,19 +28,19 @@ class Table(NamedTuple):
 
 
 @helper
-def _enter(world: Table, state: int) -> None:
+def _enter(world: MoveTable, state: int) -> None:
     world.observation[0] = state
     for action in range(world.allowed.shape[1]):
         world.observation[1 + action] = world.allowed[state, action]
 
 
-@reset.register(Table)
-def _reset(world: Table) -> None:
+@reset.register(MoveTable)
+def _reset(world: MoveTable) -> None:
     _enter(world, world.starts[below(world.generator, len(world.starts))])
 
 
-@step.register(Table)
-def _step(world: Table, action: int) -> tuple[float, np.int64]:
+@step.register(MoveTable)
+def _step(world: MoveTable, action: int) -> tuple[float, np.int64]:
     taken = np.int64(action)
     if world.slip > 0 and taken < DIRECTIONS and uniform(world.generator) < world.slip:
         taken = (taken + 1 + below(world.generator, DIRECTIONS - 1)) % DIRECTIONS
@@ -59,10 +59,11 @@ def _step(world: Table, action: int) -> tuple[float, np.int64]:
 def simulate_table(
     moves: Records, chances: Records, allowed: Flags, starts: Ints, seed: int, slip: float
 ) -> Simulation:
+    """Start a seeded run through a table of moves."""
     if not 0 <= slip <= 1:
         raise InputError(f"slip must be between 0 and 1, not {slip}.")
     starts = np.array(starts, np.int64)
     observation = np.append(starts[0], np.ones(allowed.shape[1], np.int64))
     generator = new_generator(seed, "world")
-    table = Table(observation, generator, moves, chances, allowed, starts, float(slip))
+    table = MoveTable(observation, generator, moves, chances, allowed, starts, float(slip))
     return BuiltInSimulation(table)

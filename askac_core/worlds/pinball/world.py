@@ -16,7 +16,7 @@ _TOP_SPEED = np.sqrt(2) + 1e-9  # a bounce can turn the velocity (1, 1) onto one
 
 
 class PinballWorld(ContinuousWorld):
-    """The table is the unit square, drawn with y downwards."""
+    """A ball among polygons on the unit square, which is drawn with y downwards."""
 
     actions = ACTIONS
     states = optimal_steps = None
@@ -67,6 +67,7 @@ class PinballWorld(ContinuousWorld):
         )
 
     def _index_edges(self) -> None:
+        """List the edges near each patch of the table, and refuse a target that is walled off."""
         side = (1 + 2 * self._margin) / PATCHES
         reach = side * 0.71  # from the centre of a patch to its corners, rounded up
         centres = (np.arange(PATCHES) + 0.5) * side - self._margin
