@@ -103,12 +103,12 @@ def _load(spec: Any, options: dict[str, Any]) -> World:
             return _with_ends(_built_in(spec), options)
         case str() if spec.startswith("gym:"):
             _allow(options, _ENVIRONMENT_OPTIONS, "a Gymnasium environment")
-            return _foreign().from_id(spec.removeprefix("gym:"), **options)
+            return _gym().from_id(spec.removeprefix("gym:"), **options)
         case str() | PathLike():
             return _from_file(Path(spec), options)
         case _ if _is_a(spec, "gymnasium", "Env"):
             _allow(options, _ENVIRONMENT_OPTIONS, "a Gymnasium environment")
-            return _foreign().from_env(spec, **options)
+            return _gym().from_env(spec, **options)
         case _ if _is_a(spec, "networkx", "Graph"):
             return _listed(partial(graphs.from_networkx, spec), "graph", str(spec.name), options)
         case _ if _is_a(spec, "pandas", "DataFrame"):
@@ -212,7 +212,7 @@ def _from_source(source: WorldSource) -> World:
             return _stored_listing(source.text, source.name)
         case "pinball":
             return table_from(lines_of(source.text), source.name, stored=True)
-    return _foreign().from_source(source)
+    return _gym().from_source(source)
 
 
 @lru_cache(maxsize=2)  # each task and each checkpoint of a run has the same one
@@ -236,6 +236,6 @@ def _built_in(name: str) -> World:
     return GridWorld(cells, name, collisions=name.startswith("collision"))
 
 
-def _foreign() -> ModuleType:
+def _gym() -> ModuleType:
     """Gymnasium is slow to import, and most runs do without it."""
-    return import_module("askac_core.worlds.foreign")
+    return import_module("askac_core.worlds.gym")

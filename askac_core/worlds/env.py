@@ -10,7 +10,7 @@ from gymnasium import spaces
 from askac_core.errors import InputError
 from askac_core.worlds.base import GOING, SUCCESS, ContinuousWorld, DiscreteWorld, World
 from askac_core.worlds.catalog import load_world
-from askac_core.worlds.foreign import ForeignWorld
+from askac_core.worlds.gym import GymWorld
 from askac_core.worlds.kernels import reset_world, specialised, step_world
 from askac_core.worlds.table import TableWorld
 
@@ -25,7 +25,7 @@ def make_env(world: Any, slip: float = 0.0) -> gymnasium.Env:
     (27, -1.0, False)
     """
     loaded = load_world(world)
-    if isinstance(loaded, ForeignWorld):
+    if isinstance(loaded, GymWorld):
         loaded.refuse_slip(slip)
         return loaded.env
     return WorldEnv(loaded, slip)

@@ -51,7 +51,7 @@ class MiniGridWorld(ListedWorld):
 
     @cached_property
     def _layout(self) -> Any:
-        from askac_core.worlds.foreign.ids import make_described  # Gymnasium is slow to import
+        from askac_core.worlds.gym.ids import make_described  # Gymnasium is slow to import
 
         with suppress(InputError):  # MiniGrid is not installed
             return make_described(self._id)[0] if self._id else None

@@ -10,22 +10,22 @@ from numpy.typing import NDArray
 from askac_core.compiled.callback import PythonCall
 from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, HALTED, SUCCESS, TRUNCATED, Simulation
-from askac_core.worlds.foreign.callback import RESET, Foreign
-from askac_core.worlds.foreign.numbering import Numbering
-from askac_core.worlds.foreign.spaces import allowed_actions, finite
+from askac_core.worlds.gym.callback import RESET, CallbackWorld
+from askac_core.worlds.gym.numbering import Numbering
+from askac_core.worlds.gym.spaces import allowed_actions, finite
 
 if TYPE_CHECKING:
-    from askac_core.worlds.foreign.world import ForeignWorld
+    from askac_core.worlds.gym.world import GymWorld
 
 _MOST_MASKS = 10_000  # that are kept once checked
 
 
-class ForeignSimulation(Simulation):
+class GymSimulation(Simulation):
     """Each episode has a seed of its own, so its number and its actions are the whole state."""
 
     def __init__(
         self,
-        world: "ForeignWorld",
+        world: "GymWorld",
         seed: int,
         observation: NDArray[Any],
         read: Callable[[Any], Any],
@@ -43,7 +43,7 @@ class ForeignSimulation(Simulation):
         self._actions: list[int] = []
         self._total_reward = 0.0
         self._call = PythonCall(self._answer, on_error=HALTED)
-        self.arrays = Foreign(observation, np.zeros(1), self._call.address)
+        self.arrays = CallbackWorld(observation, np.zeros(1), self._call.address)
 
         # Writing to a memoryview is several times quicker than writing to its array.
         is_discrete = observation.dtype == np.int64

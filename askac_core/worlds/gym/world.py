@@ -14,18 +14,18 @@ from numpy.typing import NDArray
 from askac_core.errors import InputError
 from askac_core.params.continuous import BOX_DEFAULTS
 from askac_core.worlds.base import ContinuousWorld, DiscreteWorld, Simulation, World, WorldSource
-from askac_core.worlds.foreign import success
-from askac_core.worlds.foreign.ids import make_described
-from askac_core.worlds.foreign.numbering import Numbering
-from askac_core.worlds.foreign.picture import picture_of
-from askac_core.worlds.foreign.profile import GAMMA, Profile
-from askac_core.worlds.foreign.simulation import ForeignSimulation
-from askac_core.worlds.foreign.spaces import Observations, count_actions
+from askac_core.worlds.gym import success
+from askac_core.worlds.gym.ids import make_described
+from askac_core.worlds.gym.numbering import Numbering
+from askac_core.worlds.gym.picture import picture_of
+from askac_core.worlds.gym.profile import GAMMA, Profile
+from askac_core.worlds.gym.simulation import GymSimulation
+from askac_core.worlds.gym.spaces import Observations, count_actions
 from askac_core.worlds.keys import key_from, label_of
 from askac_core.worlds.plugged import Description
 
 
-class ForeignWorld(World):
+class GymWorld(World):
     optimal_steps = None
     last_user: object = None  # marks the simulation that last moved the environment
 
@@ -102,7 +102,7 @@ class ForeignWorld(World):
         return np.append(0, np.ones(len(self.actions) * self.masked, np.int64))
 
 
-class ForeignDiscreteWorld(ForeignWorld, DiscreteWorld):
+class GymDiscreteWorld(GymWorld, DiscreteWorld):
     """A state's number is its observation's place in the observation space."""
 
     positions = None
@@ -113,7 +113,7 @@ class ForeignDiscreteWorld(ForeignWorld, DiscreteWorld):
 
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
         self.refuse_slip(slip)
-        return ForeignSimulation(self, seed, self._blank_state(), self._observations.state)
+        return GymSimulation(self, seed, self._blank_state(), self._observations.state)
 
     def observation_of(self, state: int) -> Hashable:
         values: list[int] = []
@@ -147,7 +147,7 @@ class ForeignDiscreteWorld(ForeignWorld, DiscreteWorld):
         return Observations(self.env.observation_space)
 
 
-class KeyedWorld(ForeignWorld, DiscreteWorld):
+class KeyedWorld(GymWorld, DiscreteWorld):
     """Each run numbers the states as it first sees them, so only `as_seen` can name them."""
 
     numbered_by_run = has_names = True
@@ -161,7 +161,7 @@ class KeyedWorld(ForeignWorld, DiscreteWorld):
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
         self.refuse_slip(slip)
         numbering = Numbering(self.description, self.size, self._originals)
-        return ForeignSimulation(self, seed, self._blank_state(), numbering.state, numbering)
+        return GymSimulation(self, seed, self._blank_state(), numbering.state, numbering)
 
     def as_seen(self, state_keys: NDArray[np.uint8]) -> Self:
         world = copy(self)
@@ -207,7 +207,7 @@ class KeyedWorld(ForeignWorld, DiscreteWorld):
         return {label_of(key): state for key, state in keys.items()} | keys
 
 
-class ForeignContinuousWorld(ForeignWorld, ContinuousWorld):
+class GymContinuousWorld(GymWorld, ContinuousWorld):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.defaults = {**self.defaults, **BOX_DEFAULTS}
@@ -225,7 +225,7 @@ class ForeignContinuousWorld(ForeignWorld, ContinuousWorld):
                 for value, (low, high) in zip(point(observation), bounds, strict=False)
             ]
 
-        return ForeignSimulation(self, seed, np.zeros(len(self.low)), clipped)
+        return GymSimulation(self, seed, np.zeros(len(self.low)), clipped)
 
     def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
         return self._picture(tuple(observation[: len(self.profile.bounds)]))

@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from askac_core.errors import InputError, whole_number
 from askac_core.worlds.cells import MAX_CELLS
 from askac_core.worlds.fingerprint import fingerprint
-from askac_core.worlds.foreign import success
-from askac_core.worlds.foreign.numbering import MAX_STATES, Numbering
-from askac_core.worlds.foreign.spaces import MAX_ACTIONS, Observations, count_actions
-from askac_core.worlds.foreign.trial import TrialStep, layers, trial
+from askac_core.worlds.gym import success
+from askac_core.worlds.gym.numbering import MAX_STATES, Numbering
+from askac_core.worlds.gym.spaces import MAX_ACTIONS, Observations, count_actions
+from askac_core.worlds.gym.trial import TrialStep, layers, trial
 from askac_core.worlds.plugged import Description
 
 GAMMA = 0.99

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askac_core.errors import InputError
-from askac_core.worlds.foreign.spaces import allowed_actions, finite
+from askac_core.worlds.gym.spaces import allowed_actions, finite
 
 _LONGEST_EPISODE = 1_000
 _OLD_INTERFACE = (

@@ -9,18 +9,18 @@ from askac_core.worlds.base import reset, step
 RESET = -1  # sent in place of an action
 
 
-class Foreign(NamedTuple):
+class CallbackWorld(NamedTuple):
     observation: Any  # the callback writes this, and `reward`
     reward: Floats
     address: int  # of a PythonCall from an action to an ending
 
 
-@reset.register(Foreign)
-def _reset(world: Foreign) -> None:
+@reset.register(CallbackWorld)
+def _reset(world: CallbackWorld) -> None:
     call_python(world.address, RESET)
 
 
-@step.register(Foreign)
-def _step(world: Foreign, action: int) -> tuple[float, int]:
+@step.register(CallbackWorld)
+def _step(world: CallbackWorld, action: int) -> tuple[float, int]:
     ending = call_python(world.address, action)
     return world.reward[0], ending

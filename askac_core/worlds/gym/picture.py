@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.worlds.foreign.ids import make_described
-from askac_core.worlds.foreign.trial import trial
+from askac_core.worlds.gym.ids import make_described
+from askac_core.worlds.gym.trial import trial
 
 _PROBING_STEPS = 50
 _LOCK = threading.Lock()  # pygame is not safe in threads

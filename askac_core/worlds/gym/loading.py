@@ -9,18 +9,18 @@ from pydantic import ValidationError
 from askac_core.errors import InputError
 from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.fingerprint import is_installed
-from askac_core.worlds.foreign import success
-from askac_core.worlds.foreign.ids import (
+from askac_core.worlds.gym import success
+from askac_core.worlds.gym.ids import (
     joined_id,
     make_described,
     on_one_layout,
     split_id,
 )
-from askac_core.worlds.foreign.profile import Profile, profile_of
-from askac_core.worlds.foreign.world import (
-    ForeignContinuousWorld,
-    ForeignDiscreteWorld,
-    ForeignWorld,
+from askac_core.worlds.gym.profile import Profile, profile_of
+from askac_core.worlds.gym.world import (
+    GymContinuousWorld,
+    GymDiscreteWorld,
+    GymWorld,
     KeyedWorld,
 )
 from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan
@@ -86,7 +86,7 @@ def _listed(
 
 def _profiled(
     env: gymnasium.Env, description: Description, source: WorldSource, by_content: bool
-) -> ForeignWorld:
+) -> GymWorld:
     if description.state_key is None:
         for name in ("positions", "max_states"):
             if getattr(description, name) is not None:
@@ -100,9 +100,7 @@ def _profiled(
     return _world(source.model_copy(update={"options": options}), profile, (env, description))
 
 
-def _world(source: WorldSource, profile: Profile, made: Any) -> ForeignWorld:
+def _world(source: WorldSource, profile: Profile, made: Any) -> GymWorld:
     if profile.keyed:
         return KeyedWorld(source, profile, made)
-    return (ForeignDiscreteWorld if profile.states else ForeignContinuousWorld)(
-        source, profile, made
-    )
+    return (GymDiscreteWorld if profile.states else GymContinuousWorld)(source, profile, made)

@@ -10,7 +10,7 @@ from typing import Any
 import gymnasium
 
 from askac_core.errors import InputError
-from askac_core.worlds.foreign.trial import layers
+from askac_core.worlds.gym.trial import layers
 from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan, whole_state
 from askac_core.worlds.plugged import DESCRIPTIONS, Description
 from askac_core.worlds.text import NUMBER
