@@ -100,7 +100,8 @@ def simpleoptions_grid(world: GridWorld) -> Any:
         render = close = None  # not used
 
     env = Grid()
-    env.set_options([PrimitiveOption(action, env) for action in ACTIONS])
+    env.options = [PrimitiveOption(action, env) for action in ACTIONS]  # its eigenoptions ask here
+    env.set_options(env.options)
     return env
 
 
