@@ -149,7 +149,8 @@ class MethodTrials:
         if (best := self.best) is None:
             return None
         # A method's own parameters, which `SPACE` lists after the rates, have the first turns.
-        for name in sorted([*self.space][::-1], key=lambda name: self._turns[name]):
+        own_first = [*self.space][::-1]
+        for name in sorted(own_first, key=lambda name: self._turns[name]):
             values = self.space[name]
             here = values.index(best.values[name])
             for place in sorted(range(len(values)), key=lambda place: abs(place - here)):
