@@ -1,8 +1,9 @@
 """From whatever names a world to the world itself."""
 
 import os
+import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from difflib import get_close_matches
 from functools import cache, lru_cache, partial
@@ -10,7 +11,7 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
 from askac_core.errors import InputError, one_of
 from askac_core.worlds.base import World, WorldSource
@@ -25,9 +26,15 @@ from askac_core.worlds.listed.world import ListedWorld
 from askac_core.worlds.maps import Reading, reading_of
 from askac_core.worlds.minigrid.world import MiniGridWorld
 from askac_core.worlds.pinball.reader import read_table, table_from
+from askac_core.worlds.plugged import Positions, StateKey, SuccessRule
 from askac_core.worlds.table import TableWorld
 from askac_core.worlds.taxi import TaxiWorld
 from askac_core.worlds.text import content_of, lines_of
+
+if TYPE_CHECKING:
+    import gymnasium
+    import networkx
+    import pandas
 
 BUILT_IN = {
     "two-rooms": "Two rooms joined by one door",
@@ -45,19 +52,44 @@ _ENVIRONMENT_OPTIONS = ("state_key", "positions", "success", "max_states", "layo
 WORLD_OPTIONS = (*_ENVIRONMENT_OPTIONS, "directed", "start", "goal")
 _FOLDER = Path(__file__).parent / "built_in"
 
+WorldLike: TypeAlias = (
+    "str | bytes | PathLike[str] | World | WorldSource | Reading"
+    " | gymnasium.Env[Any, Any] | networkx.Graph | pandas.DataFrame"
+)
 
-def load_world(spec: Any, **options: Any) -> World:
-    """The world that a built-in name, a path, `gym:ID`, an environment or a graph stands for.
 
-    It may also be the bytes or the text (of several lines) of a file, a WorldSource, or a World.
-    Since a string may be a path, what comes from a browser goes to `read_world` instead.
-    docs/worlds.md describes the options, which WORLD_OPTIONS lists.
+class WorldOptions(TypedDict, total=False):
+    """The options of a world. Each applies to some kinds of world, and the others refuse it."""
+
+    start: Hashable  # a state by its name, or (row, column) on a map
+    goal: Hashable
+    directed: bool | str | None  # whether the edges of a graph go one way
+    positions: Positions | None
+    state_key: StateKey | None
+    max_states: int | None
+    success: SuccessRule | None
+    layout_seed: int | None  # of MiniGrid
+
+
+def load_world(spec: WorldLike, **options: Unpack[WorldOptions]) -> World:
+    """Load a world from a built-in name, a path, `gym:ID`, an environment, a graph or a log.
+
+    `spec` may also be a file's bytes or text (of several lines), what `read_map` returns, or a
+    world. A string may be a path, so what comes from a browser goes to `read_world` instead.
+    `WorldOptions` lists the options, and one that is None is left out.
+
+    >>> load_world("four-rooms").optimal_steps
+    42.0
+    >>> load_world("S..#\\n#..G", goal=(0, 2)).optimal_steps
+    2.0
+    >>> load_world("gym:FrozenLake-v1?map_name=8x8").states
+    64
     """
-    options = {name: value for name, value in options.items() if value is not None}
-    return _honestly_named(_load(spec, options))
+    given = {name: value for name, value in options.items() if value is not None}
+    return _renamed_if_edited(_load(spec, given))
 
 
-def world_and_rest(spec: Any, choices: Mapping[str, Any]) -> tuple[World, dict[str, Any]]:
+def world_and_rest(spec: WorldLike, choices: Mapping[str, Any]) -> tuple[World, dict[str, Any]]:
     """Load a world with those of the choices that are its options, and return the others."""
     rest = dict(choices)
     options = {name: rest.pop(name) for name in WORLD_OPTIONS if name in rest}
@@ -65,17 +97,15 @@ def world_and_rest(spec: Any, choices: Mapping[str, Any]) -> tuple[World, dict[s
 
 
 def read_world(content: str | bytes, name: str | None = None, **options: Any) -> World:
-    """The world in the content of a file: a map, a Pinball table, a graph or a log."""
+    """Read the world in the content of a file: a map, a Pinball table, a graph or a log."""
     form = form_of(content)
-    if form in ("map", "table"):
-        lines = lines_of(content)
-        world = (
-            table_from(lines, name or form)
-            if form == "table"
-            else reading_of(lines).world(name or form)
-        )
-        return _honestly_named(_with_ends(world, options))
-    return _honestly_named(_listed(partial(listing_in, content, form), form, name, options))
+    if form == "map":
+        world = _with_ends(reading_of(lines_of(content)).world(name or "map"), options)
+    elif form == "Pinball":
+        world = _with_ends(read_table(content, name or "table"), options)
+    else:
+        world = _listed(partial(listing_in, content, form), form, name, options)
+    return _renamed_if_edited(world)
 
 
 def is_name(text: str) -> bool:
@@ -130,11 +160,13 @@ def _listed(
         word = one_of("directed", str(own["directed"]).lower(), ("true", "false"))
         own["directed"] = word == "true"
     world = ListedWorld(read(**own), name or ("log" if form == "log" else "graph"))
-    return _with_ends(world, {key: options[key] for key in options.keys() - own.keys()})
+    if not (ends := {key: options[key] for key in options.keys() - own.keys()}):
+        world.refuse_unreachable_goal()
+    return _with_ends(world, ends)
 
 
 def _is_a(spec: Any, library: str, kind: str) -> bool:
-    """Without importing the library, which is slow: whoever has such an object has done so."""
+    """`isinstance` without a slow import: whoever has such an object has imported its library."""
     return isinstance(spec, getattr(sys.modules.get(library), kind, ()))
 
 
@@ -144,7 +176,7 @@ def _allow(options: Mapping[str, Any], allowed: tuple[str, ...], world: str) -> 
 
 
 def _with_ends(world: Any, options: Mapping[str, Any]) -> World:
-    """A world that is complete in itself takes no options but another start and goal."""
+    """Set another start or goal, if the options give one, and refuse any other option."""
     _allow(options, ("start", "goal") if isinstance(world, TableWorld) else (), world.name)
     if not options:
         return world
@@ -153,11 +185,12 @@ def _with_ends(world: Any, options: Mapping[str, Any]) -> World:
         if name not in options and len(own) != 1:
             raise InputError(f"{world.name} has {len(own)} {name}s, so give both start and goal.")
         ends.append(world.state_of(options[name]) if name in options else own[0])
-    return world.with_ends(*ends)
+    is_own = ends == [*world.starts, *world.goals]
+    return world if is_own and is_name(world.name) else world.with_ends(*ends)
 
 
-def _honestly_named(world: World) -> World:
-    """Only a built-in world may bear its name."""
+def _renamed_if_edited(world: World) -> World:
+    """Rename a world that has the name of a built-in one, but other content."""
     source, name = world.source, world.name.strip().lower()
     if not is_name(name):
         return world
@@ -176,7 +209,8 @@ def _without(source: WorldSource, option: str) -> WorldSource:
 
 def _from_file(path: Path, options: dict[str, Any]) -> World:
     if not path.suffix and len(path.parts) <= 1 and not os.path.isfile(path):  # noqa: PTH113
-        close = get_close_matches(path.name.lower(), BUILT_IN, 1)
+        is_id = re.search(r"-v\d+(\?|$)", path.name)
+        close = [f"gym:{path}"] if is_id else get_close_matches(path.name.lower(), BUILT_IN, 1)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise InputError(
             f"There is no world or file called {path.name[:80]!r}.{hint} The built-in worlds are "
@@ -237,5 +271,5 @@ def _built_in(name: str) -> World:
 
 
 def _gym() -> ModuleType:
-    """Gymnasium is slow to import, and most runs do without it."""
+    """Import Gymnasium's worlds late, since that is slow and most runs do without them."""
     return import_module("askac_core.worlds.gym")

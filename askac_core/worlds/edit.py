@@ -8,7 +8,7 @@ from askac_core.worlds.grid import GridWorld
 
 
 def edited_name(name: str) -> str:
-    """Results are labelled by name, so a changed world must not pass for its original."""
+    """The name of a changed world. Results are labelled by name, so it must be a new one."""
     return f"{name.removesuffix('-edited')}-edited"
 
 

@@ -9,14 +9,16 @@ from gymnasium import spaces
 
 from askac_core.errors import InputError
 from askac_core.worlds.base import GOING, SUCCESS, ContinuousWorld, DiscreteWorld, World
-from askac_core.worlds.catalog import load_world
+from askac_core.worlds.catalog import WorldLike, load_world
 from askac_core.worlds.gym import GymWorld
 from askac_core.worlds.kernels import reset_world, specialised, step_world
 from askac_core.worlds.table import TableWorld
 
 
-def make_env(world: Any, slip: float = 0.0) -> gymnasium.Env:
-    """A Gymnasium environment for a built-in name, a path to a map or a table, or `gym:ID`.
+def make_env(world: WorldLike, slip: float = 0.0) -> gymnasium.Env[Any, Any]:
+    """Make a Gymnasium environment of anything that `load_world` takes.
+
+    On a grid, `slip` is the chance that a move goes another way.
 
     >>> env = make_env("four-rooms")
     >>> env.reset(seed=0)
@@ -32,7 +34,10 @@ def make_env(world: Any, slip: float = 0.0) -> gymnasium.Env:
 
 
 class WorldEnv(gymnasium.Env):
-    """`reset(options={"state": …})` starts from a given state. The last `info` has `is_success`."""
+    """One of our worlds as an environment. The last `info` of an episode has `is_success`.
+
+    `reset(options={"state": …})` starts from a given state.
+    """
 
     metadata = {"render_modes": [], "reports_success": True}  # noqa: RUF012
 
@@ -51,7 +56,7 @@ class WorldEnv(gymnasium.Env):
             self._observe = self._arrays.observation.copy
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Compiled functions cannot be copied, so a copy is made afresh and moved to our state."""
+        """Copy by making a new one in the same state, since compiled functions cannot be copied."""
         state = (self._arrays.observation, self._arrays.generator, self._steps_left)
         return WorldEnv, (self.world, self.slip), (*state, self._np_random)
 

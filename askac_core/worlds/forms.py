@@ -11,7 +11,7 @@ from askac_core.worlds.listed.listing import Listing
 from askac_core.worlds.pinball.reader import is_table
 from askac_core.worlds.text import MAX_BYTES, Line, content_of, lines_of
 
-Form = Literal["map", "table", "log", "GraphML", "edge list"]
+Form = Literal["map", "Pinball", "log", "GraphML", "edge list"]
 
 _HEAD = 200_000  # bytes or characters, and as long as any Pinball table
 _HEAD_LINES = 200
@@ -24,17 +24,17 @@ def form_of(content: str | bytes) -> Form:
     if logs.header_of(head):
         return "log"
     if is_table(head):
-        return "table"
+        return "Pinball"
     return "edge list" if graphs.is_edge_list(head) else "map"
 
 
 def head_of(path: Path) -> bytes:
-    """Enough of a file for `form_of`."""
+    """Read enough of a file for `form_of`."""
     return content_of(path, _HEAD)
 
 
 def listing_in(content: str | bytes | Path, form: Form, **options: Any) -> Listing:
-    """Only a log is given by its path."""
+    """Read a graph or a log. Only a log may be given by its path."""
     encoded = content.encode(errors="replace") if isinstance(content, str) else content
     if form == "log" or isinstance(encoded, Path):
         head = head_of(encoded) if isinstance(encoded, Path) else encoded

@@ -112,7 +112,7 @@ class GridWorld(TableWorld):
 
     @cached_property
     def moves(self) -> NDArray[Any]:  # type: ignore[override]
-        """Walls have moves too, so that an agent can leave a cell that an edit has walled up."""
+        """The moves from every cell: from walls too, since an edit may wall the agent up."""
         kinds = self.cells.ravel()
         reward = np.array(self._rewards_by_kind)[kinds]
         reward[list(self.rewards)] = list(self.rewards.values())

@@ -19,7 +19,7 @@ _CORNERS = np.array([(0, np.sqrt(3) / 2), (0.5, 0), (1, np.sqrt(3) / 2)])
 
 
 class HanoiWorld(TableWorld):
-    """All disks start on peg A and must go to C. Disk 0 is the smallest."""
+    """The Towers of Hanoi. All disks start on peg A and must go to C; disk 0 is the smallest."""
 
     actions = tuple(f"{PEGS[source]}→{PEGS[target]}" for source, target in _MOVES)
     masked = has_names = True
@@ -63,7 +63,7 @@ class HanoiWorld(TableWorld):
 
 
 def _triangle(pegs: NDArray[Any]) -> NDArray[np.float64]:
-    """The largest disk chooses a third of the triangle, the next a third of that, and so on."""
+    """Place each state: the largest disk picks a third of the triangle, and so on down."""
     positions = np.zeros((len(pegs), 2))
     corner_of = np.tile(np.arange(3), (len(pegs), 1))  # by state and peg
     for disk in reversed(range(pegs.shape[1])):

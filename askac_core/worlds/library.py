@@ -22,13 +22,16 @@ def key_of(source: WorldSource) -> str:
 
 
 class WorldLibrary:
-    """A file has two lines of JSON: the format and the name, for the list, and the source."""
+    """The worlds that the user has saved.
+
+    Each file has two lines of JSON: the format and the name, for the list, and then the source.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def names(self) -> dict[str, str]:
-        """By key, in alphabetical order."""
+        """The names of the worlds by key, in alphabetical order."""
         found = {}
         for path in self.folder.glob("*.jsonl"):
             with suppress(OSError, ValueError, LookupError, TypeError), path.open("rb") as file:

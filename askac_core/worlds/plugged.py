@@ -2,8 +2,8 @@
 
 import pickle
 import runpy
-from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import cloudpickle
 
@@ -11,13 +11,18 @@ from askac_core.errors import InputError
 
 _MODULE = "askac_plugin"
 
+StateKey: TypeAlias = Callable[[Any], Hashable]  # from an observation to what makes it a state
+Positions: TypeAlias = Mapping[Any, Iterable[float]] | Callable[[Any], Iterable[float]]
+# A text such as "reward>0", or a test of an episode's last observation, reward and info.
+SuccessRule: TypeAlias = str | Callable[[Any, float, dict[str, Any]], object]
+
 
 class Description(NamedTuple):
     """What the user says of an environment."""
 
-    state_key: Callable[[Any], Hashable] | None = None
-    positions: Any = None  # a mapping or a function from a key to (x, y)
-    success: str | Callable[[Any, float, dict[str, Any]], Any] | None = None
+    state_key: StateKey | None = None
+    positions: Positions | None = None  # from a key to (x, y)
+    success: SuccessRule | None = None
     max_states: int | None = None
 
 
@@ -27,12 +32,22 @@ DESCRIPTIONS: dict[str, Description] = {}  # by id; also of those that a plug-in
 def describe_env(
     env_id: str,
     *,
-    state_key: Callable[[Any], Hashable] | None = None,
-    positions: Any = None,
-    success: str | Callable[[Any, float, dict[str, Any]], Any] | None = None,
+    state_key: StateKey | None = None,
+    positions: Positions | None = None,
+    success: SuccessRule | None = None,
     max_states: int | None = None,
 ) -> None:
-    """Give `gym:ID` these options of `load_world` wherever it is used, the browser included."""
+    """Give `gym:ID` these options of `load_world` wherever it is used, the browser included.
+
+    Call it in a `--plugin` file, for an id that is registered with Gymnasium.
+
+    >>> import gymnasium
+    >>> from askac_core import load_world
+    >>> gymnasium.register("Lake-v0", entry_point="gymnasium.envs.toy_text:FrozenLakeEnv")
+    >>> describe_env("Lake-v0", state_key=lambda cell: divmod(cell, 4), success="state=(3,3)")
+    >>> load_world("gym:Lake-v0").notes
+    ('Success is judged by your rule: state=(3,3).',)
+    """
     import gymnasium  # slow to import
 
     try:
@@ -58,7 +73,7 @@ def run_plugin(path: str) -> bool:
 
 
 def packed_environments() -> bytes:
-    """For `install_environments` in another process. This is code: never store it."""
+    """Pack the plug-ins' environments for another process. This is code: never store it."""
     if not DESCRIPTIONS:
         return b""
     from gymnasium import registry

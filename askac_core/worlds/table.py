@@ -159,12 +159,14 @@ class TableWorld(DiscreteWorld):
         """Steps to a goal, averaged over the starts. Refuses a start that has no way there."""
         steps = self._steps_to_goal()[self.starts]
         if np.isinf(steps).any():
-            start, goal = self.starts[steps.argmax()], self.goals[0]
-            raise InputError(
-                f"The goal is unreachable: no path leads from {self.state_name(start)} "
-                f"to {self.state_name(goal)}."
-            )
+            raise self._unreachable(self.starts[steps.argmax()])
         return float(steps.mean())
+
+    def _unreachable(self, start: int) -> InputError:
+        return InputError(
+            f"The goal is unreachable: no path leads from {self.state_name(start)} "
+            f"to {self.state_name(self.goals[0])}."
+        )
 
     def _steps_to_goal(self) -> NDArray[np.float64]:
         moves, endings = self._outcomes()

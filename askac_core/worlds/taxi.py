@@ -39,7 +39,7 @@ def encode(taxi: TaxiState) -> int:
 
 
 class TaxiWorld(TableWorld):
-    """Drawn as in Fig. 13b: a row of blocks for each destination, a column for each passenger."""
+    """Taxi, drawn as in Fig. 13b: a row of blocks for each destination, a column for each place."""
 
     source = WorldSource(kind="taxi", name="taxi")
     actions = (*_DIRECTIONS, "pick up", "put down")
@@ -68,7 +68,7 @@ class TaxiWorld(TableWorld):
         return f"({taxi.row}, {taxi.column}) {places[taxi.passenger]}→{places[taxi.destination]}"
 
     def _steps_to_goal(self) -> NDArray[np.float64]:
-        """For so few states, this is quicker than importing scipy."""
+        """Search breadth first; for so few states, that is quicker than importing scipy."""
         steps, before = np.full(self.size, np.inf), None
         steps[self.goals] = 0
         while not np.array_equal(steps, before):  # type: ignore[arg-type]
@@ -79,7 +79,7 @@ class TaxiWorld(TableWorld):
         return self.starts
 
     def _task_goals(self, start: int) -> NDArray[Any]:
-        """A random task is one ride."""
+        """The one goal for this start: a random task is one ride."""
         return self.goals[self.goals % len(STANDS) == decode(start).destination]
 
 

@@ -106,6 +106,30 @@ def test_edge_lists_need_no_header(text):
         assert moves_of(one_way) == {(1, 2), (2, 3)}
 
 
+def test_a_header_of_other_words_is_no_edge():
+    world = load_world("parent,child\nAna,Bob\nBob,Eve\n")
+    assert world.listing.states == ["Ana", "Bob", "Eve"]
+    assert "Skipped: line 1 (parent,child)." in world.notes
+
+
+def test_a_frame_keeps_tuples_as_names():
+    rows = [((0, 0), "east", (0, 1)), ((0, 1), "east", (0, 2))]
+    world = load_world(pd.DataFrame(rows, columns=["state", "action", "next_state"]), goal=(0, 1))
+    assert (world.listing.states, world.optimal_steps) == ([(0, 0), (0, 1), (0, 2)], 1)
+
+
+def test_a_goal_that_no_start_leads_to_is_refused_until_another_is_given():
+    graph = nx.Graph([("Ana", "Bob"), ("Eve", "Gavroche")])
+    graph.nodes["Ana"]["start"] = graph.nodes["Eve"]["goal"] = True
+    log = "state,action,next_state,terminated\nAna,0,Bob,0\nGavroche,0,Eve,1\n"
+    for spec in (graph, log):
+        with pytest.raises(InputError, match="no path leads from Ana to Eve"):
+            load_world(spec)
+        with pytest.raises(InputError, match="Did you mean Gavroche"):
+            load_world(spec, goal="Gavroch")
+        assert load_world(spec, goal="Bob").optimal_steps == 1
+
+
 def test_a_log_repeats_its_outcomes_as_often_as_it_holds_them():
     env = make_env(LOG)
     world, outcomes = env.world, Counter()
@@ -148,6 +172,11 @@ def test_success_in_a_log_is_unknown_where_its_endings_cannot_be_told_apart():
     ("spec", "cause"),
     [
         (LOG.replace("next_state", "then"), "no next_state column"),
+        ("state,move,then\n0,1,1\n1,1,2\n", "no action column"),
+        ("s,a,r,s2\n0,1,-1,1\n1,1,5,2\n", "no state column"),
+        ("target,weight\nAna,1\nBob,2\n", "needs source and target"),
+        ("Ana,Bob,friend\nBob,Eve,foe\n", "A graph needs the header source,target"),
+        (LOG.replace("-2", ""), "Line 4: reward must be a plain number, not ''"),
         (LOG.replace("-2", "much"), "Line 4: reward must be a plain number, not 'much'"),
         (LOG.replace("-2", '"1,000"'), "Line 4: reward"),
         (LOG.replace("-5,True", "-5,perhaps"), "Line 8: terminated must be true or false"),

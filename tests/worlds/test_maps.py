@@ -180,6 +180,7 @@ def test_a_bad_map_gets_its_cause(content, message):
 def test_a_bad_name_or_path_gets_its_cause(tmp_path):
     for spec, message in [
         ("for-rooms", "Did you mean four-rooms"),
+        ("Taxi-v4", "Did you mean gym:Taxi-v4"),
         (tmp_path / "absent.txt", "No such file"),
         (tmp_path, "Cannot read"),
         (42, "not int"),

@@ -44,6 +44,12 @@ def test_each_stage_has_a_sheet_and_each_state_a_place():
     assert world.states < load_world("gym:MiniGrid-DoorKey-6x6-v0?drop=true").states
 
 
+def test_a_shared_sheet_shows_its_things_inside_the_walls():
+    world = load_world("gym:MiniGrid-KeyCorridorS3R1-v0")
+    assert world.sheets[0].stage == world.observation_of(world.starts[0])[3]
+    assert world.plan == ["#######", "#.....#", "#######"]
+
+
 def test_an_environment_object_is_counted_truly():
     env = minigrid.wrappers.FullyObsWrapper(gymnasium.make("MiniGrid-FourRooms-v0"))
     assert load_world(env).states == 4 * 260

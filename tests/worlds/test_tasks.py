@@ -89,6 +89,8 @@ def test_hanoi_says_which_moves_are_allowed():
 def test_only_the_built_in_world_bears_its_name(tmp_path):
     world = load_world("four-rooms")
     assert toggle_wall(world, world.doorways[0]).name == "four-rooms-edited"
+    assert load_world("four-rooms", start=(1, 2)).name == "four-rooms-edited"
+    assert load_world("four-rooms", start=world.starts[0]).name == "four-rooms"
     for text, name in ((MAP, "four-rooms-edited"), (world.source.text, "four-rooms")):
         (tmp_path / "four-rooms.txt").write_text(text)
         assert load_world(tmp_path / "four-rooms.txt").name == name

@@ -13,7 +13,7 @@ def library() -> WorldLibrary:
 
 
 def world_choices() -> dict[str, str]:
-    """Labels by value. A label may be the user's own text."""
+    """The label of each world on offer, by its value. A label may be the user's own text."""
     kept = library().names()
     elsewhere: dict[str, tuple[str, str]] = {}  # of each name, the session that was used last
     for session in workbench().sessions():

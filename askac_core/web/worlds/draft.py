@@ -38,6 +38,8 @@ class DraftMap(BaseModel):
 
 
 class Draft(BaseModel):
+    """The world on the page, with its name and how it was read."""
+
     name: str
     origin: str  # where it came from and how it was read
     notes: tuple[str, ...] = ()

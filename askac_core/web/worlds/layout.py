@@ -23,7 +23,7 @@ _HELP = (
 
 
 def layout(session: str | None = None, **_query: str) -> html.Div:
-    """With `session`, the page opens on that session's world."""
+    """Lay out the page. With `session`, it opens on that session's world."""
     first, asked, refusal = Draft.of(load_world("four-rooms"), "Built in"), None, None
     try:
         asked = chosen_draft(f"session {session}").model_dump(mode="json") if session else None

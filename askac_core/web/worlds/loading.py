@@ -19,7 +19,7 @@ from askac_core.worlds.maps import reading_of
 from askac_core.worlds.text import MAX_BYTES, lines_of
 
 _FORMS = {
-    "table": "a Pinball table",
+    "Pinball": "a Pinball table",
     "log": "a log of transitions",
     "GraphML": "GraphML",
     "edge list": "an edge list",

@@ -21,6 +21,7 @@ _NO_MAP = {"caption": "This world has no map. Live draws its graph as the agent 
 
 
 def preview(world: World) -> dict[str, Any]:
+    """A path over a map, shapes within bounds, an image, or else a caption."""
     if isinstance(world, GridWorld):
         return {"path": world.shortest_path()}
     if world.source.kind in ("gym", "object"):
@@ -29,7 +30,9 @@ def preview(world: World) -> dict[str, Any]:
         drawn = _graph(world)
     else:
         scene = backdrop(world, Params(), np.empty(0))
-        drawn = scene.bounds, scene.shapes
+        drawn = scene.bounds, [*scene.shapes]
+        if isinstance(world, MiniGridWorld) and world.positions is not None:
+            drawn[1].append(Shape("circle", "agent", world.positions[world.starts].tolist(), 0.5))
     return {"bounds": drawn[0], "shapes": list(map(asdict, drawn[1]))} if drawn else _NO_MAP
 
 
@@ -70,8 +73,8 @@ def _graph(world: HanoiWorld | ListedWorld) -> tuple[Bounds, list[Shape]] | None
         )
     for node, (x, y) in at.items():
         if len(graph) <= _MOST_LABELS or (node in roles and len(roles) <= _MOST_LABELS):
-            shapes.append(
-                Shape("text", "ink", [[x, y - span / 30]], span / 32, world.state_name(node))
-            )
+            outwards = span / 28 * (1 if 2 * y > least[1] + most[1] else -1)
+            name = world.state_name(node)
+            shapes.append(Shape("text", "ink", [[x, y + outwards]], span / 32, name))
     left, top, right, bottom = np.append(least - span / 10, most + span / 10).tolist()
     return (left, top, right, bottom), shapes

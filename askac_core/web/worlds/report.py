@@ -55,7 +55,7 @@ clientside_callback(ClientsideFunction("worlds", "overlay"), Input("worlds-pictu
     inputs=[Input("worlds-draft", "data")],
     prevent_initial_call=True,
 )
-def _judge(data: dict[str, Any]) -> dict[str, Any]:
+def _report(data: dict[str, Any]) -> dict[str, Any]:
     draft = Draft(**data)
     origin = f"{draft.origin}, then edited." if draft.edited else f"{draft.origin}."
     report = [html.P(origin), *(message(note, "info") for note in draft.notes)]
@@ -137,7 +137,7 @@ def _download(_clicks: int, data: dict[str, Any], name: str | None) -> dict[str,
     prevent_initial_call=True,
 )
 def _keep_or_open(*values: Any) -> tuple[Any, ...]:
-    """A world that is opened is saved too. One that is deleted stays on the page, to save again."""
+    """Save, delete or open the world. Opening saves it too; a deleted one stays on the page."""
     *clicks, data, name = values
     if not any(clicks):
         raise PreventUpdate

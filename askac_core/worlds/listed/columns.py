@@ -17,7 +17,7 @@ _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?", re.ASCII)
 
 
 def decoded(content: bytes) -> str:
-    """Strictly, since two names that differ in one accent must not become one."""
+    """Decode a file strictly, since two names that differ in one accent must not become one."""
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeError:
@@ -35,7 +35,7 @@ def separator_of(texts: list[str]) -> str:
 
 
 def fields_of(text: str, separator: str) -> list[str]:
-    """Without the spaces around them, and without empty ones at the end."""
+    """Split a line into fields, without spaces around them or empty ones at the end."""
     text = " ".join(text.split()) if separator == SPACES else text
     if '"' in text and len(text) < csv.field_size_limit():
         fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
@@ -48,7 +48,7 @@ def fields_of(text: str, separator: str) -> list[str]:
 
 
 def column_name(text: str) -> str:
-    """So that "Next state", "next_state" and "nextState" are one."""
+    """Normalise a heading, so that "Next state", "next_state" and "nextState" are one."""
     return re.sub(r"[\W_]", "", text).lower()
 
 

@@ -26,7 +26,7 @@ _WEIGHTS = "Weights are ignored: every edge is one step."
 
 
 def from_networkx(graph: Any, directed: bool | None = None, positions: Any = None) -> Listing:
-    """Nodes may carry `start`, `goal`, and `pos` or `x` and `y`."""
+    """List the edges of a graph. Its nodes may carry `start`, `goal`, and `pos` or `x` and `y`."""
     nodes = dict(graph.nodes(data=True))
     if positions is None and all("pos" in d or {"x", "y"} <= d.keys() for d in nodes.values()):
         positions = {
@@ -77,6 +77,8 @@ def from_edge_list(text: str, directed: bool | None = None, positions: Any = Non
     titles, first, columns = _beginning(rows)
     above = rows[first - 1][0].number if first else 0
     ends, is_weighted = _ends(texts, above, separator, columns, has_header=titles < first)
+    if titles == first and _begins_with_header(ends):
+        ends, titles = ends[2:], titles + 1
     names, notes = names_in(dict.fromkeys(ends))
     notes += skipped_note([line for line, _ in rows[:titles]]) + [_WEIGHTS] * is_weighted
     if directed is None:
@@ -107,6 +109,12 @@ def _ends(
     return ends, is_weighted
 
 
+def _begins_with_header(ends: list[str]) -> bool:
+    """Whether the first pair is words, such as parent,child, that no other edge has."""
+    words = [name for name in ends[:2] if not NUMBER.fullmatch(name)]
+    return len(ends) > 4 and len(words) == 2 and all(ends.count(name) == 1 for name in words)
+
+
 def _is_comment(text: str) -> bool:
     return text.lstrip(' "').startswith(_COMMENT)
 
@@ -131,6 +139,9 @@ def _beginning(rows: list[tuple[Line, list[str]]]) -> tuple[int, int, tuple[int,
     for index, (_, fields) in enumerate(rows[:30]):
         if columns := _header_columns(fields):
             return index, index + 1, columns
+    names = set(map(column_name, rows[0][1] if rows else ()))
+    if "weight" in names and (ends := names & {"source", "target"}):
+        raise InputError(f"The edge list needs source and target, but has only {ends.pop()}.")
     shapes = [
         (min(len(f), 3), all(map(str.isdigit, f[:2])), _is_weight(f[2:])) for _, f in rows[:100]
     ]
@@ -140,7 +151,7 @@ def _beginning(rows: list[tuple[Line, list[str]]]) -> tuple[int, int, tuple[int,
 
 
 def _is_weight(fields: list[str]) -> bool:
-    """Nothing, one number, or the dictionary that networkx writes."""
+    """Whether this is nothing, one number, or the dictionary that networkx writes."""
     return (
         not fields
         or fields[0][:1] == "{"
@@ -187,7 +198,7 @@ def _listing(
 
 
 def _usual_start(listing: Listing, goals: list[int]) -> int:
-    """The farthest from a goal or, with none, the first node of the largest component."""
+    """The node farthest from a goal or, with none, the first node of the largest component."""
     from scipy.sparse.csgraph import connected_components, dijkstra
 
     links = listing.links()

@@ -46,7 +46,7 @@ def check_counts(states: int, actions: int = 1, outcomes: int = 0) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """An action is allowed in a state if it has an outcome there."""
+    """A world as a list of outcomes. An action is allowed in a state if it has one there."""
 
     states: list[Hashable]
     actions: list[str]
@@ -60,14 +60,14 @@ class Listing:
     minigrid: dict[str, Any] | None = None  # how to draw its floor plan
 
     def text(self) -> str:
-        """As JSON, with a list for each column of the outcomes."""
+        """The listing as JSON, with a list for each column of the outcomes."""
         columns = {name: self.outcomes[name].copy() for name in OUTCOME.names or ()}
         stored = vars(self) | {"states": list(map(plain, self.states)), "outcomes": columns}
         return orjson.dumps(stored, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     @classmethod
     def from_text(cls, text: str) -> Self:
-        """Compiled code trusts every index, so each is checked here."""
+        """Read what `text` wrote. Compiled code trusts every index, so each is checked here."""
         stored = orjson.loads(text)
         outcomes = np.zeros(len(stored["outcomes"]["state"]), OUTCOME)
         for name in OUTCOME.names or ():
@@ -91,7 +91,7 @@ class Listing:
         return listing
 
     def with_goals(self, goals: list[int]) -> Self:
-        """With the rewards of a grid: each step costs 1, and arriving at a goal pays 1,000."""
+        """Set the goals, with a grid's rewards: a step costs 1, and a goal pays 1,000."""
         outcomes = self.outcomes.copy()
         won = np.isin(outcomes["next_state"], goals)
         outcomes["ending"] = np.where(won, SUCCESS, GOING)

@@ -42,20 +42,26 @@ _FLAGS |= dict.fromkeys(("1", "1.0", "true", "yes", "t", "y"), True)
 
 
 def header_of(head: list[Line]) -> tuple[Line, str] | None:
-    """The line that names a log's columns, and what sets them apart. None if it is no log."""
-    best, found = 1, None
+    """Find the line that names a log's columns, and their separator. None if it is no log."""
+    best, found = 0, None
     for line in head[:50]:
         separator = separator_of([line.text])
-        fields = fields_of(line.text, separator)
-        known = [_COLUMNS.get(column_name(field)) for field in fields]
-        is_prose = separator == SPACES and 2 * known.count(None) > len(known)
-        if len(set(known) - {None}) > best and set(known) & set(_NEEDED) and not is_prose:
-            best, found = len(set(known) - {None}), (line, separator)
+        names = list(map(column_name, fields_of(line.text, separator)))
+        known = {_COLUMNS[name] for name in names if name in _COLUMNS}
+        # The last two are refused for their missing columns, and not misread as a graph or a map.
+        is_header = (
+            (len(known) > 1 and known & set(_NEEDED))
+            or (names[:1] == ["state"] and len(names) > 2 and all(map(str.isalpha, names)))
+            or {"s", "a", "r"} <= set(names)
+        )
+        is_prose = separator == SPACES and 2 * len(known) < len(names)
+        if is_header and not is_prose and len(known) + 1 > best:
+            best, found = len(known) + 1, (line, separator)
     return found
 
 
 def from_csv(log: bytes | Path, head: list[Line], encoding: str, positions: Any = None) -> Listing:
-    """`head` is its first lines. Given a path, pandas reads on several cores."""
+    """Read a log, of which `head` is the first lines. A path is read quicker than bytes."""
     import pandas as pd  # slow to import
 
     if (len(log) if isinstance(log, bytes) else log.stat().st_size) > MAX_BYTES:
@@ -66,7 +72,7 @@ def from_csv(log: bytes | Path, head: list[Line], encoding: str, positions: Any 
     sample = [fields_of(line.text, separator) for line in head[header.number :]]
 
     def is_numbered(name: str) -> bool:
-        """Numbers are far quicker to read, but a name such as 007 must stay as it is."""
+        """Whether to read a column as numbers: that is quicker, but 007 must stay as it is."""
         at = columns[name]
         return all(_SMALL_NUMBER.fullmatch(row[at]) for row in sample if len(row) > at)
 
@@ -101,7 +107,7 @@ def from_csv(log: bytes | Path, head: list[Line], encoding: str, positions: Any 
 
 
 def from_frame(frame: Any, positions: Any = None) -> Listing:
-    """From a pandas DataFrame."""
+    """Read a log from a pandas DataFrame."""
     columns = _columns(list(map(str, frame.columns)))
     return _Log({name: frame.iloc[:, at] for name, at in columns.items()}, "Row").listing(positions)
 
@@ -130,12 +136,15 @@ class _Log:
         self._row_word, self._index = row_word, columns["state"].index
         self._notes: list[str] = []
         self._texts: dict[str, list[str]] = {}
+        self._tuples: dict[Hashable, Hashable] = {}  # a DataFrame's, by their texts
         self._columns: dict[str, NDArray[Any]] = {}  # places in `_texts`, or the rewards themselves
         for name, column in columns.items():
             if name == "reward" and column.dtype.kind in "if":
                 self._columns[name] = column.to_numpy(float)
             else:
-                self._columns[name], self._texts[name] = _factorised(column, name)
+                self._columns[name], values = _factorised(column, name)
+                self._texts[name] = [str(value).strip() for value in values]
+                self._tuples |= {str(value): value for value in values if type(value) is tuple}
         if any("" in self._texts[name] for name in _NEEDED):
             self._drop_blank_rows()
         if not len(self._index):
@@ -175,7 +184,9 @@ class _Log:
         )
         if not ended.any() and "reward" not in self._columns:
             return listing.with_farthest_goal()
-        return _judged(listing, "reward" in self._columns, "success" in self._columns)
+        return _with_goals_and_rewards(
+            listing, "reward" in self._columns, "success" in self._columns
+        )
 
     def _each(self, name: str, parse: Any, kind: type) -> NDArray[Any]:
         return np.array(list(map(parse, self._texts[name])), kind)[self._columns[name]]
@@ -184,7 +195,9 @@ class _Log:
         if wrong.any():
             row = int(wrong.argmax())
             value = self._columns[name][row]
-            text = self._texts[name][value] if name in self._texts else str(value)
+            text = (
+                self._texts[name][value] if name in self._texts else str(value).replace("nan", "")
+            )
             cause = cause.format(repr(text[:40]))
             raise InputError(f"{self._row_word} {self._index[row]}: {name} {cause}.")
 
@@ -196,7 +209,8 @@ class _Log:
         ordered: list[Any] = sorted(set(names.values()))
         number = {name: index for index, name in enumerate(ordered)}
         by_text = defaultdict(int, {text: number[name] for text, name in names.items()})
-        return ordered, [self._each(name, by_text.__getitem__, np.int32) for name in columns]
+        kept = [self._tuples.get(name, name) for name in ordered]
+        return kept, [self._each(name, by_text.__getitem__, np.int32) for name in columns]
 
     def _flags(self, name: str) -> NDArray[np.bool_]:
         if name not in self._columns:
@@ -214,8 +228,8 @@ class _Log:
         return rewards
 
 
-def _factorised(column: Any, name: str) -> tuple[NDArray[Any], list[str]]:
-    """The different values of a column as text, and the place of each row's among them."""
+def _factorised(column: Any, name: str) -> tuple[NDArray[Any], list[Any]]:
+    """The place of each row's value among the different values of a column, and those values."""
     import pandas as pd
 
     if column.dtype == bool:
@@ -224,18 +238,17 @@ def _factorised(column: Any, name: str) -> tuple[NDArray[Any], list[str]]:
     if numbers.dtype.kind == "i" and len(numbers) and 0 <= numbers.min() <= numbers.max() < 2**20:
         seen = np.bincount(numbers) > 0  # quicker than hashing
         places = np.cumsum(seen, dtype=np.int32) - 1
-        texts = list(map(str, seen.nonzero()[0].tolist()))
-        return numbers if seen.all() else places[numbers], texts
+        return numbers if seen.all() else places[numbers], seen.nonzero()[0].tolist()
     try:
         places, values = pd.factorize(numbers, size_hint=_FEW)
     except TypeError as error:
         raise InputError(f"The {name} column cannot be hashed: {error}.") from None
     has_gaps = len(places) and places.min() < 0  # they have the place -1, which is the last
-    return places, [str(value).strip() for value in values.tolist()] + [""] * bool(has_gaps)
+    return places, values.tolist() + [""] * bool(has_gaps)
 
 
 def _number(text: str) -> float:
-    """NaN for what is no number, and for 1,000, which could be a thousand or one."""
+    """Read a reward: NaN if it is no number, or is like 1,000, which could be a thousand or one."""
     whole, comma, fraction = text.replace("−", "-").partition(",")
     if comma and len(fraction) == 3 and whole.lstrip("+-") != "0":
         return np.nan
@@ -246,6 +259,7 @@ def _number(text: str) -> float:
 
 
 def _counted(keys: NDArray[Any], shape: tuple[int, ...], rewards: Any) -> NDArray[Any]:
+    """An OUTCOME row for each different key, with its count and its mean reward."""
     import pandas as pd
 
     rows, distinct = pd.factorize(keys, size_hint=_FEW)
@@ -268,8 +282,8 @@ def _starts(state: NDArray[Any], then: NDArray[Any], ended: NDArray[np.bool_]) -
     return list(dict.fromkeys([int(state[0]), *np.unique(later).tolist()]))
 
 
-def _judged(listing: Listing, has_rewards: bool, has_success: bool) -> Listing:
-    """Without a success column, the endings that pay most are the goals."""
+def _with_goals_and_rewards(listing: Listing, has_rewards: bool, has_success: bool) -> Listing:
+    """Decide the goals and rewards. Without a success column, the endings that pay most win."""
     outcomes = listing.outcomes
     rewards, ended = outcomes["reward"], outcomes["ending"] != GOING
     usual = float(np.median(rewards[~ended])) if has_rewards and not ended.all() else 0.0

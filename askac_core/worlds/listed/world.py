@@ -2,26 +2,30 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, SUCCESS, WorldSource
 from askac_core.worlds.keys import label_of
 from askac_core.worlds.listed.listing import ON_ITS_OWN_ENDS, Listing
 from askac_core.worlds.moves import CHANCE, MOVE, RANDOM
 from askac_core.worlds.table import TableWorld, usual_defaults
 
+_MOST_SUGGESTED = 10_000  # names to search for one like a misspelt one
+
 
 class ListedWorld(TableWorld):
-    """A move's outcomes come as often as they were counted. A dead end ends the episode."""
+    """A graph or a log. Outcomes come as often as they were counted; a dead end is a failure."""
 
     has_names = True
 
     def __init__(self, listing: Listing, name: str, text: str | None = None) -> None:
-        """`text` is the listing as it was stored, if it was."""
+        """Make a listing into a table. `text` is the listing as it was stored, if it was."""
         self.listing = listing
         self.source = WorldSource(kind="table", name=name, text=text or listing.text())
         self.actions = tuple(listing.actions)
@@ -35,7 +39,8 @@ class ListedWorld(TableWorld):
         if listing.positions is not None:
             self.positions = np.array(listing.positions, float).reshape(self.size, 2)
         self._tabulate(outcomes)
-        steps = self._steps_to_goal()[self.starts].mean()
+        from_each_start = self._steps_to_goal()[self.starts]
+        self._has_route, steps = np.isfinite(from_each_start).any(), from_each_start.mean()
         self.optimal_steps = float(steps) if np.isfinite(steps) and self.knows_success else None
         self.defaults = usual_defaults(self.states, self.optimal_steps) | listing.defaults
 
@@ -52,6 +57,17 @@ class ListedWorld(TableWorld):
         if any(isinstance(key, int) or str(key).isdigit() for key in self.listing.states):
             raise self._no_state(name)
         return super().state_of(name)
+
+    def refuse_unreachable_goal(self) -> None:
+        """Refuse a world that has goals, if no start leads to any."""
+        if len(self.goals) and not self._has_route:
+            raise InputError(f"{self._unreachable(self.starts[0])} Give another start or goal.")
+
+    def _no_state(self, name: Any) -> InputError:
+        names = map(self.state_name, range(min(self.size, _MOST_SUGGESTED)))
+        close = get_close_matches(str(name)[:80], list(names), 1, 0.8)
+        hint = f" Did you mean {close[0]}?" if close and self.has_names else ""
+        return InputError(f"{super()._no_state(name)}{hint}")
 
     @cached_property
     def _states(self) -> dict[Hashable, int]:

@@ -22,7 +22,7 @@ class Dialect(NamedTuple):
 
 
 def _dialect(name: str, *symbols: str) -> Dialect:
-    """`symbols` are those for floor, wall, start, goal, lava and hole."""
+    """Make a dialect. `symbols` are those for floor, wall, start, goal, lava and hole."""
     kinds = {symbol: kind for kind, each in enumerate(symbols) for symbol in each}
     return Dialect(name, kinds | {SPELLED[name]: kind for kind, name in enumerate(KINDS)})
 

@@ -18,6 +18,7 @@ from askac_core.worlds.text import DELIMITERS, Line, content_of, lines_of, skipp
 MAX_REWARD = 1e9
 COLLISIONS = "// collisions"  # a line that asks for the rules of the collision worlds
 
+_OTHER_FORMS = "\nA graph needs the header source,target, and a log state,action,next_state."
 _PADDING = f' "{DELIMITERS}'
 _MOVINGAI = re.compile(r"(?:type\W+\w+\W+)?(?=.*?height\W+(\d+))(?=.*?width\W+(\d+)).*\Wmap", re.S)
 _EIGENOPTIONS = re.compile(r"(\d{1,9})[\s,;\"]+(\d{1,9})")
@@ -25,7 +26,7 @@ _EIGENOPTIONS = re.compile(r"(\d{1,9})[\s,;\"]+(\d{1,9})")
 
 @dataclass(frozen=True)
 class Reading:
-    """What a file holds. Unlike a world, it may have a goal that cannot be reached."""
+    """A map as it was read from a file. Unlike a world, its goal may be out of reach."""
 
     cells: Cells
     rewards: dict[int, float]
@@ -40,7 +41,7 @@ class Reading:
 
 
 def read_map(
-    content: str | bytes | PathLike, start: Cell | None = None, goal: Cell | None = None
+    content: str | bytes | PathLike[str], start: Cell | None = None, goal: Cell | None = None
 ) -> Reading:
     """Read a map in any dialect from a path, or from bytes or text of several lines.
 
@@ -68,7 +69,7 @@ def reading_of(lines: list[Line], start: Cell | None = None, goal: Cell | None =
     dialect = given or dialects.likeliest([row.symbols for row in all_rows], bool(separator))
     rows, labels = extent.without_labels(extent.without_captions(all_rows, dialect, is_sheet))
     if not any(row.symbols.strip() for row in rows):
-        _refuse_unknown_symbols(all_rows, dialect)
+        _refuse_unknown_symbols(all_rows, dialect, _OTHER_FORMS)
         raise InputError("The file holds no map.")
     spans = extent.spans(rows, dialect, labels if is_sheet else None)
     kept = {row.line.number for row, *_ in spans}
@@ -108,7 +109,7 @@ def _split_header(lines: list[Line]) -> tuple[Dialect | None, Cell | None, list[
 
 
 def _refuse_doubtful_edges(rows: list[MapRow], skipped: list[MapRow], labels: int) -> None:
-    """Next to a title or a note, an empty row of an open sheet may only set that apart."""
+    """Refuse an empty row between an open sheet and a title or note: it may be floor or a gap."""
     for edge, way in ((rows[0], -1), (rows[-1], 1)):
         beyond = any(way * (row.line.number - edge.line.number) > 0 for row in skipped)
         if beyond and not edge.symbols.strip() and not labels:
@@ -153,10 +154,10 @@ def _cells_of(
     return kinds_of(symbols, dialect.kinds).reshape(len(rows), width), rewards
 
 
-def _refuse_unknown_symbols(rows: list[MapRow], dialect: Dialect) -> None:
+def _refuse_unknown_symbols(rows: list[MapRow], dialect: Dialect, hint: str = "") -> None:
     unknown = re.compile(f"[^{re.escape(''.join(dialect.kinds))}]")
     for row in rows:
         symbols = row.symbols.rstrip(BLANK)
         if found := unknown.search(symbols, len(symbols) - len(symbols.lstrip(BLANK))):
             legend = f"The symbols of the {dialect.name} dialect are {dialect.legend()}"
-            raise row.error(found.start(), f"unknown symbol {{}}. {legend}")
+            raise row.error(found.start(), f"unknown symbol {{}}. {legend}{hint}")

@@ -15,12 +15,14 @@ NUMERAL, WORD = "9", "\ufffd"  # the symbols for a number other than 0 and 1, an
 
 
 class MapRow(NamedTuple):
+    """A line of a file, as cells."""
+
     line: Line
     symbols: str  # one for each cell
     words: list[str]  # the cells as written, if something sets them apart
 
     def error(self, cell: int, cause: str) -> InputError:
-        """Names the column that an editor or a spreadsheet shows. `cause` may have a {}."""
+        """An error at a cell, by the column that an editor shows. A {} stands for the cell."""
         word, text = "".join((self.words or self.line.text)[cell : cell + 1]), self.line.text
         if self.words == text.split():
             cell = list(re.finditer(r"\S+", text))[cell].start()
@@ -64,7 +66,7 @@ def _fields(text: str, separator: str) -> list[str]:
 
 
 def _is_one_field(text: str, delimiter: str) -> bool:
-    """A whole row in one cell of a spreadsheet, in a Python list, or after a tab."""
+    """Whether a whole row is in one cell of a spreadsheet, in a Python list, or after a tab."""
     written = _symbols(text.split(delimiter)).replace(BLANK, "")
     return written == WORD
 

@@ -20,7 +20,10 @@ _LATENESS = 0.9  # MiniGrid takes this much off the goal's reward of 1 over its 
 
 
 def listing_of(layout: FixedLayout, drop: bool | None, env_id: str) -> Listing | None:
-    """None where the moves are too many, are random, or depend on more than a `State` holds."""
+    """List every move of a layout.
+
+    Returns None where the moves are too many, are random, or depend on more than a `State` holds.
+    """
     inner = layout.inner
     stepper = type(inner).step.__module__
     if not stepper.startswith("minigrid.") or "babyai" in stepper or "dynamic" in stepper:
@@ -39,15 +42,16 @@ def listing_of(layout: FixedLayout, drop: bool | None, env_id: str) -> Listing |
     endings = [outcomes["ending"] == SUCCESS, outcomes["ending"] == FAILURE]
     outcomes["reward"] = step_reward + np.select(endings, [1, -1], 0)
     # Some layouts fill little of their grid.
-    cells = np.array([state[:2] for state in states])
+    places = [place for place in start[3] if isinstance(place, tuple)]
+    cells = np.array([state[:2] for state in states] + places)
     left, top = np.maximum(cells.min(axis=0) - 1, 0).tolist()
     right, bottom = (cells.max(axis=0) + 2).tolist()
     rows = plan.reshape(inner.height, inner.width)[top:bottom, left:right]
     stages = list(dict.fromkeys(state[3] for state in states))
     sheets = sheets_of(things, stages, *rows.shape[::-1])
     notes = [
-        f"Every episode has the layout of layout_seed {layout.layout_seed}, seen whole. A success "
-        "returns what MiniGrid pays, and a failure costs 1."
+        f"Every episode has the same layout, seen whole: that of layout_seed={layout.layout_seed}. "
+        "A success returns what MiniGrid pays, and a failure costs 1."
     ]
     if not drops and any(thing.kind != "door" for thing in things):
         notes.append("Drop is not allowed, as the task does not need it; ?drop=true allows it.")

@@ -16,16 +16,20 @@ _MOST_SHEETS = 6
 
 
 class Thing(NamedTuple):
+    """A key, a door, a ball or a box."""
+
     kind: str
     colour: str
     home: tuple[int, int] | None  # a door's cell
 
 
 class StageSheet(NamedTuple):
+    """One copy of the floor plan, on which the states of a stage are drawn."""
+
     title: str
     x: float  # where the first node of cell (0, 0) is
     y: float
-    stage: Stage  # what all of its stages share, with None where they differ
+    stage: Stage  # the first of its stages, whose things are drawn
 
 
 def node_position(x: int, y: int, direction: int) -> tuple[int, int]:
@@ -34,7 +38,7 @@ def node_position(x: int, y: int, direction: int) -> tuple[int, int]:
 
 
 def described(things: list[Thing], first: Stage, stage: Stage, detail: int = 3) -> str:
-    """How a stage differs from the first. With less detail, more stages read the same."""
+    """Say how a stage differs from the first. With less detail, more stages read the same."""
     kinds = Counter(thing.kind for thing in things)
     held, changes = [], []
     for thing, before, now in zip(things, first, stage, strict=True):
@@ -68,7 +72,6 @@ def sheets_of(
     sheets = {}
     for index, title in enumerate(dict.fromkeys(titles.values())):
         row, column = divmod(index, columns)
-        places = zip(*(stage for stage in stages if titles[stage] == title), strict=True)
-        shared = tuple(each[0] if len(set(each)) == 1 else None for each in places)
-        sheets[title] = StageSheet(title, column * across, row * down, shared)
+        first = next(stage for stage in stages if titles[stage] == title)
+        sheets[title] = StageSheet(title, column * across, row * down, first)
     return {stage: sheets[title] for stage, title in titles.items()}

@@ -18,6 +18,8 @@ _DRAWING = threading.Lock()
 
 
 class MiniGridWorld(ListedWorld):
+    """One layout of MiniGrid as a table of moves, with its floor plan and its stages."""
+
     has_names = False
 
     def __init__(self, listing: Listing, name: str, text: str | None = None) -> None:

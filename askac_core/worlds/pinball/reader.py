@@ -35,7 +35,7 @@ class _Statement(NamedTuple):
 
 
 def is_table(lines: list[Line]) -> bool:
-    """A single line such as "start 1 1" may be a note on a map."""
+    """Whether these lines are a Pinball table. One line such as "start 1 1" may be a map's note."""
     written = [line.text[:200] for line in lines if line.text.strip()]
     statements = sum(bool(_STATEMENT.match(text)) for text in written)
     return statements >= min(2, len(written))
@@ -46,7 +46,7 @@ def read_table(content: str | bytes, name: str = "table") -> PinballWorld:
 
 
 def table_from(lines: list[Line], name: str, stored: bool = False) -> PinballWorld:
-    """A `stored` table opens even if it starts inside its target, as format 1 let it."""
+    """Read a table. A `stored` one may start inside its target, as format 1 let it."""
     if sum(len(line.text) for line in lines) > _MAX_CHARACTERS:
         raise InputError(f"The table is longer than the limit of {_MAX_CHARACTERS:,} characters.")
     found: dict[str, list[_Statement]] = {keyword: [] for keyword in FORMS}
@@ -92,7 +92,7 @@ def _words(text: str) -> list[str]:
 
 
 def _is_title(words: list[str]) -> bool:
-    """Not a line that is mostly numbers, nor a keyword, even if misspelt, with a number."""
+    """Whether a line is a title: not mostly numbers, nor a misspelt keyword with a number."""
     numbers = sum(bool(NUMBER.fullmatch(word)) for word in words)
     is_keyword = numbers and get_close_matches(words[0], FORMS, cutoff=0.7)
     has_fraction = any("." in word and NUMBER.fullmatch(word) for word in words[1:])
