@@ -13,6 +13,7 @@ from askac_core.record.events import TaskBegan
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds.base import World
+from askac_core.worlds.table import TableWorld
 
 Grade = Literal["solved", "slow", "unreliable", "failed", "unknown"]
 
@@ -73,7 +74,8 @@ def outcome(world: World, params: Params, history: History, snapshot: Snapshot) 
         how_often = "" if success == 1 else f"{len(steps):,} of "
         text = f"It succeeded in {how_often}{span}, in {number(steps.mean())} steps"
         text += "." if above is None else f": {_against_shortest(above, least / len(steps))}."
-    grade = _grade(success, None if params.slip else above)  # slips lengthen even the best route
+    is_random = params.slip or (isinstance(world, TableWorld) and len(world.chances))
+    grade = _grade(success, None if is_random else above)  # chance lengthens even the best route
     advice = () if grade == "solved" else _next_steps(world, params)
     return Outcome(grade, text + sight, success, above, seen, advice)
 

@@ -85,6 +85,12 @@ def test_no_skill_is_not_zero_entropy_and_the_threshold_is_on_the_bar():
     assert layer("entropy", nodes, threshold=7)[1].mark[0] < 1
 
 
+def test_the_goals_value_of_zero_does_not_flatten_the_others():
+    nodes = np.zeros(3, NODE)
+    nodes["value"], nodes["goal"] = [900, 1000, 0], [False, False, True]
+    assert layer("value", nodes)[0].tolist() == [0, LEVELS - 1, NO_VALUE]
+
+
 @pytest.mark.parametrize("name", ["entropy", "value", "visits"])
 @pytest.mark.parametrize("count", [0, 1])
 def test_a_layer_has_a_scale_before_there_is_anything_on_it(name, count):

@@ -98,6 +98,12 @@ def test_the_joint_distribution_keeps_the_winning_pair_in_view():
     assert found.hidden == pytest.approx(0.7)
 
 
+def test_the_joint_distribution_has_no_empty_row_or_column():
+    pairs = {"first": [1, 1, 2, 2], "second": [7, 8, 5, 6], "p": [0.3, 0.3, 0.2, 0.2]}
+    found = joint({"pairs": pairs}, most=2)
+    assert (found.firsts, found.seconds, found.p.tolist()) == ([1], [7, 8], [[0.3, 0.3]])
+
+
 def test_another_criterion_shows_whatever_it_gave():
     evidence = {"times_seen": 3, "note": "<b>", "votes": {"option": [4], "ends_at": [2]}}
     assert joint(evidence) is None

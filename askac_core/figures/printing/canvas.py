@@ -124,7 +124,7 @@ class Canvas:
             inside = np.abs(points - (low + high) / 2).sum(axis=1).argmin()
             radii[inside] = (high[0] - low[0] + frame.size) / 2 * self.unit
         taken = np.column_stack([paper, 0.8 * radii, 0.8 * radii])
-        style: Any = {"size": _NAME, "ha": "center", "va": "center", "zorder": 8}
+        style: Any = {"size": _NAME, "ha": "center", "va": "center", "zorder": 2.5}
         style["bbox"] = {"color": COLOURS["paper"], "alpha": 0.75, "pad": 0.3, "linewidth": 0}
         for at, radius, name in zip(paper, radii, names, strict=False):
             name = name if len(name) <= _MOST_LETTERS else name[: _MOST_LETTERS - 1] + "…"
@@ -139,7 +139,9 @@ class Canvas:
                 (1, -0.7),
                 (-1, -0.7),
             ):
-                centre = np.clip(at + side * (half + radius + 0.5), half, extent - half)
+                centre = np.clip(
+                    at + side * (half + radius + 0.5), half * (1, -1), extent - half * (1, -1)
+                )
                 if not (np.abs(taken[:, :2] - centre) < taken[:, 2:] + half).all(axis=1).any():
                     taken = np.vstack([taken, [*centre, *half]])
                     x, y = self.scene.origin + centre / self.unit
@@ -235,6 +237,7 @@ class Canvas:
                 *np.transpose(shape.points),
                 color=colour,
                 lw=width,
+                clip_on=False,
                 zorder=1.2 if shape.role == "rule" else 4,
             )
         elif (size := min(shape.size * self.unit, SMALL + 2)) >= 4.2:
