@@ -21,7 +21,11 @@ _NO_RUN_FLAGS, _NO_SWEEP_FLAGS = RunFlags(), SweepFlags()
 _NO_EXPORT_FLAGS = ExportFlags()
 
 WorldName = Annotated[
-    str, Parameter(help="A built-in name, a map or Pinball .cfg file, or gym:ID.", metavar="WORLD")
+    str,
+    Parameter(
+        help="A built-in name; gym:ID; or the file of a map, Pinball table, graph, log or recipe.",
+        metavar="WORLD",
+    ),
 ]
 Repeated = Annotated[tuple[str, ...], Parameter(show_default=False)]
 Jobs = Annotated[

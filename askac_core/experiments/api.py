@@ -1,10 +1,10 @@
 """`askac.run`, `askac.sweep` and `askac.load`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import folders
@@ -13,11 +13,20 @@ from askac_core.experiments.results import RunResult, SweepResult
 from askac_core.experiments.runs import Progress, RunData, run_recipe
 from askac_core.experiments.sweeps.arguments import unpacked, with_skills_read
 from askac_core.experiments.sweeps.folder import SweepFolder
-from askac_core.experiments.sweeps.studies import plan_of
+from askac_core.experiments.sweeps.studies import is_toml, plan_of
+from askac_core.session.recipes import read_recipe
+from askac_core.worlds.base import World
+from askac_core.worlds.text import content_of
+
+if TYPE_CHECKING:
+    import gymnasium
+    import networkx as nx
+
+WorldLike: TypeAlias = "str | PathLike[str] | World | gymnasium.Env[Any, Any] | nx.Graph"
 
 
 def run(
-    world: Any,
+    world: WorldLike,
     /,
     agent: str | None = None,
     *,
@@ -27,11 +36,30 @@ def run(
 ) -> RunResult:
     """Let an agent learn in a world, and return all that happened.
 
-    `world` is a built-in name, a path to a map or table, "gym:ID" or a `gymnasium.Env`. The
-    keywords are parameters, such as episodes, seed, rho and entropy_threshold. With `out`, the
-    result is also saved in that folder.
+    Args:
+        world: A built-in name; "gym:ID"; the path of a map, Pinball table, graph, log or .toml
+            recipe; a Gymnasium environment; or a networkx graph.
+        agent: Such as "q-learning" or "louvain". By default "askac".
+        out: A folder in which to save the result. It is checked before the run starts.
+        progress: Is called with the episodes done and the episodes in all.
+        **choices: Parameters, such as episodes, seed, rho and entropy_threshold.
+
+    Raises:
+        InputError: If the world or a parameter cannot be used. The message names the cause.
+
+    >>> import askac_core as askac
+    >>> result = askac.run("two-rooms", "q-learning", episodes=30, seed=1)
+    >>> result
+    <Run of q-learning in two-rooms, 30 episodes>
+    >>> bool(result.episodes["steps"][-1] < result.episodes["steps"][0])
+    True
     """
-    recipe = Recipe.make(world, agent=agent, **unpacked(with_skills_read(choices)))
+    choices = {name: at for name, at in {"agent": agent, **choices}.items() if at is not None}
+    if is_toml(world):
+        path = Path(str(world))
+        written = read_recipe(content_of(path), path.parent).recipe
+        world, choices = written.world, {**written.choices, **choices}
+    recipe = Recipe.make(world, **unpacked(with_skills_read(choices)))
     if out is not None:
         require_unused(out)
     result = run_recipe(recipe, progress)
@@ -41,11 +69,11 @@ def run(
 
 
 def sweep(
-    world: Any,
+    world: "WorldLike | Sequence[WorldLike] | Mapping[str, WorldLike]",
     /,
     agent: str | Iterable[str] | None = None,
     *,
-    methods: Mapping[str, Mapping[str, Any]] | None = None,
+    methods: Mapping[str, Mapping[str, Any] | str] | None = None,
     seeds: int | str | Iterable[int] | None = None,
     vary: Mapping[str, Any] | None = None,
     windows: Iterable[tuple[int, int] | str] | None = None,
@@ -57,14 +85,31 @@ def sweep(
 ) -> SweepResult:
     """Run each agent or method in each world, for every combination in `vary` and every seed.
 
-    `world` is one world, a list or a dict of them, a study's .toml file, or the folder of an
-    earlier sweep. `methods` gives the parameters of each method by its name, in place of several
-    agents. Other keywords are parameters that all runs share. There are 10 seeds by default.
+    Args:
+        world: One world as `run` takes it, a list or a dict of them, a study's .toml file, or the
+            folder of an earlier sweep.
+        agent: One agent or several.
+        methods: In place of several agents, the parameters of each method under a name of yours.
+        seeds: How many, counted from 0, or a list of them. By default 10.
+        vary: Values by parameter. Every combination is run.
+        windows: Pairs of episodes, past the 500th, whose mean `SweepResult.window` must give.
+        out: A folder in which each run is saved as it ends. The same call again resumes.
+        jobs: The number of processes. By default one a core.
+        scheduler: The address of a Dask cluster to use in place of this machine.
+        progress: Is called with the runs done and the runs in all.
+        **fixed: Parameters that all runs share.
 
-    With `out`, each run is saved as it ends, and the same call again does only what is missing.
-    `jobs` is the number of processes, by default one a core; `scheduler` is the address of a Dask
-    cluster to use instead. `windows` are pairs of episodes, past the 500th, between which
-    `SweepResult.window` will be asked for a mean.
+    Raises:
+        InputError: Before any run starts, if one could not be made or `out` holds other results.
+
+    >>> import askac_core as askac
+    >>> methods = {"Flat": {"agent": "q-learning"}, "Skills": {"agent": "askac"}}
+    >>> study = askac.sweep(["two-rooms", "taxi"], methods=methods, seeds=3, episodes=20, jobs=1)
+    >>> study.values("total_steps").shape  # by world, method and seed
+    (2, 2, 3)
+    >>> saved = study.difference("total_steps", "Skills", baseline="Flat", world="two-rooms")
+    >>> bool(saved.mean < 0)
+    True
     """
     from askac_core.experiments.sweeps import pools, running  # joblib, which one run does without
 
@@ -82,6 +127,13 @@ def sweep(
 
 
 def load(path: str | PathLike[str]) -> RunResult | SweepResult:
-    """Open the run or sweep in a folder, which may come from another machine. Nothing is run."""
+    """Open the run or sweep in a folder, which may come from another machine. Nothing is run.
+
+    >>> import tempfile, askac_core as askac
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     saved = askac.run("two-rooms", episodes=5, out=folder)
+    ...     askac.load(folder).summary == saved.summary
+    True
+    """
     found = folders.load(path)
     return RunResult.of(found) if isinstance(found, RunData) else SweepResult.of(found)

@@ -4,7 +4,7 @@ import io
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -50,15 +50,22 @@ class RunData:
     snapshot: Snapshot  # of the end
     # Takes the skills from the learner or a file. That is slow, so it waits until they are used.
     fetch_skills: Callable[[], Skills] | None = None
+    # What it was read from. A replay is checked only against the columns that were stored there.
+    origin: Recording | None = None
 
     @classmethod
-    def of_recording(cls, recording: Recording) -> "RunData":
-        fetch = partial(Skills.from_bytes, recording.skills) if recording.skills else None
-        return cls(recording.recipe, recording.history, recording.last_snapshot, fetch)
+    def of_recording(cls, recording: Recording, end: Snapshot | None = None) -> "RunData":
+        """The run as far as a snapshot, by default the last that was recorded."""
+        end = end or recording.last_snapshot
+        past = recording.until(end.moment.step)
+        fetch = partial(Skills.from_bytes, past.skills) if past.skills else None
+        return cls(past.recipe, past.history, end, fetch, past)
 
     def recording(self) -> Recording:
         """The run as a session stores it."""
-        return Recording.of_run(self.recipe, self.history, self.snapshot)
+        if self.origin is None or self.origin.end not in self.origin.snapshots:
+            return Recording.of_run(self.recipe, self.history, self.snapshot)
+        return replace(self.origin.until(self.origin.end), position=self.origin.end)
 
     @property
     def world(self) -> World:
@@ -152,7 +159,7 @@ class RunData:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled run takes its skills along, but not its learner."""
         file = self._skills_file()
-        state = {name: getattr(self, name) for name in ("recipe", "history", "snapshot")}
+        state = {name: getattr(self, name) for name in ("recipe", "history", "snapshot", "origin")}
         return state | {"fetch_skills": partial(Skills.from_bytes, file) if file else None}
 
     def _skills_file(self) -> bytes:

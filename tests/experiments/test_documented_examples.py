@@ -45,10 +45,10 @@ def test_the_second_walk_through_works_as_written(tmp_path, monkeypatch, capsys)
 
     study = names["study"]
     assert study.finished
-    assert study.values("total_steps").shape == (3, 4, 5)
+    assert study.values("total_steps").shape == (3, 4, 2, 5)
     assert study.values("skills", method="Corners").min() >= 8
-    assert Path("curves.pdf").read_bytes().startswith(b"%PDF")
-    for file in ("curves.pdf.csv", "table.tex", "methods.tex"):
+    assert Path("transfer.pdf").read_bytes().startswith(b"%PDF")
+    for file in ("transfer.pdf.csv", "table.tex", "methods.tex"):
         assert all(name in Path(file).read_text() for name in study.axes["method"])
     assert "corners.k = 8" in Path("methods.tex").read_text()
 

@@ -209,6 +209,8 @@ def test_a_file_is_replaced_only_when_asked(run, tmp_path):
         ("run", "graph", "a.pdf", {"rhos": "0,1"}, "rhos must be up to 12 numbers above 0"),
         ("run", "graph", "a.pdf", {"episode": 81}, "has ended 80 episodes"),
         ("run", "graph", "a.pdf", {"episode": 1, "step": 5}, "episode or step, not both"),
+        ("run", "graph", "a.pdf", {"episode": "1.000"}, "episode must be an episode"),
+        ("run", "graph", "a.pdf", {"step": True}, "step must be a number of actions"),
         ("run", "tree", "a.pdf", {"rhos": [1]}, "tree has no option rhos"),
         ("run", "why", "a.pdf", {"coupling": "o0"}, "must be a complex of this run"),
         ("run", "heatmap", "a.pdf", {}, "needs a sweep"),

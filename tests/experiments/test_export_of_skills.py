@@ -76,6 +76,30 @@ def test_the_transfer_of_a_run_is_against_the_same_run_afresh(tmp_path):
         assert [float(row["steps"]) for row in part] == steps.reshape(3, 4).sum(axis=1).tolist()
 
 
+def test_a_run_that_would_come_out_otherwise_is_not_drawn_as_its_own_control():
+    run = askac.run("two-rooms", tasks=2, episodes=4)
+    other = replace(run.recipe, params=run.params.changed({"epsilon": 0.5}))
+    with pytest.raises(askac.InputError, match="first task came out otherwise"):
+        replace(run, recipe=other).figure("transfer")
+
+
+def test_the_curve_of_many_tasks_is_not_smeared_over_their_beginnings():
+    run = askac.run("two-rooms", tasks=21, episodes=50)
+    (axes,) = run.figure("curves", columns="steps").axes
+    assert axes.lines[0].get_ydata().tolist() == run.episodes["steps"].tolist()
+    assert axes.get_xscale() == "linear"
+
+
+def test_under_a_budget_no_default_figure_shows_the_steps_that_all_share(tmp_path):
+    shared = {"tasks": 2, "budget": 300, "seeds": 2, "jobs": 1}
+    study = askac.sweep(WORLDS, ["q-learning", "askac"], **shared)
+    assert "area_under_curve" in rows(export(study, "table", tmp_path / "t.csv")[0])[0]
+    assert study.figure("transfer").axes[0].get_ylabel() == "Reward in the task"
+    assert rows(export(study, "curves", tmp_path / "c.csv")[0])[-1]["steps"] == "600.0"
+    *_, note = export(study, "curves", tmp_path / "e.csv", by="episode")[:2]
+    assert "--by=episode" in json.loads(note.read_text())["command"]
+
+
 @pytest.mark.parametrize("name", ["curves", "transfer", "tests", "robustness", "convergence"])
 def test_no_method_or_world_is_left_out_of_a_default_figure(study, name, tmp_path):
     table = rows(export(study, name, tmp_path / "f.csv")[0])
@@ -88,6 +112,8 @@ def test_the_transfer_of_a_study(study, tmp_path, monkeypatch):
     sheet = study.figure("transfer")
     assert [axes.get_title() for axes in sheet.axes] == list(WORLDS)
     assert "Louvain (given graph = true)" in caption_of(sheet)
+    assert "intervals are in the data" in caption_of(sheet)
+    assert len({axes.get_yscale() for axes in sheet.axes}) == 1
     assert_legible(sheet, monkeypatch)
     where = "Two, Method 1, ρ = 0.2, keep = nothing"
     table = rows(export(study, "transfer", tmp_path / "t.csv", where=where)[0])
@@ -142,3 +168,18 @@ def test_a_replay_page_has_the_whole_session_and_a_command(tmp_path, monkeypatch
     page.unlink()
     main(shlex.split(json.loads(note.read_bytes())["command"])[1:])
     assert page.read_bytes() == made
+
+
+@pytest.mark.parametrize("world", ["hanoi-4", "graph"])
+def test_no_name_is_struck_through_by_the_frame_of_the_start_or_the_goal(world, monkeypatch):
+    choices = {"tasks": [("Myriel", "Gavroche")]} if world == "graph" else {}
+    run = askac.run(nx.les_miserables_graph() if choices else world, episodes=60, **choices)
+    sheet = run.figure("graph", width="two")
+    assert_legible(sheet, monkeypatch)
+    (axes,) = sheet.axes
+    frames = [line for line in axes.lines if line.get_linestyle() == "-"]
+    names = {text.get_text(): text.get_window_extent().padded(-2) for text in axes.texts}
+    assert len(frames) == 2
+    assert names.keys() >= ({"Myriel", "Gavroche"} if choices else {"AAAA", "CCCC"})
+    for frame in frames:
+        assert not frame.get_window_extent().count_overlaps(list(names.values()))

@@ -2,6 +2,7 @@ import csv
 import json
 import math
 import os
+import pickle
 import signal
 import threading
 
@@ -121,3 +122,26 @@ def test_results_show_themselves_in_a_notebook_with_names_as_text(tmp_path):
         assert "Final steps" in shown
         assert shown.count("<img") == 2
     assert swept.figure("robustness").axes[-1].get_xlabel() == "ρ"
+
+
+def test_skills_too_many_to_take_out_do_not_cost_the_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("askac_core.skills.option_set.MAX_POLICY_ROWS", 10)
+    with pytest.warns(match="kept without its skills"):
+        run = askac.run("two-rooms", episodes=20, out=tmp_path)
+    assert askac.load(tmp_path).history == run.history
+    with pytest.raises(askac.InputError, match="These are more"):
+        run.skills  # noqa: B018
+
+
+def test_a_pickled_run_keeps_its_skills(result):
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.summary == result.summary
+    assert copy.skills.to_bytes() == result.skills.to_bytes()
+
+
+def test_a_recipe_runs_and_keywords_go_before_it(tmp_path):
+    (recipe := tmp_path / "mine.toml").write_text('world = "taxi"\nrho = 2\nepisodes = 9')
+    assert askac.run(recipe, episodes=3).params == Recipe.make("taxi", rho=2, episodes=3).params
+    recipe.write_text('world = "taxi"\nrho = true')
+    with pytest.raises(askac.InputError, match="rho must be a number"):
+        askac.run(recipe)

@@ -232,3 +232,12 @@ def test_a_table_that_is_open_on_windows_is_waited_for_and_then_named(tmp_path, 
     if (maps := Path("/proc/self/maps")).exists():  # Windows could not delete a mapped log
         assert swept.finished
         assert str(tmp_path) not in maps.read_text()
+
+
+def test_a_run_of_the_first_format_gives_its_skills_and_their_figure(tmp_path):
+    folder = HERE.parent / "session/format-1/run"
+    run = askac.load(folder)
+    assert len(run.skills) == run.summary["skills"] + run.summary["complexes"]
+    for source in (folder, folder / "session.askac"):
+        main(["export", str(source), "--figure=skills", f"--to={tmp_path / source.name}.csv"])
+    assert (tmp_path / "run.csv").read_bytes() == (tmp_path / "session.askac.csv").read_bytes()

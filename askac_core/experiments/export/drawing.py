@@ -1,6 +1,6 @@
 """What a view shows, with the data behind it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -37,9 +37,17 @@ def sentences(options: Options, *parts: str) -> str:
     return " ".join(f"{part}." for part in parts if part) if options.caption else ""
 
 
-def chosen_columns(options: Options, known: Mapping[str, str], most: int = 4) -> list[str]:
-    default = CURVES[: min(most, 4 if options.width == "two" else 2)]
+def chosen_columns(
+    options: Options, known: Mapping[str, str], usual: Sequence[str] = CURVES
+) -> list[str]:
+    """Those that were asked for, or as many of the usual ones as suit the width."""
+    default = usual[: 4 if options.width == "two" else 2]
     return [one_of("columns", name, known) for name in dict.fromkeys(options.columns or default)]
+
+
+def task_measure(has_budget: bool) -> str:
+    """What tells tasks apart. Under a budget, all take the same number of steps."""
+    return "reward" if has_budget else "steps"
 
 
 def chosen_metrics(options: Options, known: Mapping[str, str], default: Iterable[str]) -> list[str]:

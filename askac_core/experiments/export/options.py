@@ -78,6 +78,13 @@ def _previewed(values: Any) -> Any:
     return dict(zip(names, values.values(), strict=True))
 
 
+def _unambiguous(number: Any) -> Any:
+    """pydantic would read both true and 1.000 as 1."""
+    if isinstance(number, bool) or (isinstance(number, str) and "." in number):
+        raise ValueError(number)
+    return number
+
+
 def _option(default: Any, takes: str, **limits: Any) -> Any:
     return Field(default, description=takes, **limits)
 
@@ -89,7 +96,8 @@ _Previewed = dict[Literal["rho", "entropy_threshold"], float]
 _OptionId = Annotated[
     int, BeforeValidator(lambda name: str(name).strip().lower().removeprefix("o"))
 ]
-_Count = Annotated[int, Field(ge=1)]
+_Whole = Annotated[int, BeforeValidator(_unambiguous)]
+_Count = Annotated[_Whole, Field(ge=1)]
 _Rho = Annotated[float, Field(gt=0, le=100)]
 
 
@@ -101,7 +109,7 @@ class Options(BaseModel):
     width: Annotated[Literal["one", "two"] | None, _Lower] = _option(None, "one or two (columns)")
     caption: bool = _option(True, "true or false")
     episode: _Count | None = _option(None, "an episode, counted from 1")
-    step: int | None = _option(None, "a number of actions since the run began", ge=0)
+    step: _Whole | None = _option(None, "a number of actions since the run began", ge=0)
     episodes: Annotated[list[_Count], _Listed] = _option(
         [], f"up to {MOST_PANELS} episodes, such as 1,5,200", max_length=MOST_PANELS
     )
@@ -119,17 +127,17 @@ class Options(BaseModel):
         [], f"up to {_MOST_SKILLS} options, such as o3,o12", max_length=_MOST_SKILLS
     )
     columns: Annotated[list[str], _Listed] = _option([], "names, such as steps,decisions")
-    by: Annotated[Literal["episode", "steps"], _Lower] = _option("episode", "episode or steps")
+    by: Annotated[Literal["episode", "steps"] | None, _Lower] = _option(None, "episode or steps")
     smooth: _Count | None = _option(None, "a number of episodes, at least 1")
     metrics: Annotated[list[str], _Listed] = _option([], "names, such as final_decisions")
     x: str | None = _option(None, "a varied parameter")
     y: str | None = _option(None, "a varied parameter")
     # As it was typed, until `selection.resolved` has read it with the sweep at hand.
     where: Annotated[dict[str, Any] | list[str], _Texts] = _option({}, "like rho=0.5")
-    seed: int | None = _option(None, "one of the sweep's seeds")
+    seed: _Whole | None = _option(None, "one of the sweep's seeds")
     baseline: str | None = _option(None, "one of the sweep's agents or methods")
     label: list[str] = _option([], "a list with a name for each run")
-    frames: int = _option(60, "a whole number from 2 to 300", ge=2, le=300)
+    frames: _Whole = _option(60, "a whole number from 2 to 300", ge=2, le=300)
 
     @classmethod
     def checked(cls, figure: str, values: Mapping[str, Any]) -> "Options":

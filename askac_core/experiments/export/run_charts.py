@@ -54,7 +54,7 @@ def curve_panels(runs: Sequence[RunSoFar], options: Options) -> list[Panel]:
         window_of(runs, options),
         run_strokes([run.recipe.params.agent for run in runs]),
     )
-    is_long = options.by == "episode" and any(
+    is_long = options.by != "steps" and any(
         run.recipe.params.total_episodes > LONG_RUN and run.recipe.params.tasks < 2 for run in runs
     )
     optimum, *others = {run.recipe.world.optimal_steps for run in runs}
@@ -75,7 +75,7 @@ def curve_panels(runs: Sequence[RunSoFar], options: Options) -> list[Panel]:
             lines += _optimum_by_task(runs, tasks, options)
         panels.append(
             Panel(
-                X_LABELS[options.by],
+                X_LABELS[options.by or "episode"],
                 COLUMNS[column],
                 lines,
                 optimum=optimum if column == "steps" and not (others or any(tasks)) else None,
@@ -138,7 +138,7 @@ def table(runs: Runs, options: Options) -> Drawing:
 
 
 def _along(run: RunSoFar, options: Options) -> NDArray[Any]:
-    return run.episodes["episode"] if options.by == "episode" else _total_steps(run)
+    return _total_steps(run) if options.by == "steps" else run.episodes["episode"]
 
 
 def _total_steps(run: RunSoFar) -> NDArray[Any]:

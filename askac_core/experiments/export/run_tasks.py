@@ -14,6 +14,7 @@ from askac_core.experiments.export.drawing import (
     chosen_columns,
     sentences,
     stacked,
+    task_measure,
 )
 from askac_core.experiments.export.options import Options
 from askac_core.experiments.export.run_captions import Runs, labels, setting
@@ -37,7 +38,9 @@ def transfer(runs: Runs, options: Options) -> Drawing:
         _require_same_first_task(*runs)
         names += [f"{names[0]}, keep = nothing"]
     tables = list(map(_task_sums, runs))
-    return _chart(runs, names, tables, "task", TASK_LABELS, options, caption)
+    columns = chosen_columns(options, TASK_LABELS, [task_measure(first.params.budget > 0)])
+    measures = {name: TASK_LABELS[name] for name in columns}
+    return _chart(runs, names, tables, "task", measures, options, caption)
 
 
 def _require_same_first_task(stored: RunData, afresh: RunData) -> None:
@@ -54,7 +57,8 @@ def tests(runs: Runs, options: Options) -> Drawing:
     if not all(len(run.tests["steps"]) for run in runs):
         raise InputError("tests needs a run with test episodes, as with --test-every 1000.")
     tables, caption = [run.tests for run in runs], setting(runs, options)
-    return _chart(runs, labels(runs, options), tables, "step", TEST_LABELS, options, caption)
+    measures = {name: TEST_LABELS[name] for name in chosen_columns(options, TEST_LABELS, ["steps"])}
+    return _chart(runs, labels(runs, options), tables, "step", measures, options, caption)
 
 
 def _task_sums(run: RunData) -> Columns:
@@ -81,7 +85,7 @@ def _chart(
     names: list[str],
     tables: Sequence[Columns],
     x: str,
-    known: dict[str, str],
+    measures: dict[str, str],
     options: Options,
     caption: str,
 ) -> Drawing:
@@ -89,11 +93,11 @@ def _chart(
     panels = [
         Panel(
             X_LABELS[x],
-            known[column],
+            label,
             [Series(name, table[x], table[column], stroke=look) for name, table, look in lines],
             markers=x == "task",
         )
-        for column in chosen_columns(options, known, most=1)
+        for column, label in measures.items()
     ]
     data = stacked({"run": name, **table} for name, table, _ in lines)
     return Drawing(panels, data, sentences(options, caption), options.width or "one")

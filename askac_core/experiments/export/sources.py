@@ -98,5 +98,4 @@ def _result(source: Source) -> Result:
         if not (path := Path(source).expanduser()).is_file():
             return load(path)
         source = Session(archive.read(path))
-    past = source.history.between(-1, source.position)
-    return RunData(source.recording.recipe, past, source.snapshot)
+    return RunData.of_recording(source.recording, source.snapshot)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from askac_core.experiments.export.drawing import (
     chosen_columns,
     chosen_metrics,
     stacked,
+    task_measure,
 )
 from askac_core.experiments.export.options import MOST_PANELS, Options
 from askac_core.experiments.export.selection import Condition, Selection, own_strokes
+from askac_core.experiments.metrics import CURVES
 from askac_core.experiments.statistics import INTERVALS, Estimate, estimate
 from askac_core.experiments.sweeps.data import Curve, SweepData
 from askac_core.figures.captions import axis_label, described, value_label
@@ -34,24 +36,25 @@ Line = Callable[[str, Condition], tuple[Series, Columns]]
 
 def curves(sweep: SweepData, options: Options) -> Drawing:
     shown, window = Selection(sweep, options, _MOST_CURVES), (options.smooth or 1) // 2 * 2 + 1
+    by = options.by or usual_x(sweep)
 
     def line(column: str, where: Condition) -> tuple[Series, Columns]:
-        x, y = sweep.curve(column, options.by, **where)
+        x, y = sweep.curve(column, by, **where)
         mean, low, high = (smoothed(values, window) for values in (y.mean, y.low, y.high))
-        data = {"column": column, options.by: x, **y._asdict()}
+        data = {"column": column, by: x, **y._asdict()}
         smooth = {"mean_smoothed": mean} if window > 1 else {}
         return Series("", x, mean, low, high, seeds=y.n), data | smooth
 
-    columns = chosen_columns(options, sweep.columns, most=1 if len(shown.worlds) > 1 else 4)
-    has_budget = options.by == "steps" and sweep.plan.params.get("budget")
+    columns = chosen_columns(options, sweep.columns, CURVES[:1] if shown.worlds[1:] else CURVES)
+    has_budget = by == "steps" and sweep.has_budget
     frames = {
-        name: Panel(X_LABELS["step" if has_budget else options.by], sweep.columns[name], ())
+        name: Panel(X_LABELS["step" if has_budget else by], sweep.columns[name], ())
         for name in columns
     }
     notes = [f"bands are {INTERVALS}"]
     if window > 1:
         notes.append(f"a moving mean of {window} points")
-    if options.by == "steps" and not has_budget:
+    if by == "steps" and not has_budget:
         notes.append("a run that ended earlier stays at its final level")
     elif not has_budget and len(sweep.plan.bin_ends) < sweep.plan.bin_ends[-1]:
         notes.append("past 500, a point is the mean of several episodes")
@@ -63,27 +66,26 @@ def transfer(sweep: SweepData, options: Options) -> Drawing:
     if not sweep.tasks:
         raise InputError("transfer needs a sweep with tasks, as with --tasks 20.")
     shown = Selection(sweep, options, 2 * max(len(sweep.axes[sweep.compared]), 3), ["task"])
-    return _curves_by("task", shown, sweep.by_task, TASK_LABELS)
+    return _curves_by("task", shown, sweep.by_task, TASK_LABELS, task_measure(sweep.has_budget))
 
 
 def tests(sweep: SweepData, options: Options) -> Drawing:
     """The greedy test episodes, by the steps of learning before each."""
     if not sweep.tested:
         raise InputError("tests needs a sweep with test episodes, as with --test-every 1000.")
-    return _curves_by(
-        "step", Selection(sweep, options, _MOST_CURVES), sweep.test_curve, TEST_LABELS
-    )
+    shown = Selection(sweep, options, _MOST_CURVES)
+    return _curves_by("step", shown, sweep.test_curve, TEST_LABELS, "steps")
 
 
 def _curves_by(
-    x: str, shown: Selection, curve: Callable[..., Curve], known: dict[str, str]
+    x: str, shown: Selection, curve: Callable[..., Curve], known: dict[str, str], usual: str
 ) -> Drawing:
     def line(column: str, where: Condition) -> tuple[Series, Columns]:
         places, y = curve(column, **where)
         data = {"column": column, x: places.astype(int), **y._asdict()}
         return Series("", data[x], y.mean, y.low, y.high, seeds=y.n), data
 
-    columns = chosen_columns(shown.options, known, most=1)
+    columns = chosen_columns(shown.options, known, [usual])
     frames = {name: Panel(X_LABELS[x], known[name], ()) for name in columns}
     return _line_chart(shown, frames, line, f"bands are {INTERVALS}")
 
@@ -117,7 +119,7 @@ def robustness(sweep: SweepData, options: Options) -> Drawing:
         return series, {name: values, "metric": metric, **y._asdict()}
 
     style: Any = {"log_x": numeric and suits_log_axis(values), "markers": True}
-    default = ["total_steps"] if is_study(sweep) else ["final_steps", "final_decisions"]
+    default = [main_metric(sweep)] if is_study(sweep) else ["final_steps", "final_decisions"]
     frames = {
         metric: Panel(_axis_title(sweep, name), sweep.metrics[metric], (), **style)
         for metric in chosen_metrics(options, sweep.metrics, default)
@@ -174,8 +176,7 @@ def _line_chart(shown: Selection, frames: dict[str, Panel], line: Line, *notes: 
 def heatmap(sweep: SweepData, options: Options) -> Drawing:
     """One measure over two axes. If a sweep has only one, each seed is a row."""
     x, y = _across(sweep, options, options.x, options.y)
-    default = "total_steps" if is_study(sweep) else "final_decisions"
-    metric, *others = chosen_metrics(options, sweep.metrics, [default])
+    metric, *others = chosen_metrics(options, sweep.metrics, [main_metric(sweep)])
     if others:
         raise InputError("metrics must be one name for a heat map.")
     shown, axes = Selection(sweep, options, MOST_PANELS, (x, y)), sweep.axes | {"seed": sweep.seeds}
@@ -210,8 +211,20 @@ def heatmap(sweep: SweepData, options: Options) -> Drawing:
 
 
 def is_study(sweep: SweepData) -> bool:
-    """Whether it compares methods, worlds or tasks, for which all the steps taken say most."""
+    """Whether it compares methods, worlds or tasks."""
     return bool(sweep.axes.keys() & {"world", "method"} or sweep.tasks)
+
+
+def main_metric(sweep: SweepData) -> str:
+    """The measure that says most about a sweep. Under a budget, all runs take the same steps."""
+    if not is_study(sweep):
+        return "final_decisions"
+    return "area_under_curve" if sweep.has_budget else "total_steps"
+
+
+def usual_x(sweep: SweepData) -> Literal["episode", "steps"]:
+    """Under a budget, runs end after different numbers of episodes."""
+    return "steps" if sweep.has_budget else "episode"
 
 
 def free_axes(sweep: SweepData, held: Collection[str] = ()) -> list[str]:

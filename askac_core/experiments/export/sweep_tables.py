@@ -9,6 +9,7 @@ import numpy as np
 from askac_core.experiments.export.drawing import TABLE_METRICS, Drawing, chosen_metrics, sentences
 from askac_core.experiments.export.options import Options
 from askac_core.experiments.export.selection import seed_place, setting, setting_caption
+from askac_core.experiments.export.sweep_charts import main_metric
 from askac_core.experiments.statistics import INTERVALS, Estimate
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import axis_label, value_label
@@ -38,7 +39,7 @@ def conditions(sweep: SweepData, options: Options) -> Drawing:
     key_count = len(columns)
     columns["seeds"] = Column("Seeds", seeds.reshape(runs.shape).min(axis=0), str)
     metrics = chosen_metrics(
-        options, sweep.metrics, ["total_steps"] if worlds[1:] else TABLE_METRICS
+        options, sweep.metrics, [main_metric(sweep)] if worlds[1:] else TABLE_METRICS
     )
     for metric in metrics:
         found = {metric: sweep.estimate(metric, **held)}

@@ -49,10 +49,7 @@ class Convergence(NamedTuple):
 
 
 class SweepData:
-    """Arrays have an axis for each of `axes`, and then one for the seed.
-
-    A keyword such as `agent="aska"`, `world="taxi"` or `rho=0.5` picks one value of an axis.
-    """
+    """A sweep's plan and its finished runs. `SweepResult` describes the shape of the arrays."""
 
     folder: Path | None = None  # where it is stored
 
@@ -66,7 +63,7 @@ class SweepData:
         metrics = (METRICS | TEST_METRICS).items()
         self.metrics = {name: label for name, label in metrics if name in groups["metrics"]}
         self.tasks = groups.get("tasks", {}).get("steps") or 0  # the most that a run has
-        self.tested = "tests" in groups
+        self.tested, self.has_budget = "tests" in groups, "by_steps" in groups
         self.columns = {name: label for name, label in COLUMNS.items() if name in groups["sums"]}
         # An environment object cannot be built again from the plan.
         self._objects = {n: at for n, at in (loaded or {}).items() if at.source.kind == "object"}

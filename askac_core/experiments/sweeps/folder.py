@@ -14,7 +14,7 @@ from askac_core.experiments import files
 from askac_core.experiments.sweeps.commands import command_of
 from askac_core.experiments.sweeps.plans import FORMAT, SweepPlan
 from askac_core.experiments.sweeps.records import Records
-from askac_core.experiments.sweeps.resuming import continues
+from askac_core.experiments.sweeps.resuming import what_differs
 
 LOG_FILE, TABLE_FILE = "runs.bin", "runs.csv"
 _LOCK_PATIENCE_SECONDS = 0.5  # a reader takes the lock for an instant, to see if it is free
@@ -109,11 +109,12 @@ class SweepFolder:
 
     def _accept(self, asked: SweepPlan) -> SweepPlan:
         if self._plan_file.exists():
-            if not continues(asked, earlier := self.plan()):
+            if part := what_differs(asked, earlier := self.plan()):
+                has_command = all(world.words for world in earlier.worlds.values())
+                made = f" It was made with `{command_of(earlier)}`." if has_command else ""
                 raise InputError(
-                    f"out: {self.path} holds another sweep, made with `{command_of(earlier)}`. To "
-                    "resume it, repeat that with the same worlds and plug-ins; otherwise choose "
-                    "another folder."
+                    f"out: {self.path} holds another sweep, with other {part}.{made} Ask for the "
+                    "same again to resume it, or choose another folder."
                 )
             asked = earlier.model_copy(update={"seeds": asked.seeds})
         else:

@@ -334,7 +334,8 @@ def _recipe(worlds: Worlds, condition: Mapping[str, Any], choices: Choices) -> R
             worlds[condition.get("world") or next(iter(worlds))], **unpacked(choices)
         )
     except InputError as error:
-        where = " in ".join(condition[axis] for axis in ("method", "world") if axis in condition)
+        names = (condition[axis] for axis in ("method", "world") if axis in condition)
+        where = " in ".join(name for name in names if not str(error).startswith(f"{name} cannot"))
         raise InputError(f"{where}: {error}" if where else str(error)) from None
 
 

@@ -5,18 +5,20 @@ from typing import Any
 from askac_core.experiments.sweeps.plans import FOREIGN, SweepPlan, Worlds, code_digest
 
 
-def continues(asked: SweepPlan, stored: SweepPlan) -> bool:
-    """Whether the same sweep is asked for, or the same with more seeds.
+def what_differs(asked: SweepPlan, stored: SweepPlan) -> str:
+    """Such as "seeds". Empty if the same sweep is asked for, or the same with more seeds.
 
     What neither of them chose may differ: that is a default, which a release may change.
     """
     # Format 1 kept too little of an environment to compare. Its runs are made again instead.
     vague = stored.layout.checksum_start is None and stored.world.kind in FOREIGN
-    return (
-        _outline(asked, vague) == _outline(stored, vague)
-        and asked.seeds[: len(stored.seeds)] == stored.seeds
-        and all(_chose_alike(asked, stored, run) for run in range(len(asked.conditions)))
-    )
+    ours, theirs = _outline(asked, vague), _outline(stored, vague)
+    if parts := [part for part in ours if ours[part] != theirs[part]]:
+        return " and ".join(parts)
+    if asked.seeds[: len(stored.seeds)] != stored.seeds:
+        return "seeds"
+    runs = range(len(asked.conditions))
+    return "" if all(_chose_alike(asked, stored, run) for run in runs) else "parameters"
 
 
 def runs_to_check(plan: SweepPlan, pending: list[int], worlds: Worlds) -> list[int]:
@@ -35,13 +37,13 @@ def runs_to_check(plan: SweepPlan, pending: list[int], worlds: Worlds) -> list[i
     return list(samples.values())
 
 
-def _outline(plan: SweepPlan, vague: bool) -> list[Any]:
+def _outline(plan: SweepPlan, vague: bool) -> dict[str, Any]:
     worlds = [
         (name, world.source.model_dump(exclude={"options"} if vague else None))
         for name, world in plan.worlds.items()
     ]
     axes = [(axis, plan.axes[axis]) for axis in (plan.compared, *plan.varied)]
-    return [worlds, axes, plan.windows, plan.plugins]
+    return {"worlds": worlds, "conditions": axes, "windows": plan.windows, "plug-ins": plan.plugins}
 
 
 def _chose_alike(asked: SweepPlan, stored: SweepPlan, run: int) -> bool:

@@ -53,7 +53,7 @@ def plan_of(subject: Any, asked: Mapping[str, Any]) -> tuple[SweepPlan, Worlds]:
 def with_study_file(subject: Any, asked: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The worlds and the arguments, with those of a study file if that is the subject."""
     asked = {name: value for name, value in asked.items() if value is not None}
-    if not (isinstance(subject, str | PathLike) and str(subject).lower().endswith(".toml")):
+    if not is_toml(subject):
         return subject, asked
     path = Path(subject)
     content = content_of(path)
@@ -62,6 +62,10 @@ def with_study_file(subject: Any, asked: Mapping[str, Any]) -> tuple[Any, dict[s
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     return study.pop("world"), study | asked
+
+
+def is_toml(subject: object) -> bool:
+    return isinstance(subject, str | PathLike) and str(subject).lower().endswith(".toml")
 
 
 def write_study(path: Path, worlds: Any, asked: Mapping[str, Any]) -> None:

@@ -5,10 +5,15 @@ from typing import Any
 
 from dash import dcc, html
 
-from askac_core.experiments.export.drawing import TABLE_METRICS, TASK_LABELS, TEST_LABELS
+from askac_core.experiments.export.drawing import (
+    TABLE_METRICS,
+    TASK_LABELS,
+    TEST_LABELS,
+    task_measure,
+)
 from askac_core.experiments.export.options import KINDS
 from askac_core.experiments.export.selection import usual
-from askac_core.experiments.export.sweep_charts import free_axes, is_study
+from askac_core.experiments.export.sweep_charts import free_axes, is_study, main_metric, usual_x
 from askac_core.experiments.export.views import FigureView
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import axis_label, parameter_label, value_label
@@ -89,9 +94,9 @@ def _defaults(sweep: SweepData) -> dict[str, Any]:
     x, y, *_ = free_axes(sweep)
     return places | {
         "tab": "charts",
-        "metric": "total_steps" if is_study(sweep) else "final_decisions",
-        "column": "steps" if is_study(sweep) else "decisions",
-        "by": "episode",
+        "metric": main_metric(sweep),
+        "column": task_measure(sweep.has_budget) if is_study(sweep) else "decisions",
+        "by": usual_x(sweep),
         "x": x,
         "y": y,
         "baseline": 0 if len(sweep.axes[sweep.compared]) > 1 else _NO_PLACE,

@@ -104,5 +104,5 @@ def _of_sessions(asked: dict[str, Any]) -> Subject:
     options = dict.fromkeys(KINDS, asked.get("options") or {})
     options["curves"] = options["curves"] | {"columns": CURVES}
     records = [session.recording for session in sessions] if len(sessions) > 1 else []
-    whole: list[Result] = list(map(RunData.of_recording, records))
+    whole: list[Result] = [RunData(one.recipe, one.history, one.last_snapshot) for one in records]
     return Subject(results_of(sessions), asked.get("figure", ""), options, whole)
