@@ -43,8 +43,8 @@ def changes_in(world: str) -> list[Variant]:
         for name in ("gamma", "temperature")
         if getattr(ours, name) != getattr(theirs, name)
     ]
-    if theirs.epsilon == 1:
-        changes.append(Variant("epsilon", {"epsilon": 0.2}))
+    if theirs.epsilon == 1:  # the collision worlds, where values differ by tenths
+        changes += [Variant("cold", {"temperature": 0.03}), Variant("epsilon", {"epsilon": 0.2})]
     changes += [Variant("rho", {"rho": 0.5}), _ALGORITHM_2]
     return [*changes, _BY_DECISION, _TRAINED_BY_DECISION, _ONE_REWARD]
 
