@@ -1,5 +1,6 @@
 """Turning what a user gave into lines of text."""
 
+import csv
 import json
 import re
 import unicodedata
@@ -10,7 +11,9 @@ from askac_core.errors import InputError
 
 MAX_BYTES = 40_000_000  # a map of the largest size fits, with separators and in UTF-16
 MAX_LINES = 100_000
+MAX_REWARD = 1e9
 DELIMITERS = ",;\t|"
+SPACES = " "  # in place of a delimiter: any run of white space
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII)
 
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
@@ -48,6 +51,14 @@ def lines_of(content: str | bytes) -> list[Line]:
     if len(lines) > MAX_LINES:
         raise InputError(f"The file has more than the limit of {MAX_LINES:,} lines.")
     return [Line(*numbered) for numbered in enumerate(lines, 1)]
+
+
+def split_fields(text: str, separator: str) -> list[str]:
+    """Split a line at a delimiter, or at SPACES. Quotes keep a field together."""
+    text = " ".join(text.split()) if separator == SPACES else text
+    if '"' in text and len(text) < csv.field_size_limit():
+        return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    return text.split(separator)
 
 
 def skipped_note(lines: list[Line]) -> list[str]:

@@ -10,8 +10,8 @@ from askac_core.worlds.base import FAILURE, GOING, DiscreteWorld, WorldSource
 from askac_core.worlds.catalog import BUILT_IN, load_world
 from askac_core.worlds.kernels import reset_world, step_world
 
-FOREIGN = ["FrozenLake-v1", "CliffWalking-v1", "Taxi-v4", "Blackjack-v1", "CartPole-v1"]
-EVERY = [*BUILT_IN, "hanoi-3", *(f"gym:{name}" for name in FOREIGN)]
+GYM_IDS = ["FrozenLake-v1", "CliffWalking-v1", "Taxi-v4", "Blackjack-v1", "CartPole-v1"]
+EVERY = [*BUILT_IN, "hanoi-3", *(f"gym:{name}" for name in GYM_IDS)]
 world_named = cache(load_world)
 
 

@@ -183,6 +183,15 @@ def test_keyed_states_are_numbered_as_first_seen_and_keep_their_names():
     assert resumed.arrays.observation[0] == 2
 
 
+def test_discrete_observations_take_positions_without_a_key():
+    world = load_world(lake(), positions={cell: divmod(cell, 4)[::-1] for cell in range(16)})
+    seen = world.as_seen(play(world, [1, 1, 2])[0].state_keys())
+    assert seen.positions.tolist() == [[0, 0], [0, 1], [0, 2], [1, 2]]
+    assert seen.observation_of(3) == 9
+    with pytest.raises(InputError, match="positions needs discrete observations"):
+        load_world("gym:CartPole-v1", positions={})
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

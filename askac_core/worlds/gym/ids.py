@@ -10,6 +10,7 @@ from typing import Any
 import gymnasium
 
 from askac_core.errors import InputError
+from askac_core.worlds.gym.spaces import Observations
 from askac_core.worlds.gym.trial import layers
 from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan, whole_state
 from askac_core.worlds.plugged import DESCRIPTIONS, Description
@@ -23,7 +24,7 @@ _HARMLESS = ("OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
 
 
 def split_id(text: str) -> tuple[str, dict[str, Any]]:
-    """The id itself and its arguments. Nothing in either can name code or a file."""
+    """Split an id from its arguments. Nothing in either can name code or a file."""
     env_id, _, query = (part.strip() for part in text.partition("?"))
     if ":" in env_id:
         raise InputError(
@@ -62,7 +63,7 @@ def _value(name: str, text: str) -> Any:
 def make_described(
     text: str, given: Mapping[str, Any] | None = None, **settings: Any
 ) -> tuple[gymnasium.Env, Description]:
-    """The environment of an id with arguments, and what plug-ins, the id and `given` say of it."""
+    """Make the environment of an id, with what plug-ins, the id and `given` say of it."""
     env_id, arguments = split_id(text)
     options = {name: arguments.pop(name) for name in _OUR_OWN if name in arguments}
     is_minigrid = env_id.lower().startswith(("minigrid", "babyai"))
@@ -78,7 +79,7 @@ def make_described(
 
 
 def on_one_layout(env: Any, description: Description, seed: Any) -> tuple[Any, Description]:
-    """Give a MiniGrid environment one layout and a key, unless the user has seen to its states."""
+    """Give a MiniGrid environment one layout and a key, unless the user has given a key."""
     kind = getattr(sys.modules.get("minigrid.minigrid_env"), "MiniGridEnv", ())
     space = env.observation_space
     image = space.get("image") if isinstance(space, gymnasium.spaces.Dict) else space
@@ -90,12 +91,19 @@ def on_one_layout(env: Any, description: Description, seed: Any) -> tuple[Any, D
     if not (isinstance(env.unwrapped, kind) and only_sees and is_image) or description.state_key:
         if seed is not None:
             raise InputError("layout_seed applies only to MiniGrid with its own observations.")
-        return env, description
+        return env, _keyed_if_placed(space, description)
     return FixedLayout(env, seed or 0), description._replace(
         state_key=whole_state,
         positions=description.positions or position_on_plan,
         success=description.success or "reward>0",
     )
+
+
+def _keyed_if_placed(space: Any, description: Description) -> Description:
+    """Add the observation itself as the key, where there are positions but no key to look up."""
+    if description.state_key or description.positions is None:
+        return description
+    return description._replace(state_key=Observations(space).key)
 
 
 def make(env_id: str, arguments: Mapping[str, Any], **settings: Any) -> gymnasium.Env:
@@ -118,7 +126,7 @@ def _register_minigrid() -> None:
 
 
 def _check_types(kind: type, arguments: Mapping[str, Any]) -> None:
-    """Otherwise `is_rainy=no` would make it rain."""
+    """Refuse an argument of the wrong type, since `is_rainy=no` would make it rain."""
     parameters = inspect.signature(kind.__init__).parameters  # type: ignore[misc]
     for name in arguments.keys() & parameters.keys():
         value, default = arguments[name], parameters[name].default

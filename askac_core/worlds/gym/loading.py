@@ -30,7 +30,10 @@ from askac_core.worlds.plugged import DESCRIPTIONS, Description
 
 
 def from_id(text: str, **options: Any) -> World:
-    """Options that are text or numbers join the id. Any other makes the world a Python object."""
+    """Load an environment by its id.
+
+    Options that are text or numbers join the id. Any other makes the world a Python object.
+    """
     env_id, arguments = split_id(text)
     for name in [name for name in options if isinstance(options[name], str | Integral)]:
         if name in arguments:
@@ -57,7 +60,7 @@ def from_env(env: gymnasium.Env, **options: Any) -> World:
 
 
 def from_source(source: WorldSource) -> World:
-    """The environment itself is not made until the world is simulated."""
+    """Load a stored environment, which is itself not made until the world is simulated."""
     if source.kind == "gym":
         split_id(source.text)  # refuses one that would import code
         if not source.options:
@@ -87,13 +90,10 @@ def _listed(
 def _profiled(
     env: gymnasium.Env, description: Description, source: WorldSource, by_content: bool
 ) -> GymWorld:
-    if description.state_key is None:
-        for name in ("positions", "max_states"):
-            if getattr(description, name) is not None:
-                raise InputError(
-                    f"{name} needs a state_key, such as lambda observation: observation."
-                )
-    elif not callable(description.state_key):
+    """The world in which an environment is stepped itself, after a trial of it."""
+    if description.state_key is None and description.max_states is not None:
+        raise InputError("max_states needs a state_key, such as lambda observation: observation.")
+    if description.state_key is not None and not callable(description.state_key):
         raise InputError("state_key must be a function from an observation to a hashable value.")
     profile = profile_of(env, description, by_content)
     options = profile.model_dump(mode="json", exclude_defaults=True)

@@ -18,7 +18,7 @@ _LOCK = threading.Lock()  # pygame is not safe in threads
 
 @lru_cache(maxsize=64)
 def picture_of(text: str, observation: Any) -> NDArray[np.uint8] | None:
-    """None if `gym:text` cannot render, or if its observation is not its whole state."""
+    """Render a state of `gym:text`: None if it cannot, or if an observation is not all of it."""
     # A picture is an extra: an environment that fails to draw one must still run.
     with _LOCK, suppress(Exception):
         env, holders = _spare(text)

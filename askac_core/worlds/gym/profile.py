@@ -24,7 +24,7 @@ _NOT_CONTENT = {"env", "_cached_spec", "_np_random", "_np_random_seed"}
 
 
 class Profile(BaseModel):
-    """Stored with a run, so that the run can be shown where its environment is not installed."""
+    """What a trial found of an environment. A run stores it, to be shown without that."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -73,10 +73,10 @@ class Profile(BaseModel):
 
 
 def profile_of(env: Env, description: Description, by_content: bool) -> Profile:
-    """`by_content` adds a digest, so that the environment is never taken for another."""
+    """Profile an environment. `by_content` adds a digest, so that it is never taken for another."""
     actions = count_actions(env.action_space)
     observations = None if description.state_key else Observations(env.observation_space)
-    states = observations.states if observations else _room(description.max_states)
+    states = observations.states if observations else _state_limit(description.max_states)
     rule = description.success
     rule = success.FUNCTION if callable(rule) else rule and success.tidied(rule)
 
@@ -114,7 +114,7 @@ def profile_of(env: Env, description: Description, by_content: bool) -> Profile:
     )
 
 
-def _room(max_states: Any) -> int:
+def _state_limit(max_states: Any) -> int:
     limit = MAX_STATES if max_states is None else whole_number("max_states", max_states, 2)
     if limit > MAX_CELLS:
         raise InputError(f"max_states must be at most {MAX_CELLS:,}, not {limit:,}.")
@@ -161,13 +161,13 @@ def _attributes(env: Env, description: Description) -> dict[tuple[int, str], str
 def _content(
     env: Env, description: Description, before: dict[tuple[int, str], str], steps: list[TrialStep]
 ) -> str:
-    """What a trial changes, such as a counter, is the state of an environment, not its content."""
+    """A digest of an environment, without what a trial changes, such as a counter."""
     unchanged = before.items() & _attributes(env, description).items()
     return fingerprint([unchanged, repr([step[:3] for step in steps])])
 
 
 def _bounds(observations: Observations, steps: list[TrialStep]) -> list[tuple[float, float]]:
-    """Where the space gives no bound: the range seen, and half as much again on that side."""
+    """The bounds of the space; where it has none, the range seen and half as much again."""
     seen = np.array([step.seen for step in steps], float)
     spare = np.maximum(np.ptp(seen, axis=0), 1e-6) / 2
     low = np.where(observations.low > -_UNBOUNDED, observations.low, seen.min(axis=0) - spare)

@@ -1,7 +1,7 @@
 """Which Gymnasium spaces the agents can learn in, and their observations as states."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,14 @@ class Observations:
         except (TypeError, ValueError, LookupError):
             raise self._outside(observation) from None
         return state
+
+    def key(self, observation: Any) -> Hashable:
+        """A discrete observation as a number, or as a tuple of them."""
+        if self.states is None:
+            raise InputError(f"positions needs discrete observations. {_USE_A_KEY}")
+        self.state(observation)  # refuses one that is outside the space
+        numbers = tuple(map(int, self.components(observation)))
+        return numbers[0] if isinstance(self.space, spaces.Discrete) else numbers
 
     def point(self, observation: Any) -> list[float]:
         try:

@@ -52,7 +52,7 @@ def standard_test(env: Any) -> Test:
 
 
 def tidied(rule: Any) -> str:
-    """A rule as it is stored. Several may be joined by "or"."""
+    """Check a rule, and spell it as it is stored. Several may be joined by "or"."""
     parts = ["".join(part.split()) for part in re.split(r"(?i)\sor\s", str(rule)[:1000])]
     if not all(map(_RULE.fullmatch, parts)):
         raise InputError(f"success must have one of the forms {FORMS}, not {str(rule)[:80]!r}.")
@@ -60,7 +60,7 @@ def tidied(rule: Any) -> str:
 
 
 def rule_test(rule: str, components: Callable[[Any], Any]) -> Test:
-    """`components` gives the numbers of an observation."""
+    """Turn a rule into a test. `components` gives the numbers of an observation."""
     matches: list[Any] = [_RULE.fullmatch(part) for part in tidied(rule).split(" or ")]
 
     def holds(match: re.Match[str], observation: Any, reward: float, info: dict[str, Any]) -> Any:

@@ -17,6 +17,8 @@ _OLD_INTERFACE = (
 
 
 class TrialStep(NamedTuple):
+    """What one step of a trial returned."""
+
     seen: Any  # what `read` made of the observation
     reward: float
     terminated: bool

@@ -26,6 +26,8 @@ from askac_core.worlds.plugged import Description
 
 
 class GymWorld(World):
+    """A Gymnasium environment, with what a trial found out about it."""
+
     optimal_steps = None
     last_user: object = None  # marks the simulation that last moved the environment
 
@@ -84,7 +86,7 @@ class GymWorld(World):
         return self._made
 
     def _checked(self, env: Any, description: Description) -> tuple[Any, Description]:
-        """Agents size their arrays by the stored profile, so the environment must still fit it."""
+        """Refuse an environment that no longer fits its stored profile, which sizes the arrays."""
         profile, keyed = self.profile, description.state_key is not None
         lacks_test = profile.success == success.FUNCTION and not callable(description.success)
         if lacks_test or (profile.keyed and not keyed):
@@ -103,7 +105,7 @@ class GymWorld(World):
 
 
 class GymDiscreteWorld(GymWorld, DiscreteWorld):
-    """A state's number is its observation's place in the observation space."""
+    """An environment with discrete observations, each numbered by its place in their space."""
 
     positions = None
 
@@ -148,7 +150,7 @@ class GymDiscreteWorld(GymWorld, DiscreteWorld):
 
 
 class KeyedWorld(GymWorld, DiscreteWorld):
-    """Each run numbers the states as it first sees them, so only `as_seen` can name them."""
+    """An environment with a `state_key`. Each run numbers the states, and `as_seen` names them."""
 
     numbered_by_run = has_names = True
     _lines = b""  # of a `Numbering`
@@ -208,6 +210,8 @@ class KeyedWorld(GymWorld, DiscreteWorld):
 
 
 class GymContinuousWorld(GymWorld, ContinuousWorld):
+    """An environment whose observations are a few real numbers, clipped to their bounds."""
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.defaults = {**self.defaults, **BOX_DEFAULTS}

@@ -1,6 +1,5 @@
 """What logs and edge lists share: text in columns, with names in it."""
 
-import csv
 import json
 import re
 import unicodedata
@@ -9,9 +8,8 @@ from typing import Any
 
 from askac_core.errors import InputError
 from askac_core.worlds.keys import label_of
-from askac_core.worlds.text import DELIMITERS
+from askac_core.worlds.text import DELIMITERS, SPACES, split_fields
 
-SPACES = " "
 _ALL_PLAIN = re.compile(r"(?:(?:0|[1-9][0-9]{0,17})\0)*+")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?", re.ASCII)
 
@@ -36,12 +34,7 @@ def separator_of(texts: list[str]) -> str:
 
 def fields_of(text: str, separator: str) -> list[str]:
     """Split a line into fields, without spaces around them or empty ones at the end."""
-    text = " ".join(text.split()) if separator == SPACES else text
-    if '"' in text and len(text) < csv.field_size_limit():
-        fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    else:
-        fields = text.split(separator)
-    fields = [field.strip() for field in fields]
+    fields = [field.strip() for field in split_fields(text, separator)]
     while fields and not fields[-1]:
         fields.pop()
     return fields

@@ -16,13 +16,12 @@ from numpy.typing import NDArray
 from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, SUCCESS
 from askac_core.worlds.keys import position_of
-from askac_core.worlds.listed.columns import SPACES, column_name, fields_of, names_in, separator_of
+from askac_core.worlds.listed.columns import column_name, fields_of, names_in, separator_of
 from askac_core.worlds.listed.listing import OUTCOME, Listing, check_counts
 from askac_core.worlds.table import GOAL_REWARD, STEP_REWARD
-from askac_core.worlds.text import Line, skipped_note
+from askac_core.worlds.text import MAX_REWARD, SPACES, Line, skipped_note
 
 MAX_BYTES = 400_000_000
-MAX_REWARD = 1e9
 
 _FEW = 1000  # different values to expect; pandas would make room for as many as there are rows
 _NEEDED = ("state", "action", "next_state")

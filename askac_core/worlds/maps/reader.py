@@ -12,10 +12,17 @@ from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.maps import dialects, extent
 from askac_core.worlds.maps.dialects import BLANK, SPELLED, Dialect
 from askac_core.worlds.maps.ends import choose_missing_ends, place_end
-from askac_core.worlds.maps.rows import SPACES, MapRow, number_in, split_rows
-from askac_core.worlds.text import DELIMITERS, Line, content_of, lines_of, skipped_note
+from askac_core.worlds.maps.rows import MapRow, number_in, split_rows
+from askac_core.worlds.text import (
+    DELIMITERS,
+    MAX_REWARD,
+    SPACES,
+    Line,
+    content_of,
+    lines_of,
+    skipped_note,
+)
 
-MAX_REWARD = 1e9
 COLLISIONS = "// collisions"  # a line that asks for the rules of the collision worlds
 
 _OTHER_FORMS = "\nA graph needs the header source,target, and a log state,action,next_state."

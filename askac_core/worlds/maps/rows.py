@@ -1,6 +1,5 @@
 """From lines of text to rows of cells, whatever sets the cells apart."""
 
-import csv
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,9 +7,8 @@ from typing import NamedTuple
 from askac_core.errors import InputError
 from askac_core.worlds.cells import check_size
 from askac_core.worlds.maps.dialects import BLANK, FLOORS, SPELLED
-from askac_core.worlds.text import DELIMITERS, NUMBER, Line
+from askac_core.worlds.text import DELIMITERS, NUMBER, SPACES, Line, split_fields
 
-SPACES = " "
 NUMERAL, WORD = "9", "\ufffd"  # the symbols for a number other than 0 and 1, and for a word
 
 
@@ -45,7 +43,7 @@ def split_rows(lines: list[Line]) -> tuple[list[MapRow], str]:
         return split_rows([Line(n, text.replace(separator, " ")) for n, text in lines])
     rows, cells = [], 0
     for line in lines:
-        words = _fields(line.text, separator)
+        words = split_fields(line.text, separator) if separator and line.text.strip(" ") else []
         symbols = _symbols(words) if separator else re.sub("[\"'\t]", BLANK, line.text.lower())
         check_size((cells := cells + len(words)) // 2)  # leaving room for margins and labels
         rows.append(MapRow(line, symbols, words))
@@ -55,14 +53,6 @@ def split_rows(lines: list[Line]) -> tuple[list[MapRow], str]:
 def number_in(word: str) -> float | None:
     text = word.strip(" \"'").lower().replace(",", ".")
     return float(text) if NUMBER.fullmatch(text) else None
-
-
-def _fields(text: str, separator: str) -> list[str]:
-    if separator in ("", SPACES) or not text.strip(" "):
-        return text.split() if separator else []
-    if '"' in text and len(text) < csv.field_size_limit():
-        return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    return text.split(separator)
 
 
 def _is_one_field(text: str, delimiter: str) -> bool:
