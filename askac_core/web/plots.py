@@ -68,7 +68,7 @@ def line_figure(panels: Sequence[Panel], abreast: int = MOST_ABREAST) -> Figure:
         layout[_name("yaxis", place)] = _y_axis(panel, titled=not place % abreast)
     layout |= {"showlegend": True, "uirevision": f"{panels[0].x_label} {panels[0].y_label}"}
     if layout["annotations"]:
-        layout["legend"] = {"yref": "container", "y": 1, "yanchor": "top"}
+        layout["legend"] = {"yref": "container", "y": 0, "yanchor": "bottom"}  # clear of the titles
     return {"data": traces, "layout": layout}
 
 
@@ -83,7 +83,7 @@ def small_curves(panels: Sequence[Panel], abreast: int, last_episode: int) -> Fi
         _title(text, place) | {"xshift": -28} for place, text in enumerate(titles)
     ]
     for place, panel in enumerate(panels):
-        plain = {"title": None, "fixedrange": True, "automargin": False, "nticks": 4}
+        plain = {"title": None, "fixedrange": True, "automargin": False, "nticks": 4, "dtick": None}
         span = [0, float(np.log10(last_episode)) if panel.log_x else last_episode]
         layout[_name("xaxis", place)] |= plain | {"range": span, "showgrid": False}
         y_axis = layout[_name("yaxis", place)]
@@ -229,7 +229,10 @@ def _x_axis(panel: Panel) -> dict[str, Any]:
     if names := panel.categories:
         ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(escape, names))}
         return axis | ticks | {"range": [-0.5, len(names) - 0.5], "showgrid": False}
-    return axis | (_log_axis(panel.places) if panel.log_x else {})
+    if panel.log_x:
+        return axis | _log_axis(panel.places)
+    is_few = all(x.dtype.kind == "i" and x.max(initial=0) < _MOST_TICKS / 2 for x in panel.places)
+    return axis | ({"dtick": 1} if is_few else {})
 
 
 def _y_axis(panel: Panel, titled: bool) -> dict[str, Any]:

@@ -272,6 +272,8 @@ def test_a_study_is_started_shown_and_exported(page, server):
         for place, world in enumerate(["four-rooms", "two-rooms"]):
             ours = [row for row in rows if row["world"] == world]
             assert_lines(lines[3 * place : 3 * place + 3], ours, "mean", by="method")
+    dialog.show("Transfer", "transfer", "CSV")  # which offers no curve that it would refuse
+    expect(dialog.root.locator("#export-columns").get_by_role("checkbox")).to_have_count(4)
     flat = askac.run("two-rooms", "q-learning", tasks=2, episodes=12, alpha=0.5, seed=1)
     dialog.close()
 

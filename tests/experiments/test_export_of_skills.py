@@ -5,6 +5,7 @@ import shlex
 from dataclasses import replace
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import askac_core as askac
@@ -49,10 +50,16 @@ def test_following_a_skills_arrows_leads_to_its_ends():
         assert point in set(map(tuple, skill.ends))
 
 
-def test_the_skills_that_a_run_kept_are_those_of_its_replay(louvain, tmp_path, monkeypatch):
-    kept = export(louvain, "skills", tmp_path / "a.csv")[0]
-    replayed = export(replace(louvain, fetch_skills=None), "skills", tmp_path / "b.csv")[0]
+@pytest.mark.parametrize("agent", ["louvain", "askac", "mmsc"])
+def test_the_skills_that_a_run_kept_are_those_of_its_replay(agent, tmp_path):
+    run = askac.run("six-rooms", agent)  # its parts are not always older than their wholes
+    only = np.flatnonzero(run.snapshot.options["alive"])[::-3][:48].tolist()
+    kept = export(run, "skills", tmp_path / "a.csv", only=only)[0]
+    replayed = export(replace(run, fetch_skills=None), "skills", tmp_path / "b.csv", only=only)[0]
     assert rows(kept) == rows(replayed)
+
+
+def test_the_sheet_of_skills_is_legible(louvain, monkeypatch):
     sheet = louvain.figure("skills")
     assert "given graph = true" in caption_of(sheet)
     assert_legible(sheet, monkeypatch)

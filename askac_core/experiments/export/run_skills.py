@@ -71,11 +71,27 @@ def _reports(
     is_end = shown.moment.step == run.snapshot.moment.step
     if is_end and run.fetch_skills and isinstance(run.world, DiscreteWorld):
         with suppress(InputError):  # there may be too many to take out of the learner
-            if len(run.skills) == len(alive):
-                return [_report(option, run.skills[alive.index(option)]) for option in chosen]
+            if len(order := _parts_first(shown, alive)) == len(run.skills):
+                return [_report(option, run.skills[order.index(option)]) for option in chosen]
     session = Session(run.recording())
     session.seek(shown.moment.step)
     return list(map(session.describe_option, chosen))
+
+
+def _parts_first(snapshot: Snapshot, options: list[int]) -> list[int]:
+    """Options in the order of `Skills`, in which each comes after its parts."""
+    order: dict[int, None] = {}
+
+    def add(option: int) -> None:
+        if option >= 0 and option not in order:
+            pair = snapshot.options[["first", "second"]][option].tolist()
+            for part in snapshot.parts.get(option) or pair:
+                add(part)
+            order[option] = None
+
+    for option in options:
+        add(option)
+    return list(order)
 
 
 def _report(number: int, option: Option) -> OptionReport:

@@ -26,7 +26,12 @@ def grid(id: str, table: Table) -> AgGrid:
         id=id,
         rowModelType="infinite",
         getRowId="params.data.run",
-        defaultColDef={"wrapHeaderText": True, "autoHeaderHeight": True, "flex": 1, "minWidth": 96},
+        defaultColDef={
+            "wrapHeaderText": True,
+            "autoHeaderHeight": True,
+            "flex": 1,
+            "minWidth": 108,
+        },
         columnDefs=headings,
         dashGridOptions={
             "maxBlocksInCache": 4,

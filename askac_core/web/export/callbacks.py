@@ -66,6 +66,8 @@ def _view(form: dict[str, Any]) -> tuple[FigureView, Path]:
         **_form(Output),
         "figures": Output("export-figure", "options"),
         "formats": Output("export-format", "options"),
+        "curves": Output("export-columns", "options"),
+        "measures": Output("export-metrics", "options"),
     },
     inputs={
         "asked": Input(SUBJECT, "data"),
@@ -80,7 +82,9 @@ def _view(form: dict[str, Any]) -> tuple[FigureView, Path]:
 def fill_in(asked: dict[str, Any], form: dict[str, Any]) -> dict[str, Any]:
     """Set the form to what is on screen. Another figure changes only the fields that it must."""
     is_new = f"{SUBJECT}.data" in ctx.triggered_prop_ids
-    filled: dict[str, Any] = dict.fromkeys([*form, "figures", "formats"], no_update)
+    filled: dict[str, Any] = dict.fromkeys(
+        [*form, "figures", "formats", "curves", "measures"], no_update
+    )
     try:
         held = {"key": subjects.hold(asked)} if is_new else form["held"]
         subject = _subject({"held": held})
@@ -100,6 +104,8 @@ def fill_in(asked: dict[str, Any], form: dict[str, Any]) -> dict[str, Any]:
         "figures": [{"label": KINDS[name].label, "value": name} for name in names],
         "format": form["format"] if form["format"] in set(formats) & set(PICTURES) else formats[0],
         "formats": [{"label": _FORMATS.get(name, name.upper()), "value": name} for name in formats],
+        "curves": subject.columns(figure),
+        "measures": subject.metrics,
         "width": "two" if figure in _WIDE or subject.has_worlds else form["width"] or "one",
     }
 

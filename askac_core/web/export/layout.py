@@ -5,7 +5,6 @@ from typing import Any
 from dash import dcc, html
 
 from askac_core.experiments.export.options import MOST_PANELS
-from askac_core.experiments.metrics import COLUMNS, METRICS, TEST_METRICS
 from askac_core.web.components import aria, button, dialog, field
 
 DIALOG, SUBJECT = "export", "export-subject"
@@ -33,12 +32,8 @@ _CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
         {"weight": "All", "transition": "Moves", "distance": "Near"},
     ),
     "by": ("Across", dcc.RadioItems, {"episode": "Episode", "steps": "Total steps"}),
-    "columns": ("Curves (the usual ones if none is ticked)", dcc.Checklist, COLUMNS),
-    "metrics": (
-        "Measures (the usual ones if none is ticked)",
-        dcc.Checklist,
-        METRICS | TEST_METRICS,
-    ),
+    "columns": ("Curves (the usual ones if none is ticked)", dcc.Checklist, {}),
+    "metrics": ("Measures (the usual ones if none is ticked)", dcc.Checklist, {}),
     "caption": ("Caption", dcc.Checklist, {"on": "Name the world and parameters"}),
 }
 OPTIONS = (  # in the order of the form
@@ -80,7 +75,7 @@ def _control(name: str) -> Any:
     id = f"export-{name}"
     if name in _CHOICES:
         label, kind, choices = _CHOICES[name]
-        columns = "export-columns" if len(choices) > 3 else ""
+        columns = "export-columns" if name in ("columns", "metrics") else ""
         return _group(label, kind(choices, id=id, inline=not columns, className=columns))
     label, example = _TEXTS[name]
     if name == "label":

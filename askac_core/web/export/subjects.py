@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from askac_core.errors import InputError
+from askac_core.experiments.export.drawing import TASK_LABELS, TEST_LABELS
 from askac_core.experiments.export.options import KINDS
 from askac_core.experiments.export.sources import Result, results_of
-from askac_core.experiments.metrics import CURVES
+from askac_core.experiments.metrics import COLUMNS, CURVES, METRICS, TEST_METRICS
 from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.words import file_stem
@@ -50,6 +51,22 @@ class Subject:
     @property
     def has_worlds(self) -> bool:
         return isinstance(self.results[0], SweepData) and "world" in self.results[0].axes
+
+    def columns(self, figure: str) -> dict[str, str]:
+        """The labels of the curves that a figure can have."""
+        first = self.results[0]
+        if figure in ("transfer", "tests"):
+            return TASK_LABELS if figure == "transfer" else TEST_LABELS
+        is_unknown = isinstance(first, RunData) and not first.world.knows_success
+        return {name: at for name, at in COLUMNS.items() if not (is_unknown and name == "success")}
+
+    @property
+    def metrics(self) -> dict[str, str]:
+        """The labels of the measures that these results have."""
+        first = self.results[0]
+        if isinstance(first, SweepData):
+            return first.metrics
+        return METRICS | (TEST_METRICS if "tests" in self.figures else {})
 
     def source_of(self, figure: str) -> list[Result]:
         return (figure == "curves" and self.whole_runs) or self.results
