@@ -9,7 +9,7 @@ import logging
 import math
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, count, islice, product
@@ -28,6 +28,9 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.studies import plan_of
 from askac_core.worlds import generate
 from askac_core.worlds.base import DiscreteWorld, World
+from askac_core.worlds.catalog import WorldLike
+
+LabelledProgress = Callable[[str, int, int], object]  # is given a label, what is done, and of what
 
 # A method is tuned over those of these parameters that it reads.
 SPACE: dict[str, Sequence[Any]] = {
@@ -204,26 +207,45 @@ class TuningResult:
 
 
 def tune(
-    worlds: Any = None,
+    worlds: "WorldLike | Sequence[WorldLike] | Mapping[str, WorldLike] | None" = None,
     /,
     agent: str | Iterable[str] | None = None,
     *,
-    methods: Mapping[str, Mapping[str, Any]] | None = None,
+    methods: Mapping[str, Mapping[str, Any] | str] | None = None,
     trials: int = TRIALS,
     seeds: int = SEEDS,
     vary: Mapping[str, Any] | None = None,
     out: str | PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Any = None,
+    progress: LabelledProgress | None = None,
     **fixed: Any,
 ) -> TuningResult:
     """Try as many settings of each agent or method, and pick the one with the fewest steps.
 
-    `worlds` is one world or a list, by default `tuning_maps()`. Seeds count from 1000, so results
-    on seeds from 0 are on runs that took no part. `vary` adds to `SPACE`, or replaces its values.
-    A parameter that is given, here or in a method, is not tuned. `progress` is given a label, how
-    much is done, and of how much. The rest is as in `askac.sweep`.
+    Args:
+        worlds: One world or several, as in `askac.sweep`. By default three generated maps.
+        agent: One agent or several.
+        methods: In place of agents, the parameters that each method keeps, under a name of yours.
+        trials: How many settings to try for each method.
+        seeds: How many runs a trial has in each world. They count from 1000, so results on seeds
+            from 0 are on runs that took no part.
+        vary: Values to try, by parameter. They add to `SPACE`, or replace its values.
+        out: A folder for every run and for tuning.csv. The same call again resumes it.
+        jobs: As in `askac.sweep`.
+        scheduler: As in `askac.sweep`.
+        progress: Is called with a label, the runs done and the runs in all.
+        **fixed: Parameters that all runs share. They are not tuned.
+
+    Raises:
+        InputError: If an argument cannot be used, or no method has a trial that can be picked.
+
+    >>> import askac_core as askac
+    >>> tuned = askac.tune("two-rooms", "q-learning", trials=16, seeds=1, episodes=100, jobs=1)
+    >>> tuned.best["q-learning"]["alpha"]
+    1.0
+    >>> len(tuned.table["cost"])
+    16
     """
     if not 1 <= trials <= MAX_TRIALS or seeds < 1:
         raise InputError(f"trials must be from 1 to {MAX_TRIALS:,}, and seeds at least 1.")

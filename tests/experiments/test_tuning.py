@@ -8,7 +8,13 @@ import pytest
 
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
-from askac_core.experiments.tuning import SPACE, finds_subgoals, tune
+from askac_core.experiments.tuning import (
+    SPACE,
+    finds_subgoals,
+    must_find_subgoals,
+    tune,
+    tuning_maps,
+)
 from askac_core.worlds import generate
 
 WORLDS = [generate.rooms(1, 2, 4, seed=1), generate.maze(3, 3, seed=1)]
@@ -85,9 +91,18 @@ def test_a_planner_to_the_goal_is_not_picked_though_it_is_cheaper():
         tune("four-rooms", "bc", skill_reach=10_000, **fixed)
 
 
-@pytest.mark.parametrize(("rho", "found"), [(0.001, False), (1, True)])
-def test_one_community_is_no_discovery(rho, found):
-    assert finds_subgoals(Recipe.make("four-rooms", agent="aska", rho=rho, episodes=20)) is found
+@pytest.mark.parametrize("agent", ["aska", "louvain", "eigenoptions", "random-subgoals"])
+def test_every_method_can_widen_its_goal_skill_but_not_into_a_planner(agent):
+    wide, usual = (Recipe.make("two-rooms", agent=agent, rho=r, episodes=5) for r in (0.001, 1))
+    assert must_find_subgoals(wide)
+    assert finds_subgoals(usual) and not finds_subgoals(wide)
+
+
+@pytest.mark.parametrize("agent", ["bc", "scc"])
+def test_the_defaults_of_bc_and_scc_find_subgoals(agent):
+    places = [(world, seed) for world in tuning_maps() for seed in (1000, 1001, 1002)]
+    recipes = [Recipe.make(world, agent=agent, seed=seed, episodes=20) for world, seed in places]
+    assert np.mean([finds_subgoals(recipe) for recipe in recipes]) >= 2 / 3
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ from askac_core.experiments import files
 from askac_core.experiments.paper import comparisons, report, robustness, structure, tables
 from askac_core.experiments.paper.cells import Part
 from askac_core.experiments.paper.curves import learning_curves
-from askac_core.experiments.paper.sweep_cache import FULL, QUICK, Progress, SweepCache
+from askac_core.experiments.paper.sweep_cache import FULL, QUICK, SweepCache
+from askac_core.experiments.tuning import LabelledProgress
 
 
 def _curves(name: str, world: str) -> Callable[[SweepCache], Part]:
@@ -56,7 +57,7 @@ def reproduce(
     only: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Progress | None = None,
+    progress: LabelledProgress | None = None,
     seeds: int | None = None,
 ) -> Path:
     """Write the report and its CSV files in `out`, and return the report's path.

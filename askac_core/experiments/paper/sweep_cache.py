@@ -1,6 +1,5 @@
 """Runs the sweeps behind a report, each in a folder of its own so that it resumes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,9 +11,7 @@ from askac_core.experiments.paper import printed
 from askac_core.experiments.paper.cells import PRESETS
 from askac_core.experiments.paper.probes import Variant
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.experiments.tuning import SEEDS, TRIALS, TuningResult, tune
-
-Progress = Callable[[str, int, int], object]  # is given a label, how much is done, and of how much
+from askac_core.experiments.tuning import SEEDS, TRIALS, LabelledProgress, TuningResult, tune
 
 OURS = ("prioritized-sweeping", "askac-plus")  # the planner is what ASKAC+ must be compared with
 WINDOW = 10  # episodes, as in the paper's curves
@@ -47,7 +44,7 @@ class SweepCache:
     size: ReportSize
     jobs: int | None = None
     scheduler: str | None = None
-    progress: Progress | None = None
+    progress: LabelledProgress | None = None
     results: dict[str, SweepData] = field(default_factory=dict)  # by the name of the folder
 
     def sweep(self, name: str, world: Any, agents: Any = None, **options: Any) -> SweepData:
