@@ -6,6 +6,7 @@ from pathlib import Path
 from jinja2 import Template
 
 import askac_core as askac
+from askac_core.figures.words import counted
 from askac_core.session.recipes import examples
 from askac_core.web import places
 from askac_core.web.replay.page import replay_html
@@ -20,10 +21,11 @@ INDEX = Template(
 <link rel="icon" href="data:,">
 <style>{{ styles | safe }}
 :root { color-scheme: light dark; }
-main { display: grid; gap: 14px; max-width: 900px; margin: 8vh auto; padding: 16px; }
+main { display: grid; gap: 14px; max-width: 1100px; margin: 5vh auto; padding: 16px; }
 main { font-size: 15px; }
-h1 { font-size: 30px; } h2 { font-size: 16px; } .button { height: 32px; }
-.cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(260px, 1fr)); }
+h1 { font-size: 30px; } h2 { font-size: 16px; } .button { min-height: 32px; height: auto; }
+.button { white-space: normal; }
+.cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(min(320px, 100%), 1fr)); }
 .panel { gap: 8px; padding: 16px; } .panel p { flex: 1; color: var(--muted); }
 </style>
 <main>
@@ -72,7 +74,8 @@ def guided(session: askac.Session) -> askac.Session:
         tallest.step: f"Complexes couple again, and the tree grows. This one runs "
         f"{len(tallest.skills)} skills on one decision.",
         last["step"] - last["steps"]: f"The last episode takes {last['steps']} steps and "
-        f"{last['decisions']} decisions. Press Play, and watch the running branch of the tree.",
+        f"{counted(last['decisions'], 'decision')}. Press Play, and watch the running branch of "
+        "the tree.",
     }
     for step, text in chapters.items():
         story.seek(int(step))

@@ -13,6 +13,7 @@ from askac_core.params import Params
 from askac_core.service.commands import Command, Play, Question, Seek, Show, Value
 from askac_core.service.messages import Answer, Attach, Ready, Release, Request
 from askac_core.service.pool import Worker
+from askac_core.service.precompile import load_kernels
 from askac_core.service.proxy import SessionProxy, numbers
 from askac_core.session.store import Store, facts_of
 
@@ -91,7 +92,7 @@ class Dispatcher:
 
     def _start_worker(self) -> Worker:
         with self.lock:
-            self.workers.append(worker := Worker(self._hear))
+            self.workers.append(worker := Worker(load_kernels, self._hear))
             return worker
 
     def _keep_one_free(self) -> None:

@@ -73,7 +73,7 @@ class Update:
 
 @dataclass(frozen=True)
 class Ready:
-    """The worker has the default agent's kernels."""
+    """The worker has done what it was started with."""
 
 
 def send(pipe: IO[bytes], message: object) -> None:

@@ -13,9 +13,12 @@ from askac_core.service import messages
 
 
 class Worker:
-    """`hear` is given each of its messages, and then None when it has ended."""
+    """A process that calls `prepare`, says `Ready`, and runs the sessions that it is sent.
 
-    def __init__(self, hear: Callable[["Worker", Any], None]) -> None:
+    `hear` is given each of its messages, and then None when it has ended.
+    """
+
+    def __init__(self, prepare: Callable[[], None], hear: Callable[["Worker", Any], None]) -> None:
         # Not through multiprocessing, which would import the user's main script once more.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "askac_core.service.worker"],
@@ -26,10 +29,11 @@ class Worker:
                 **os.environ,
                 "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
             },
-            start_new_session=True,  # Ctrl-C is for the server, which then ends its workers
+            process_group=0,  # Ctrl-C is for the server, which then ends its workers
         )
         self.ready = False
         self._outbox: SimpleQueue[object] = SimpleQueue()
+        self.send(prepare)
         Thread(target=self._write, daemon=True).start()
         Thread(target=self._read, args=[hear], daemon=True).start()
 

@@ -1,35 +1,94 @@
-"""On a first start, a second process compiles DynaMo while this one compiles its agent."""
+"""Compiles kernels, or loads them from the cache, before a session has to wait for them."""
 
 import os
-import subprocess
-import sys
+import platform
+import threading
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Thread
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from askac_core.compiled.cache import folder_of
-from askac_core.graphs.dynamo import DynaMo
+from filelock import FileLock
+
+from askac_core.agents import tasks
+from askac_core.agents.catalog import KINDS, agent_kind
+from askac_core.agents.learner import Until
+from askac_core.agents.recipe import Recipe
+from askac_core.compiled.cache import folder_of, source_hash
+from askac_core.errors import InputError
+from askac_core.record.snapshot import Moment
+from askac_core.service.pool import Worker
+
+_GRID, _PINBALL = "two-rooms", "pinball-easy"
+# For each kind of world, a small one that needs the same kernels.
+_SMALL_WORLDS = dict.fromkeys(("grid", "taxi", "hanoi", "table"), _GRID) | {"pinball": _PINBALL}
+_STEPS = 5_000
+
+_loaded: set[tuple[str, str | None]] = set()
+_locks: dict[tuple[str, str | None], threading.Lock] = defaultdict(threading.Lock)
+
+
+def has_kernels(agent: str, world_kind: str) -> bool:
+    return (agent, _SMALL_WORLDS.get(world_kind)) in _loaded
+
+
+def load_kernels(agent: str = "askac", world_kind: str = "grid") -> None:
+    """Get an agent's kernels into this process. A Gymnasium world brings its own when it starts."""
+    key = agent, world = agent, _SMALL_WORLDS.get(world_kind)
+    with _locks[key]:
+        if world and key not in _loaded:
+            _run_briefly(world, agent=agent)
+    _loaded.add(key)
+
+
+def _run_briefly(world: str, **choices: object) -> None:
+    with suppress(InputError):  # the agent does not suit this world
+        learner = Recipe.make(world, coupling_after=1, **choices).learner()
+        learner.advance(Until(step=_STEPS))
+        learner.describe_state(learner.snapshot().state)
 
 
 @contextmanager
-def precompile() -> Iterator[None]:
-    """Whatever the other process has not cached by the end is compiled here, when it is needed."""
-    if folder_of("graphs").exists():
+def precompile(every_agent: bool = False) -> Iterator[None]:
+    """Let another process fill the kernel cache meanwhile, unless that has been done.
+
+    It starts with what the default agent needs after its first steps, which its caller compiles
+    last. With `every_agent`, it then uses idle processor time for all the other agents.
+    """
+    if all_compiled_mark().exists() if every_agent else folder_of("graphs").exists():
         yield
         return
-    command = [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(command, stdin=subprocess.PIPE):  # leaving closes the pipe, and waits
+    job = _compile_every_agent if every_agent else _compile_skills
+    worker = Worker(job, hear=lambda worker, _: worker.end())
+    try:
         yield
+    finally:
+        worker.end()
 
 
-def _rehearse() -> None:
-    detector = DynaMo()
-    detector.update([(node, node + 1, 1) for node in range(100)])
-    detector.update([(0, 2, 1)])
-    os._exit(0)
+def all_compiled_mark() -> Path:
+    """The file which says that this machine has compiled every agent of this version."""
+    return folder_of("agents.tabular") / f"all-{platform.node()}-{source_hash('agents.continuous')}"
 
 
-if __name__ == "__main__":
-    Thread(target=_rehearse, daemon=True).start()
-    sys.stdin.read()  # until the parent has no more use for this, or has died
-    os._exit(0)
+def _compile_skills() -> None:
+    """An agent that is given the graph builds its skills at once, and needs no driver for it."""
+    recipe, now = Recipe.make(_GRID, given_graph=True), Moment(0, 1, 0, 0, 0.0)
+    agent = agent_kind("askac", recipe.world).build(recipe.world, recipe.params)
+    agent.start(now, tasks.given_moves(recipe.world, recipe.params))
+    agent.describe_state(int(agent.nodes()["state"][0]), now)
+
+
+def _compile_every_agent() -> None:
+    _compile_skills()
+    if os.name == "posix":
+        os.nice(19)
+    mark = all_compiled_mark()
+    # The cache may be read-only, or another workbench may be filling it.
+    with suppress(OSError), FileLock(f"{mark}.lock", timeout=0):
+        for kind in sorted(KINDS, key=lambda kind: kind.name in ("askac", "aska")):
+            _run_briefly(_GRID if kind.space == "discrete" else _PINBALL, agent=kind.name)
+        _run_briefly(_GRID, preset="paper")
+        for world in ("gym:CliffWalking-v1", "gym:MountainCar-v0"):
+            _run_briefly(world)
+        mark.touch()

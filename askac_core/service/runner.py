@@ -13,9 +13,9 @@ from askac_core.service.commands import Command, Playback, Question, Seek
 from askac_core.service.commit_thread import CommitThread
 from askac_core.service.messages import Answer, Attach, Progress, Release, Request, Update
 from askac_core.service.pace import FRAME_SECONDS, SPEEDS, play_frame
+from askac_core.service.precompile import has_kernels, load_kernels
 from askac_core.service.publisher import Publisher
 from askac_core.service.view import Status
-from askac_core.service.warming import is_warm, warm
 from askac_core.session.database import Commit, Database, StoreError
 from askac_core.session.session import Session
 from askac_core.session.store import Store
@@ -144,9 +144,9 @@ class Runner:
         self._publisher = Publisher(self._playback)
         self._loaded = True
         recipe = session.recipe
-        if not is_warm(recipe.params.agent, recipe.world.source.kind):
+        if not has_kernels(recipe.params.agent, recipe.world.source.kind):
             self._report("compiling")
-            warm(recipe.params.agent, recipe.world.source.kind)
+            load_kernels(recipe.params.agent, recipe.world.source.kind)
             if not session.recording.end:
                 session.player.reach(0)  # a foreign world's driver compiles here
 

@@ -1,8 +1,10 @@
 """A worker process: one thread for each session that it holds. It ends when the server does."""
 
+import gc
 import os
 import sys
 import threading
+from collections.abc import Callable
 from typing import IO
 
 
@@ -22,7 +24,6 @@ def main() -> None:
 def _serve(commands: IO[bytes], updates: IO[bytes]) -> None:
     from askac_core.service import messages
     from askac_core.service.runner import Runner
-    from askac_core.service.warming import warm
 
     lock = threading.Lock()
 
@@ -33,16 +34,20 @@ def _serve(commands: IO[bytes], updates: IO[bytes]) -> None:
             except OSError:
                 os._exit(0)
 
-    def get_ready() -> None:
+    def get_ready(prepare: Callable[[], None]) -> None:
+        usual = gc.get_threshold()
+        gc.set_threshold(50_000)  # else collecting takes a tenth of a compilation
         try:
-            warm("askac", "grid")
+            prepare()
         finally:
+            gc.set_threshold(*usual)
             send(messages.Ready())
 
-    threading.Thread(target=get_ready, daemon=True).start()
     runners: dict[int, Runner] = {}
     for message in messages.received(commands):
-        if isinstance(message, messages.Attach):
+        if callable(message):
+            threading.Thread(target=get_ready, args=[message], daemon=True).start()
+        elif isinstance(message, messages.Attach):
             runners[message.ticket] = Runner(message, send)
             threading.Thread(target=runners[message.ticket].serve, daemon=True).start()
         else:

@@ -15,11 +15,11 @@ from askac_core.compiled.cache import source_hash
 from askac_core.session.parts import Parts, pack_meanwhile, size_of, unpack
 
 MOST_BYTES = 40 * 10**6
-_MOST, _FEWEST = 150, 6
+_MOST, _FEWEST = 150, 10
 _SHORTEST_GAP_SECONDS = 0.015
 _BYTES_A_SECOND = 500e6  # at which one is taken, compression included
 _SHORT_GAP, _LONG_GAP = 6, 80  # times what one costs
-_RUN_PER_COPY = 30  # one holds the run up only while it is copied
+_RUN_PER_COPY = 16  # a large one holds the run up only while it is copied
 _LARGE_BYTES = 2 * 10**6
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
 
@@ -39,7 +39,7 @@ class Checkpoints:
 
     def __init__(self, packed: Mapping[int, bytes] | None = None) -> None:
         self.packed = dict(packed or {})
-        self._size = 0  # of the last one, before it was compressed
+        self.size = 0  # bytes of the last one, before it was compressed
         self._copy_seconds = 0.0
         self._packing: tuple[int, Future[bytes]] | None = None
         self._at_hand: dict[int, Parts] = {}  # the last one, unpacked: going back mostly needs it
@@ -56,6 +56,7 @@ class Checkpoints:
             self._at_hand = {}
             try:
                 self._at_hand = {latest: unpack(self.packed[latest])}
+                self.size = size_of(self._at_hand[latest])
             except zstandard.ZstdError:
                 del self.packed[latest]
         return self._at_hand[latest]
@@ -64,26 +65,26 @@ class Checkpoints:
         return Checkpoints({at: packed for at, packed in self.packed.items() if at <= step})
 
     def are_due(self, seconds_worked: float, replaying: bool) -> bool:
-        """They come sooner early in a run, and where someone has gone back once."""
+        """Whether to take one now. They come sooner early in a run, and during a replay."""
         if not self.collect(wait=False):
             return False
+        if self.size > _LARGE_BYTES:
+            affordable = replaying or seconds_worked >= _RUN_PER_COPY * self._copy_seconds
+            return affordable and self.would_save(seconds_worked)
         if replaying:
             return self.would_save(seconds_worked, _SHORT_GAP)
-        if self._size > _LARGE_BYTES:
-            affordable = seconds_worked >= _RUN_PER_COPY * self._copy_seconds
-            return affordable and self.would_save(seconds_worked, _SHORT_GAP)
         return self.would_save(seconds_worked, min(_LONG_GAP, _SHORT_GAP * (1 + len(self.packed))))
 
     def would_save(self, seconds_worked: float, times: float = 1) -> bool:
         """Whether this much work would take longer to do again than so many checkpoints."""
-        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, times * self._size / _BYTES_A_SECOND)
+        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, times * self.size / _BYTES_A_SECOND)
 
     def take(self, learner: Learner) -> None:
         self.collect()
         self._at_hand = {}
         started, step, arrays = time.thread_time(), learner.moment.step, learner.checkpoint()
         self._copy_seconds = time.thread_time() - started
-        self._size = size_of(arrays)
+        self.size = size_of(arrays)
         self._packing = step, pack_meanwhile(arrays)
         self._at_hand = {step: arrays}
 

@@ -18,6 +18,7 @@ from askac_core.session.recording import Lengths, Recording
 _SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
 _RUNWAY = 100  # after a long replay, this many steps back are quick
+_MOST_WAITING_BYTES = 50 * 10**6  # a larger learner is not kept at the end while another replays
 # A snapshot is recorded when this many episodes have ended.
 _MILESTONES = [2**power for power in range(24)]
 
@@ -88,6 +89,8 @@ class Player:
         if self.refusal:
             raise ReplayError(self.refusal)
         self._learner, self._unsaved_seconds = None, 0.0
+        if self.checkpoints.size > _MOST_WAITING_BYTES:
+            self._foremost = None
         try:
             check_methods(recipe.params)
             checkpoint = self.checkpoints.load(step)
@@ -184,12 +187,14 @@ class Player:
         self._passing = kept | {step}
 
     def rest(self, step: int) -> bool:
-        """Spare whoever opens the session next a wait for its picture, and a long replay.
+        """Record a snapshot, a checkpoint and a finished run's skills, to spare a later replay.
 
         Returns False while that checkpoint is still being packed.
         """
         if learner := self.at(step):
             self.keep_snapshot(learner)
+            if learner.finished and not self.recording.skills:
+                self.recording.skills = learner.skills().to_bytes()
             if self.checkpoints.would_save(self._unsaved_seconds):
                 self._save(learner)
         return self.checkpoints.collect(wait=False)

@@ -16,6 +16,7 @@ from threading import Thread
 import waitress
 
 from askac_core.errors import InputError
+from askac_core.service.precompile import precompile
 from askac_core.service.workbench import Workbench
 from askac_core.web import places
 from askac_core.web.proxies import DIRECT, PublicAddress
@@ -44,6 +45,7 @@ def serve(
         port = listener.getsockname()[1]
         public = PublicAddress.parse(public_url, port) if public_url else DIRECT
         workbench = stack.enter_context(closing(Workbench(folder)))
+        stack.enter_context(precompile(every_agent=True))
         secret = workbench.token() if token else None
         url = (public.url if public_url else f"http://{_HOST}:{port}/") + page.removeprefix("./")
         if secret:

@@ -164,6 +164,15 @@ def test_export_import_and_delete(workbench, session):
     assert workbench.settled(imported).moment.episode == 60
 
 
+def test_a_finished_session_stores_its_skills(workbench, session, store):
+    view = finish(workbench, session)
+    while not store.load(session).recording.skills:
+        workbench.wait(session, view.version, 0.05)
+    file = io.BytesIO()
+    workbench.export_file(session, file)
+    assert archive.read(file).skills == askac.run("two-rooms", **QUICK).skills.to_bytes()
+
+
 def test_a_run_that_no_longer_replays_shows_its_record(workbench):
     recording = archive.read(Path(__file__).parents[1] / "session" / "format-1.askac")
     recording.recipe = Recipe(
@@ -392,6 +401,7 @@ def test_many_small_commits_read_back_as_one_history(tmp_path, monkeypatch, most
 
 def test_two_workbenches_on_one_folder_do_not_overwrite_each_other(workbench, session, store):
     workbench.send(session, Step())
+    workbench.send(session, AddBookmark())  # so that the worker has nothing left to store at rest
     workbench.settled(session)
     with closing(database.Database(store.path(session))) as other:
         elsewhere = askac.Session(other.load())

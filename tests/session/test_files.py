@@ -272,6 +272,10 @@ def test_the_examples_show_what_they_say():
     assert counts("one-community-a-room")["communities"] == 4
     assert counts("undersegmentation")["communities"] < 6
     assert counts("high-threshold")["tree_height"] >= counts("low-threshold")["tree_height"] + 2
+    tasks = askac.open_session(EXAMPLES / "eight-tasks.toml")
+    tasks.run()
+    first, *later = tasks.history.episodes["steps"].reshape(8, -1).sum(axis=1)
+    assert max(later) < first / 2
 
 
 CLEAN = 'world = "six-rooms"\nagent = "askac-plus"\nrho = 0.5\nentropy_threshold = 1.5\n'
