@@ -25,7 +25,8 @@ main { display: grid; gap: 14px; max-width: 1100px; margin: 5vh auto; padding: 1
 main { font-size: 15px; }
 h1 { font-size: 30px; } h2 { font-size: 16px; } .button { min-height: 32px; height: auto; }
 .button { white-space: normal; }
-.cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(min(320px, 100%), 1fr)); }
+.cards { display: grid; gap: 12px; }
+.cards { grid-template-columns: repeat(auto-fill, minmax(min(320px, 100%), 1fr)); }
 .panel { gap: 8px; padding: 16px; } .panel p { flex: 1; color: var(--muted); }
 </style>
 <main>

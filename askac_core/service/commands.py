@@ -47,7 +47,7 @@ class Playback:
         self.message = f"{refusal} What was recorded can still be stepped through."
 
     def go_on_if_finished(self) -> None:
-        """A change to a finished run would have no effect, so the run gets more episodes."""
+        """Give a finished run more episodes, since a change would else have no effect."""
         session, params = self.session, self.session.recipe.params
         if session.finished and (params.tasks or params.budget):
             self.message = "The run has finished, and its length is fixed. Go back, or restart."
@@ -60,6 +60,8 @@ class Playback:
 
 
 class Command:
+    """Something that a user does to a session. The worker calls `carry_out`."""
+
     moves: ClassVar[bool] = False  # it may take long, and can be cut short
     overtakes: ClassVar[bool] = False  # it cuts such a move short
     edits: ClassVar[bool] = False  # it needs the moves before it to be finished
@@ -75,7 +77,7 @@ class Command:
 
     @property
     def cause(self) -> str:
-        """Names the future that it cuts off."""
+        """Words for it, in the name of the session that keeps what it cuts off."""
         return "a change"
 
     def carry_out(self, playback: Playback) -> None:
@@ -98,7 +100,7 @@ class Show(Command):
 
 @dataclass(frozen=True)
 class Play(Command):
-    """At the end of a run, play it again from the start."""
+    """Start playing. With `again`, a finished run plays from its start."""
 
     again: bool = True
     moves = True
@@ -164,7 +166,7 @@ class Step(_Stopping):
 
 @dataclass(frozen=True)
 class Seek(_Stopping):
-    """Of several that come in quick succession, only the last is carried out."""
+    """Go to a step or an episode. Of several in quick succession, only the last counts."""
 
     step: int | None = None
     episode: int | None = None
@@ -287,7 +289,7 @@ class RemoveBookmark(Command):
 
 
 class Question(Generic[Value]):
-    """It changes nothing, and whoever asks waits for the answer."""
+    """Something that a page asks a session, and waits for. It changes nothing."""
 
     def answer(self, session: Session) -> Value:
         raise NotImplementedError

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from askac_core.service.messages import Update
+from askac_core.service.messages import SessionUpdate
 from askac_core.session.database import Commit, Database
 
 
@@ -17,8 +17,10 @@ class CommitThread:
     def busy(self) -> bool:
         return bool(self._commit and not self._commit.done())
 
-    def deliver(self, commit: Commit | None, update: Update | None, wait: bool = True) -> None:
-        """A failed commit sends nothing, and raises: here, or without `wait` in the next call."""
+    def deliver(
+        self, commit: Commit | None, update: SessionUpdate | None, wait: bool = True
+    ) -> None:
+        """Commit, then send. A failure sends nothing and raises; without `wait`, next time."""
         self._finish()
         self._commit = self._thread.submit(self._commit_and_send, commit, update)
         if wait:
@@ -34,7 +36,7 @@ class CommitThread:
         self._thread.shutdown()
         self._database.close()
 
-    def _commit_and_send(self, commit: Commit | None, update: Update | None) -> None:
+    def _commit_and_send(self, commit: Commit | None, update: SessionUpdate | None) -> None:
         if commit:
             self._database.commit(commit)
         if update:

@@ -25,7 +25,7 @@ _RESPAWN_SECONDS = 1.0  # after a worker that did not even get ready
 
 
 def plugins_version(params: Params) -> str:
-    """Checkpoints are good only for the plug-ins that made them."""
+    """A digest of a run's plug-ins. Checkpoints are good only for those that made them."""
     digests = plugins.fingerprints(_methods_of(params))
     return hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:16]
 
@@ -77,26 +77,26 @@ class Dispatcher:
         del self._held[proxy.ticket]
         proxy.worker, proxy.pending, proxy.cpu_bound = None, [], False
 
-    def _send(self, proxy: SessionProxy, wish: Command | Question[Any] | Release) -> int:
+    def _send(self, proxy: SessionProxy, content: Command | Question[Any] | Release) -> int:
         assert proxy.worker
-        proxy.worker.send(request := Request(proxy.ticket, next(numbers), wish))
+        proxy.worker.send(request := Request(proxy.ticket, next(numbers), content))
         return request.number
 
     def _send_awaited(
-        self, proxy: SessionProxy, wish: Question[Any] | Release
+        self, proxy: SessionProxy, content: Question[Any] | Release
     ) -> tuple[int, Future[Any]]:
         assert proxy.worker
-        number, answer = self._send(proxy, wish), Future[Any]()
+        number, answer = self._send(proxy, content), Future[Any]()
         self._awaited[number] = proxy.worker, answer
         return number, answer
 
     def _start_worker(self) -> Worker:
         with self.lock:
-            self.workers.append(worker := Worker(load_kernels, self._hear))
+            self.workers.append(worker := Worker(load_kernels, self._on_message))
             return worker
 
     def _keep_one_free(self) -> None:
-        """A start takes seconds, so it does not wait until the worker is needed."""
+        """Start a spare worker when all are taken, since a start takes seconds."""
         room = len(self.workers) < MOST_WORKERS and not self._closed
         if room and all(worker.ready and self._is_taken(worker) for worker in self.workers):
             self._start_worker()
@@ -138,7 +138,7 @@ class Dispatcher:
         if not proxy.saves:
             proxy.pending.append(self._send(proxy, Seek(view.moment.step)))
 
-    def _hear(self, worker: Worker, message: Any) -> None:
+    def _on_message(self, worker: Worker, message: Any) -> None:
         with self.lock:
             if message is None:
                 self._replace(worker)
@@ -187,7 +187,7 @@ class Dispatcher:
                 self._start_worker()
 
     def _resume(self, proxy: SessionProxy, exit_code: int) -> None:
-        """Commands that were on their way are dropped: they may have been carried out."""
+        """Go on after a worker's death. Commands on their way are dropped: they may be done."""
         step = proxy.view.moment.step
         proxy.crashes = [*(at for at in proxy.crashes if at == step), step]
         if len(proxy.crashes) >= _MOST_CRASHES:
@@ -207,5 +207,5 @@ def _methods_of(params: Params) -> list[str]:
 
 
 def _can_move(proxy: SessionProxy) -> bool:
-    """A learner in a world that does not repeat could not be made again."""
+    """Whether another worker could make this learner again, which needs a world that repeats."""
     return proxy.view.recipe.world.repeats

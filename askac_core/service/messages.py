@@ -38,7 +38,7 @@ class Release:
 class Request:
     ticket: int
     number: int  # rises with each request
-    wish: Command | Question[Any] | Release
+    content: Command | Question[Any] | Release
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Progress:
-    """What has been committed since the last one."""
+    """What a session has committed since its last `Progress`."""
 
     position: int
     end: int
@@ -62,7 +62,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Update:
+class SessionUpdate:
     ticket: int
     number: int  # of the last command that has been carried out
     status: Status
@@ -82,7 +82,7 @@ def send(pipe: IO[bytes], message: object) -> None:
 
 
 def received(pipe: IO[bytes]) -> Iterator[Any]:
-    """Ends when the other process does."""
+    """Each message from a pipe, until the other process ends."""
     try:
         while True:
             yield pickle.load(pipe)

@@ -15,10 +15,12 @@ from askac_core.service import messages
 class Worker:
     """A process that calls `prepare`, says `Ready`, and runs the sessions that it is sent.
 
-    `hear` is given each of its messages, and then None when it has ended.
+    `on_message` is given each of its messages, and then None when it has ended.
     """
 
-    def __init__(self, prepare: Callable[[], None], hear: Callable[["Worker", Any], None]) -> None:
+    def __init__(
+        self, prepare: Callable[[], None], on_message: Callable[["Worker", Any], None]
+    ) -> None:
         # Not through multiprocessing, which would import the user's main script once more.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "askac_core.service.worker"],
@@ -35,10 +37,10 @@ class Worker:
         self._outbox: SimpleQueue[object] = SimpleQueue()
         self.send(prepare)
         Thread(target=self._write, daemon=True).start()
-        Thread(target=self._read, args=[hear], daemon=True).start()
+        Thread(target=self._read, args=[on_message], daemon=True).start()
 
     def send(self, message: object) -> None:
-        """Never waits, even for a worker that is not reading."""
+        """Queue a message. This never waits, even for a worker that is not reading."""
         self._outbox.put(message)
 
     def end(self) -> None:
@@ -51,13 +53,13 @@ class Worker:
             for message in iter(self._outbox.get, None):
                 messages.send(pipe, message)
 
-    def _read(self, hear: Callable[["Worker", Any], None]) -> None:
+    def _read(self, on_message: Callable[["Worker", Any], None]) -> None:
         assert self.process.stdout
         try:
             with self.process.stdout as pipe:
                 for message in messages.received(pipe):
-                    hear(self, message)
+                    on_message(self, message)
         finally:
             self.end()
             self._outbox.put(None)
-            hear(self, None)
+            on_message(self, None)

@@ -59,7 +59,7 @@ def precompile(every_agent: bool = False) -> Iterator[None]:
         yield
         return
     job = _compile_every_agent if every_agent else _compile_skills
-    worker = Worker(job, hear=lambda worker, _: worker.end())
+    worker = Worker(job, on_message=lambda worker, _: worker.end())
     try:
         yield
     finally:

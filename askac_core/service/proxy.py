@@ -9,7 +9,7 @@ from threading import Condition, RLock
 from typing import Any
 
 from askac_core.service.commands import Seek
-from askac_core.service.messages import Progress, Update
+from askac_core.service.messages import Progress, SessionUpdate
 from askac_core.service.pace import DEFAULT_SPEED, SPEEDS
 from askac_core.service.pool import Worker
 from askac_core.service.view import SessionView, recorded_fields
@@ -22,7 +22,7 @@ _NOTE_SECONDS = 2
 
 
 class SessionProxy:
-    """Guarded by the lock that it is given."""
+    """Holds the latest `SessionView` of a session. The given lock guards it."""
 
     def __init__(self, session: str, summary: Summary, recording: Recording, lock: RLock) -> None:
         self.stored_as = summary.id  # differs from the id in a shadow
@@ -72,7 +72,7 @@ class SessionProxy:
         self.view = replace(self.view, version=next(numbers), **fields)
         self.changed.notify_all()
 
-    def follow(self, update: Update) -> None:
+    def follow(self, update: SessionUpdate) -> None:
         self.pending = [number for number in self.pending if number > update.number]
         fields: dict[str, Any] = {"message": update.message, "traceback": update.traceback}
         if not self.pending and update.status not in ("compiling", "working"):

@@ -11,7 +11,7 @@ from askac_core.agents import plugins
 from askac_core.errors import InputError
 from askac_core.service.commands import Command, Playback, Question, Seek
 from askac_core.service.commit_thread import CommitThread
-from askac_core.service.messages import Answer, Attach, Progress, Release, Request, Update
+from askac_core.service.messages import Answer, Attach, Progress, Release, Request, SessionUpdate
 from askac_core.service.pace import FRAME_SECONDS, SPEEDS, play_frame
 from askac_core.service.precompile import has_kernels, load_kernels
 from askac_core.service.publisher import Publisher
@@ -59,7 +59,7 @@ class Runner:
                 self._attempt(self._play_frame if self._playing else self._rest)
                 continue
             request = self._inbox.popleft()
-            match request.wish:
+            match request.content:
                 case Command() as command:
                     self._attempt(self._carry_out, command, request.number)
                 case Question() as question:
@@ -87,7 +87,7 @@ class Runner:
                 self._publish()
         except (Exception, SystemExit) as error:
             self._unload()  # the next command starts again from what is stored
-            self._send(Update(self._attach.ticket, self._done, "failed", *_explained(error)))
+            self._send(SessionUpdate(self._attach.ticket, self._done, "failed", *_explained(error)))
 
     def _carry_out(self, command: Command, number: int) -> None:
         self._rested, self._moving = False, command.moves
@@ -122,12 +122,12 @@ class Runner:
     def _answer(self, question: Question[Any], number: int) -> None:
         try:
             self._load()
-            self._playback.session.player.pulse = lambda: None
+            self._playback.session.player.between_slices = lambda: None
             answer = Answer(number, question.answer(self._playback.session))
         except (Exception, SystemExit) as error:
             answer = Answer(number, error=_explained(error)[0])
         if self._loaded:
-            self._playback.session.player.pulse = self._pulse
+            self._playback.session.player.between_slices = self._between_slices
         self._send(answer)
 
     def _load(self) -> None:
@@ -139,7 +139,7 @@ class Runner:
         database = Database(self._store.path(attach.session))
         self._commits = CommitThread(database, self._send)
         session = Session(database.load(attach.plugins_version))
-        session.player.pulse = self._pulse
+        session.player.between_slices = self._between_slices
         self._playback = Playback(session, False, *self._controls)
         self._publisher = Publisher(self._playback)
         self._loaded = True
@@ -157,7 +157,7 @@ class Runner:
             self._controls = self._playback.speed, self._playback.breakpoints
         self._commits, self._loaded = None, False
 
-    def _pulse(self) -> None:
+    def _between_slices(self) -> None:
         """Called between slices of a move: ends a frame, or shows how far a long move has got."""
         now, session = time.monotonic(), self._playback.session
         if self._deadline < math.inf:
@@ -172,10 +172,10 @@ class Runner:
             self._report("working", self._publisher.progress(may_lag=lag) if moved else None)
 
     def _next(self) -> Command | Release | None:
-        """The first waiting wish that either ends the move under way or needs it finished."""
-        wishes = (request.wish for request in self._inbox.copy())
-        others = (wish for wish in wishes if not isinstance(wish, Question))
-        return next((wish for wish in others if wish.overtakes or wish.edits), None)
+        """The first waiting content that either ends the move under way or needs it finished."""
+        contents = (request.content for request in self._inbox.copy())
+        others = (content for content in contents if not isinstance(content, Question))
+        return next((content for content in others if content.overtakes or content.edits), None)
 
     def _publish(self, *, may_lag: bool = False) -> None:
         playback = self._playback
@@ -185,14 +185,14 @@ class Runner:
 
     def _report(self, status: Status, progress: Progress | None = None) -> None:
         texts = self._playback.message, self._playback.traceback
-        update = Update(self._attach.ticket, self._done, status, *texts, progress)
+        update = SessionUpdate(self._attach.ticket, self._done, status, *texts, progress)
         assert self._commits
         self._commits.deliver(self._commit() if progress else None, update, not self._flat_out)
         self._reported = time.monotonic()
 
     @property
     def _flat_out(self) -> bool:
-        """The learner then does not wait for the disk: frames are left out instead."""
+        """Whether it plays at full speed, where frames are left out if the disk is slow."""
         return self._playing and SPEEDS[self._playback.speed].flat_out
 
     def _commit(self) -> Commit | None:

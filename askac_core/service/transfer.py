@@ -19,7 +19,7 @@ _answers: WeakKeyDictionary[Recording, dict[Any, Any]] = WeakKeyDictionary()
 
 
 class _AboutThePast(Question[Value]):
-    """Its answer holds until the past is changed, which makes another recording."""
+    """A question whose answer is kept until the past is changed."""
 
     def answer(self, session: Session) -> Value:
         known = _answers.setdefault(session.recording, {})

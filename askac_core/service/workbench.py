@@ -28,7 +28,10 @@ _SHADOW = "~"  # between a session's id and that of one of its shadows
 
 
 class Workbench:
-    """For any thread. A bad argument or an unknown session raises an `InputError`."""
+    """Creates, lists, watches and commands sessions, from any thread.
+
+    A bad argument or an unknown session raises an `InputError`.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._store = Store(Path(folder).expanduser().absolute() / "store")
@@ -181,7 +184,7 @@ class Workbench:
         return fresh
 
     def shadow(self, session: str) -> str:
-        """The id of a double that takes the same commands, but of which nothing is saved."""
+        """The id of an unsaved copy of a session, which takes the same commands."""
         self._store.path(session)
         return f"{session}{_SHADOW}{secrets.token_hex(4)}"
 
@@ -261,7 +264,7 @@ class Workbench:
     # Commands and questions
 
     def send(self, session: str, command: Command) -> None:
-        """Returns at once. What comes of the command shows in the views that follow."""
+        """Send a command and return at once. Its outcome shows in the views that follow."""
         proxy = self._proxy(session)
         with self._lock:
             command.check(proxy.view)
@@ -273,7 +276,7 @@ class Workbench:
                     self._store.note(proxy.stored_as, **shown)
 
     def ask(self, session: str, question: Question[Value]) -> Value:
-        """Waits for the answer."""
+        """Ask the session's worker, and wait for its answer."""
         return self._dispatcher.ask(self._proxy(session), question)
 
     def hold(self, shadow: str, seek: Seek) -> None:

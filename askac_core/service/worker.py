@@ -52,7 +52,7 @@ def _serve(commands: IO[bytes], updates: IO[bytes]) -> None:
             threading.Thread(target=runners[message.ticket].serve, daemon=True).start()
         else:
             runners[message.ticket].post(message)
-            if isinstance(message.wish, messages.Release):
+            if isinstance(message.content, messages.Release):
                 del runners[message.ticket]
 
 

@@ -51,7 +51,7 @@ class _Manifest(BaseModel):
 
 
 def write(file: File, recording: Recording) -> None:
-    """A session past the limits of `read` is refused, and a file that was there stays."""
+    """Write a session. One past the limits of `read` is refused, and an old file stays."""
     with replacing(Path(file)) if isinstance(file, str | PathLike) else nullcontext(file) as opened:
         members = _write_zip(opened, recording)
         _check_sizes(members, sum(member.compress_size for member in members))
@@ -86,7 +86,7 @@ def _write_zip(file: IO[bytes], recording: Recording) -> list[zipfile.ZipInfo]:
 
 
 def _abridged(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Each edited map but the first becomes the characters in which it differs from the last."""
+    """Replace each edited map but the first by the characters that differ from the one before."""
     last = np.zeros(0, "U1")
     for event in events:
         if event["kind"] == "world":
@@ -127,7 +127,7 @@ def _write_parts(archive: zipfile.ZipFile, folder: str, parts: Parts) -> None:
 
 
 def read(file: File) -> Recording:
-    """Nothing is replayed, imported or unpickled. A file that is not whole is refused."""
+    """Read a whole session, or refuse it. Nothing is replayed, imported or unpickled."""
     if isinstance(file, str | PathLike):
         try:
             with Path(file).open("rb") as opened:
@@ -238,14 +238,14 @@ def _read_parts(archive: zipfile.ZipFile, members: list[str], packed: int) -> Pa
 
 
 def _document(content: bytes, packed: int) -> Any:
-    """Parsed values take far more room than their text, so their number has a limit too."""
+    """Parse JSON, up to a number of values: they take far more room than their text."""
     if content.count(b",") > max(10**7, MAX_EXPANSION * packed):
         raise InputError("The session file is too large once unpacked: it holds too many values.")
     return orjson.loads(content)
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more is inflated than the directory declares, which `_check_sizes` has seen."""
+    """Read a member, up to the size that it declares and that `_check_sizes` has seen."""
     member = archive.getinfo(name)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{name} is not compressed with deflate")
@@ -254,7 +254,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _array(content: bytes) -> NDArray[Any]:
-    """`numpy.load` would first allocate whatever the header asks for."""
+    """Read a .npy member. `numpy.load` would first allocate whatever its header asks for."""
     stream = io.BytesIO(content)
     npy.read_magic(stream)
     shape, _, dtype = npy.read_array_header_1_0(stream)

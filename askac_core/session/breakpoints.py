@@ -17,9 +17,14 @@ Kind = Literal["coupling", "communities", "state", "episode"]
 
 @dataclass(frozen=True)
 class Breakpoint:
-    """One of: a coupling, a community change, an arrival at `state`, the start of `episode`.
+    """Where a session pauses: a coupling, a community change, a state or an episode's start.
 
     A coupling can be narrowed to those at `state`, or to those with `option` in them.
+
+    >>> import askac_core as askac
+    >>> session = askac.Session("two-rooms")
+    >>> session.run(Breakpoint("coupling"), Breakpoint("episode", episode=3)).kind
+    'episode'
     """
 
     kind: Kind
@@ -53,7 +58,7 @@ class Breakpoint:
         return event.kind == self.kind
 
     def is_hit(self, stretch: History, learner: Learner, watched: int | None) -> bool:
-        """By the stretch just run, in which the learner watched for an arrival at one state."""
+        """Whether the stretch just run hit this. The learner watched for the state `watched`."""
         match self.kind:
             case "state" if self.state == watched:
                 return learner.arrived

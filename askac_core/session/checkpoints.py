@@ -26,7 +26,7 @@ _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills",
 
 @cache
 def learner_version() -> str:
-    """Changes with any line of the learner. A checkpoint is good for one version only."""
+    """A digest of the learner's source. A checkpoint is good for one version only."""
     digest = hashlib.sha256(source_hash("agents").encode())
     for layer in _LEARNER_LAYERS:
         for path in sorted((Path(__file__).parents[1] / layer).rglob("*.py")):
@@ -35,31 +35,31 @@ def learner_version() -> str:
 
 
 class Checkpoints:
-    """Spaced by processor time, and thinned to a fixed budget."""
+    """A session's checkpoints, spaced by processor time and thinned to a fixed budget."""
 
     def __init__(self, packed: Mapping[int, bytes] | None = None) -> None:
         self.packed = dict(packed or {})
         self.size = 0  # bytes of the last one, before it was compressed
         self._copy_seconds = 0.0
         self._packing: tuple[int, Future[bytes]] | None = None
-        self._at_hand: dict[int, Parts] = {}  # the last one, unpacked: going back mostly needs it
+        self._unpacked: dict[int, Parts] = {}  # the last one, unpacked: going back mostly needs it
 
     def before(self, step: int) -> int:
         """The latest step that has one and is not after this; else 0, which needs none."""
-        return max((at for at in (*self.packed, *self._at_hand) if at <= step), default=0)
+        return max((at for at in (*self.packed, *self._unpacked) if at <= step), default=0)
 
     def load(self, step: int) -> Parts | None:
         """The latest one that is not after this step. One that has decayed on disk is dropped."""
-        while (latest := self.before(step)) not in self._at_hand:
+        while (latest := self.before(step)) not in self._unpacked:
             if latest not in self.packed:
                 return None
-            self._at_hand = {}
+            self._unpacked = {}
             try:
-                self._at_hand = {latest: unpack(self.packed[latest])}
-                self.size = size_of(self._at_hand[latest])
+                self._unpacked = {latest: unpack(self.packed[latest])}
+                self.size = size_of(self._unpacked[latest])
             except zstandard.ZstdError:
                 del self.packed[latest]
-        return self._at_hand[latest]
+        return self._unpacked[latest]
 
     def until(self, step: int) -> "Checkpoints":
         return Checkpoints({at: packed for at, packed in self.packed.items() if at <= step})
@@ -81,12 +81,12 @@ class Checkpoints:
 
     def take(self, learner: Learner) -> None:
         self.collect()
-        self._at_hand = {}
+        self._unpacked = {}
         started, step, arrays = time.thread_time(), learner.moment.step, learner.checkpoint()
         self._copy_seconds = time.thread_time() - started
         self.size = size_of(arrays)
         self._packing = step, pack_meanwhile(arrays)
-        self._at_hand = {step: arrays}
+        self._unpacked = {step: arrays}
 
     def collect(self, wait: bool = True) -> bool:
         """Take in the one that is being compressed. Returns whether all are packed now."""

@@ -38,11 +38,11 @@ class StoreError(InputError):
 
 
 class DamagedError(StoreError):
-    """No later try will do better."""
+    """A stored session is damaged, so no later try will do better."""
 
 
 class _InlineDisk(diskcache.Disk):
-    """diskcache would put large values in files outside the transaction, and unpickle rows."""
+    """Keeps plain bytes in the database. diskcache would use files outside it, and pickle."""
 
     def put(self, key: str) -> tuple[str, bool]:
         return key, True
@@ -63,7 +63,7 @@ class _InlineDisk(diskcache.Disk):
 
 
 class _Cache(diskcache.Cache):
-    """diskcache would expand `$NAME` in its folder's path, so it is never given that path."""
+    """A cache that never evicts, in a folder whose path may hold `$NAME` unexpanded."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = str(folder)
@@ -167,8 +167,10 @@ def _damaged(path: Path, cause: str) -> DamagedError:
 
 
 class Database:
-    """It writes only what has changed since `load` or the last commit. Each thread that has
-    used it, one at a time, closes it."""
+    """Loads a session, and commits what has changed since.
+
+    Threads may use it one at a time, and each of them closes it.
+    """
 
     def __init__(self, path: Path, *, new: bool = False) -> None:
         if not (new or (path / DBNAME).is_file()):
@@ -185,7 +187,7 @@ class Database:
         self._cache.close()
 
     def load(self, plugins: str = "", *, whole: bool = True) -> Player:
-        """Unless `whole`, leave out the checkpoints and all snapshots but the present one."""
+        """Read the session. Unless `whole`, without checkpoints, and with one snapshot."""
         with explained(self._path), self._cache.transact():
             head = self._head = self._read_head()
             rows = range(head.merged + head.loose)
@@ -218,7 +220,7 @@ class Database:
         return _Head.model_validate(head)
 
     def commit(self, commit: Commit) -> None:
-        """After an error, this object no longer knows what is stored: open another."""
+        """Store what has changed, all or nothing. After an error, open another `Database`."""
         recording, blobs = commit.recording, commit.blobs
         head = self._head.model_copy(update=commit.head | {"format": FORMAT})
         same_history = recording is self._recording and Lengths.of(commit.history) == self._written

@@ -13,9 +13,16 @@ from askac_core.worlds.text import MAX_BYTES, content_of
 
 
 def open_session(path: str | PathLike[str]) -> Session:
-    """A saved session, a TOML recipe, a folder of `askac run`, or one of the workbench's store.
+    """Open a session's file, a TOML recipe, a folder of `askac run`, or one in the store.
 
     Nothing is replayed until the session is moved, and nothing at `path` is ever changed.
+
+    >>> session = Session("two-rooms")
+    >>> session.seek(100).step
+    100
+    >>> session.save("mine.askac")
+    >>> open_session("mine.askac").position
+    100
     """
     path = Path(path).expanduser()
     if path.suffix.lower() == ".toml":
@@ -26,7 +33,7 @@ def open_session(path: str | PathLike[str]) -> Session:
 
 
 def read_upload(file: IO[bytes], file_name: str) -> Recording:
-    """A session file or a recipe from the browser. It can name no path and bring no code."""
+    """Read a session file or a recipe from the browser. It can name no path and bring no code."""
     name = Path(file_name)
     if name.suffix.lower() in (".toml", ".txt"):
         return _from_recipe(file.read(MAX_BYTES + 1), name.stem, None)

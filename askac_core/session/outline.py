@@ -135,7 +135,7 @@ def _options(later: NDArray[Any], events: list[Event], step: int) -> NDArray[Any
 def _communities(
     recording: Recording, nodes: NDArray[Any], steps: range, later: Snapshot
 ) -> NDArray[Any]:
-    """Format 1 did not store who moved: there they are known only where a snapshot has them."""
+    """Each node's community. In format 1 it is known only where a snapshot has it."""
     changes = [event for event in recording.history.events if event.kind == "communities"]
     past = [change for change in changes if change.step in steps]
     labels: dict[int, int] = {}

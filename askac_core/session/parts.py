@@ -45,7 +45,7 @@ def as_json(value: Any, option: int = 0) -> bytes:
 
 
 def history_parts(history: History) -> Parts:
-    """An event that an older release stored is written without the fields added since."""
+    """A history to store. An older release's event is written without the fields added since."""
     events = [
         {name: value for name, value in event if name == "kind" or name in event.model_fields_set}
         for event in history.events
@@ -86,7 +86,7 @@ def snapshot_from(parts: Parts) -> Snapshot:
 
 
 def _table(rows: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:
-    """Columns go by name, so that a release can add one: in older tables it reads as zeros."""
+    """Match stored rows to `dtype` by column name. A column added since reads as zeros."""
     if rows.ndim != 1 or not rows.dtype.names or rows.itemsize < dtype.itemsize / 4:
         raise ValueError("an array is not the table that it should be")
     if rows.dtype == dtype:
@@ -116,7 +116,7 @@ def size_of(parts: Parts) -> int:
 
 
 def pack_meanwhile(parts: Parts) -> Future[bytes]:
-    """On another core, if that is worth while. Nobody may change the parts."""
+    """`pack`, on another core if the parts are large. Nobody may change them meanwhile."""
     if size_of(parts) < _WORTH_A_THREAD_BYTES:
         packed: Future[bytes] = Future()
         packed.set_result(pack(parts))
@@ -128,7 +128,7 @@ def pack_meanwhile(parts: Parts) -> Future[bytes]:
 
 
 def unpack(packed: bytes) -> Parts:
-    """The arrays are read-only."""
+    """Undo `pack`. The arrays are read-only."""
     content = zstandard.decompress(packed)
     offset = content.index(b"\n") + 1
     header = orjson.loads(content[:offset])

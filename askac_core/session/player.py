@@ -17,7 +17,7 @@ from askac_core.session.recording import Lengths, Recording
 
 _SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
-_RUNWAY = 100  # after a long replay, this many steps back are quick
+_QUICK_STEPS_BACK = 100  # after a long replay, this many steps back are quick
 _MOST_WAITING_BYTES = 50 * 10**6  # a larger learner is not kept at the end while another replays
 # A snapshot is recorded when this many episodes have ended.
 _MILESTONES = [2**power for power in range(24)]
@@ -28,7 +28,7 @@ class ReplayError(InputError):
 
 
 class Player:
-    """Every stretch that is replayed is compared with the record before anyone sees it."""
+    """Moves a learner along a recording, and compares each replayed stretch with it."""
 
     def __init__(
         self, recording: Recording, checkpoints: Checkpoints | None = None, checked: bool = False
@@ -37,24 +37,24 @@ class Player:
         self.checkpoints = checkpoints or Checkpoints()
         self.checked = checked  # this learner is known to make the whole record
         self.refusal = ""  # why it cannot, once that is known
-        self.pulse: Callable[[], object] = lambda: None  # between slices; it may raise to stop
+        self.between_slices: Callable[[], object] = lambda: None  # it may raise, to stop a move
         self._learner: Learner | None = None
-        self._foremost: Learner | None = None  # waits at the end while the past is replayed
+        self._at_end: Learner | None = None  # waits at the end while the past is replayed
         self._stride = _FIRST_STRIDE
         self._unsaved_seconds = 0.0  # of work since the last checkpoint was passed
         self._failed_at = 0
-        self._passing: set[int] = set()  # steps whose snapshots later ones may replace
+        self._temporary: set[int] = set()  # steps whose snapshots later ones may replace
 
     def copy(self, until: int) -> "Player":
         return Player(self.recording.until(until), self.checkpoints.until(until), self.checked)
 
     def at(self, step: int) -> Learner | None:
-        """A learner that is there already."""
-        waiting = (self._foremost, self._learner)
+        """A learner that is at this step already, if there is one."""
+        waiting = (self._at_end, self._learner)
         return next((one for one in waiting if one and one.moment.step == step), None)
 
     def reach(self, step: int) -> Learner:
-        """The learner at a recorded step."""
+        """Bring the learner to a recorded step, and return it."""
         if not self.checked:
             # A learner that parts from the record later may already differ here, unseen.
             self._replay_to(self.recording.end)
@@ -68,15 +68,15 @@ class Player:
             del learner  # so that there is room for the next
             learner = self._restore(saved)
         self._learner = learner
-        for stop in (step - _RUNWAY, step):
+        for stop in (step - _QUICK_STEPS_BACK, step):
             if learner.moment.step < stop:
                 while learner.moment.step < stop:
-                    self.pulse()
+                    self.between_slices()
                     self.advance(learner, Until(step=stop))
                 if stop < step and self.checkpoints.would_save(self._unsaved_seconds):
                     self._save(learner)
         if step == self.recording.end:
-            self._foremost = learner
+            self._at_end = learner
         return learner
 
     def _restore(self, step: int) -> Learner:
@@ -90,7 +90,7 @@ class Player:
             raise ReplayError(self.refusal)
         self._learner, self._unsaved_seconds = None, 0.0
         if self.checkpoints.size > _MOST_WAITING_BYTES:
-            self._foremost = None
+            self._at_end = None
         try:
             check_methods(recipe.params)
             checkpoint = self.checkpoints.load(step)
@@ -126,7 +126,7 @@ class Player:
                 stretch = learner.take_history()
                 recording.extend(stretch, now.step)
         if now.step == recording.end:
-            self._foremost = learner
+            self._at_end = learner
         if now.episode > milestone and now.step not in recording.snapshots:
             recording.snapshots.add(learner.snapshot())
         self._account(learner, range(start, now.step), seconds, replaying)
@@ -140,7 +140,7 @@ class Player:
         return [stop for stop in stops if stop > step] or [step + self._stride]
 
     def _compare(self, learner: Learner, after: int) -> History:
-        """Do what the user did at this step, and hold the stretch up to here to the record."""
+        """Do what the user did at this step, and compare the stretch up to here with the record."""
         recording, now = self.recording, learner.moment
         for change in recording.interventions:
             if after < change.step == now.step:
@@ -180,11 +180,11 @@ class Player:
         recording, step = self.recording, learner.moment.step
         if step in recording.snapshots:
             return
-        kept = self._passing & {recording.end, *(mark.step for mark in recording.bookmarks)}
-        for passed in self._passing - kept:
+        kept = self._temporary & {recording.end, *(mark.step for mark in recording.bookmarks)}
+        for passed in self._temporary - kept:
             recording.snapshots.packed.pop(passed, None)
         recording.snapshots.add(learner.snapshot())
-        self._passing = kept | {step}
+        self._temporary = kept | {step}
 
     def rest(self, step: int) -> bool:
         """Record a snapshot, a checkpoint and a finished run's skills, to spare a later replay.
@@ -201,25 +201,26 @@ class Player:
 
     @contextmanager
     def dropping_on_error(self, learner: Learner) -> Iterator[None]:
-        """A learner that was stopped in the middle of a step is of no more use."""
+        """Drop the learner if the block raises, since it may be in the middle of a step."""
         try:
             yield
         except BaseException:
             self._failed_at = learner.moment.step
             self._learner = None
-            if self._foremost is learner:
-                self._foremost = None
+            if self._at_end is learner:
+                self._at_end = None
             raise
 
     def approach_failure(self, position: int) -> int:
         """Go from a position to just before the action that raised, and return the step reached."""
-        target, pulse, self.pulse = self._failed_at - 1, self.pulse, lambda: None
+        target = self._failed_at - 1
+        between_slices, self.between_slices = self.between_slices, lambda: None
         with suppress(Exception):  # the caller is about to raise the first one
             learner = self.reach(position)
             while position < target and not learner.finished:
                 self.advance(learner, Until(step=target))
                 position = learner.moment.step
-        self.pulse = pulse
+        self.between_slices = between_slices
         return position
 
     def intervene(self, step: int, change: Callable[[Learner], object]) -> None:
@@ -229,10 +230,10 @@ class Player:
             change(learner)
         if step < self.recording.end:
             self.recording = self.recording.until(step)
-            self._passing = {passed for passed in self._passing if passed <= step}
+            self._temporary = {passed for passed in self._temporary if passed <= step}
         recording = self.recording
         recording.extend(learner.take_history(), step)
-        self.checkpoints, self._foremost = self.checkpoints.until(step - 1), learner
+        self.checkpoints, self._at_end = self.checkpoints.until(step - 1), learner
         if step in recording.snapshots:
             recording.snapshots.add(learner.snapshot())
 

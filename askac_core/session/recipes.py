@@ -37,7 +37,7 @@ def examples() -> dict[str, RecipeFile]:
 
 
 def read_recipe(content: str | bytes, folder: Path | None = None) -> RecipeFile:
-    """Only with the `folder` that it came from may a recipe name a map by its path."""
+    """Read a recipe. It may name a map by its path only if its `folder` is given."""
     values = values_in(parse_toml(content))
     name, description, against = (
         _text(key, values.pop(key, "")) for key in ("name", "description", "against")
@@ -74,12 +74,12 @@ def parse_toml(content: str | bytes) -> dict[str, Any]:
 
 
 def _number(text: str) -> float | str:
-    """1.000 stays text: it may mean a thousand, and so is refused where a count is wanted."""
+    """A float. 1.000 may mean a thousand, so it stays text, which a count refuses."""
     return text if re.fullmatch(r"\d+\.000", text) else float(text)
 
 
 def _settings(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Headings such as [params] only group the lines under them."""
+    """Each key and value, from under any heading such as [params]."""
     for key, value in table.items():
         if isinstance(value, dict):  # which is also how TOML reads a plug-in's mine.k = 8
             own = any(name.startswith(f"{key}.") for name in SETTINGS)

@@ -30,7 +30,7 @@ from askac_core.worlds.catalog import load_world
 
 FORMAT = 2  # of the file and of the store
 
-Turn = Intervention | TaskBegan  # after it, another world or other parameters are in force
+SetupChange = Intervention | TaskBegan  # after it, another world or other parameters are in force
 
 
 @dataclass(frozen=True, order=True)
@@ -61,7 +61,7 @@ class Lengths(NamedTuple):
 
 
 class Snapshots(Mapping[int, Snapshot]):
-    """By step, in order. They are held compressed."""
+    """A recording's snapshots by step, in order. They are held compressed."""
 
     def __init__(self, packed: Mapping[int, bytes] | None = None) -> None:
         self._packed = dict(packed or {})
@@ -98,7 +98,10 @@ class Snapshots(Mapping[int, Snapshot]):
 
 @dataclass(eq=False, repr=False)
 class Recording:
-    """A step names the moment after that many actions and after any change made there."""
+    """A run's recipe, history, snapshots and bookmarks.
+
+    A step names the moment after that many actions and after any change made there.
+    """
 
     recipe: Recipe  # as the run began
     history: History = field(default_factory=History)
@@ -111,9 +114,11 @@ class Recording:
 
     def __post_init__(self) -> None:
         self.interventions = _interventions(self.history.events)
-        self._turns = _turns(self.history.events)
+        self._setup_changes = _setup_changes(self.history.events)
         self._recipes: dict[int, Recipe] = {}  # the last few that were asked for
-        self._worlds: dict[int, World] = {}  # the last one that was built, by the place of its turn
+        self._worlds: dict[
+            int, World
+        ] = {}  # the last one that was built, by the place of its change
         self._episodes, self._edges = self.history.episodes, self.history.edges  # with spare rows
         self.bookmarks = tuple(  # format 1 stored no keys
             mark if mark.key else replace(mark, key=self.keys_at(mark.step)[-1])
@@ -135,7 +140,7 @@ class Recording:
 
     @property
     def planned_episodes(self) -> int:
-        """Over all tasks. Once a budget of steps has ended the run, those that it had."""
+        """The episodes of all tasks; once a budget of steps has ended the run, those it had."""
         if self.recipe.params.budget and self.is_over_at(self.end):
             return len(self.history.episodes)
         return self.recipe_at(self.end).params.total_episodes
@@ -144,7 +149,7 @@ class Recording:
         params, ended = self.recipe_at(self.end).params, self.episode_at(step) - 1
         if not params.budget:
             return ended >= params.total_episodes
-        began = [turn.step for turn in self._turns if isinstance(turn, TaskBegan)]
+        began = [change.step for change in self._setup_changes if isinstance(change, TaskBegan)]
         if len(began) < params.tasks:
             return False
         last = began[-1] if params.tasks else params.explore_steps
@@ -153,7 +158,7 @@ class Recording:
 
     def recipe_at(self, step: int) -> Recipe:
         """The world, with its task, and the parameters in force."""
-        count = bisect_right(self._turns, step, key=lambda turn: turn.step)
+        count = bisect_right(self._setup_changes, step, key=lambda change: change.step)
         if not (count or self.recipe.params.explore_steps):
             return self.recipe
         if not (recipe := self._recipes.get(count)):
@@ -162,23 +167,23 @@ class Recording:
         return recipe
 
     def _recipe(self, count: int) -> Recipe:
-        """After so many turns. Of many edits to a large map, only the last is built."""
+        """The recipe after so many changes. Of many edits to a map, only the last is built."""
         values, last = self.recipe.params.model_dump(), -1
-        for place, turn in enumerate(self._turns[:count]):
-            if isinstance(turn, ParamsChanged):
-                values |= turn.changes
+        for place, change in enumerate(self._setup_changes[:count]):
+            if isinstance(change, ParamsChanged):
+                values |= change.changes
             else:
                 last = place
-        world = self._worlds.get(last) or self._world(self._turns[: last + 1])
+        world = self._worlds.get(last) or self._world(self._setup_changes[: last + 1])
         self._worlds = {last: world}
         return Recipe(world, Params.stored(values))
 
-    def _world(self, turns: list[Turn]) -> World:
-        edits = [turn for turn in turns if isinstance(turn, WorldChanged)]
+    def _world(self, changes: list[SetupChange]) -> World:
+        edits = [change for change in changes if isinstance(change, WorldChanged)]
         world = load_world(WorldSource(**edits[-1].source)) if edits else self.recipe.world
-        if not turns:
+        if not changes:
             return world.with_task(None, None) if self.recipe.params.explore_steps else world
-        if not isinstance(task := turns[-1], TaskBegan):
+        if not isinstance(task := changes[-1], TaskBegan):
             return world
         if self.recipe.params.tasks:
             return world.with_task(task.start, task.goal)
@@ -211,7 +216,7 @@ class Recording:
         return int(self.history.episodes["step"][episode - 2]) if episode > 1 else 0
 
     def moment_at(self, step: int) -> Moment:
-        """The record does not say how many decisions and how much reward there were by then."""
+        """The clock at a step, with zero for decisions and reward, which are not recorded."""
         episode = self.episode_at(step)
         return Moment(step, episode, step - self.start_of(episode), 0, 0.0)
 
@@ -231,7 +236,7 @@ class Recording:
                 self.history.events + stretch.events if added.events else self.history.events,
             )
             self.interventions += _interventions(stretch.events)
-            self._turns += _turns(stretch.events)
+            self._setup_changes += _setup_changes(stretch.events)
 
     def until(self, step: int) -> "Recording":
         """A copy that knows nothing after a step."""
@@ -248,7 +253,7 @@ class Recording:
 
 
 def recipe_parts(recipe: Recipe) -> Parts:
-    """With the skills that the run was given, since its parameters hold only their name."""
+    """A recipe to store, with the skills that it was given: its parameters only name them."""
     parts = {"world": recipe.world.source.model_dump(), "params": recipe.params.model_dump()}
     if given_skills.is_known(name := recipe.params.skills):
         return parts | {"given": np.frombuffer(given_skills.bytes_of(name), np.uint8)}
@@ -256,21 +261,21 @@ def recipe_parts(recipe: Recipe) -> Parts:
 
 
 def recipe_from(parts: Parts) -> Recipe:
-    """A world is built from its stored text alone, never from a path."""
+    """Undo `recipe_parts`. The world is built from its stored text, never from a path."""
     if "given" in parts:
         given_skills.register(parts["given"].tobytes())
     return Recipe(load_world(WorldSource(**parts["world"])), Params.stored(parts["params"]))
 
 
-def _turns(events: Iterable[Any]) -> list[Turn]:
-    """A task that the user sets is told by its edit, so its own event is left out."""
-    turns: list[Turn] = []
+def _setup_changes(events: Iterable[Any]) -> list[SetupChange]:
+    """The events that change the world or the parameters. A user's task counts as its edit."""
+    changes: list[SetupChange] = []
     by_hand = False
     for event in events:
         if isinstance(event, Intervention) or (isinstance(event, TaskBegan) and not by_hand):
-            turns.append(event)
+            changes.append(event)
         by_hand = isinstance(event, WorldChanged) and event.new_task
-    return turns
+    return changes
 
 
 def _interventions(events: Iterable[Any]) -> list[Intervention]:

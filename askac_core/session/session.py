@@ -32,10 +32,19 @@ MAX_NAME_LENGTH = 200
 
 
 class Session:
-    """`Session("four-rooms", rho=0.5)` takes what `askac.run` takes, and waits at step 0.
+    """A run that can be stepped either way, changed, forked and saved.
 
-    Going back shows the recorded run, and going forward again repeats it exactly, with any
-    changes that were made on the way. Past the recorded end, the run goes on.
+    It takes what `askac.run` takes, and waits at step 0. Going back shows the recorded run, and
+    going forward again repeats it exactly, with any changes that were made on the way. Past the
+    recorded end, the run goes on.
+
+    >>> session = Session("two-rooms", episodes=20)
+    >>> session.seek(episode=10).episode
+    10
+    >>> session.step("episode", -2).episode
+    8
+    >>> session.fork(rho=0.5).recipe.params.rho
+    0.5
     """
 
     def __init__(self, source: Any, /, **choices: Any) -> None:
@@ -59,7 +68,7 @@ class Session:
 
     @property
     def learner(self) -> Learner:
-        """At the present step, to look at. Moving it is the session's job."""
+        """The learner at the present step, only to look at: the session moves it."""
         return self.player.reach(self.position)
 
     @property
@@ -146,7 +155,7 @@ class Session:
                 or (until.event and any(map(until.event, stretch.events)))
             ):
                 break
-            self.player.pulse()
+            self.player.between_slices()
         return None
 
     def run(self, *breakpoints: Breakpoint) -> Breakpoint | None:
@@ -213,7 +222,7 @@ class Session:
             self.advance(Until(event=lambda event: event.kind == kind))
 
     def _last_decision(self) -> int:
-        """Decisions are not recorded, so ever longer stretches are replayed until one has any."""
+        """Find the decision before now. None is recorded, so ever longer stretches are replayed."""
         last, span = self.position - 1, 64
         while last > 0:
             first = max(0, last - span)
@@ -299,7 +308,7 @@ class Session:
         return _traced(double, until)
 
     def write_trace(self, to: archive.File, first: int = 1, last: int | None = None) -> None:
-        """`trace` as JSON Lines, in a new file or an open binary one."""
+        """Write `trace` as JSON Lines, to a new file or an open binary one."""
         lines = (as_json(line, orjson.OPT_APPEND_NEWLINE) for line in self.trace(first, last))
         if isinstance(to, str | PathLike):
             with _unused(to).open("wb") as file:

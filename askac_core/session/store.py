@@ -81,7 +81,7 @@ class Store:
         return (self.folder / session).is_dir()
 
     def create(self, player: Player, name: str = "", plugins: str = "") -> str:
-        """The session appears whole or not at all."""
+        """Store a new session, whole or not at all, and return its id."""
         session, recording = secrets.token_hex(5), player.recording
         draft = self.folder / f".{session}"
         name = " ".join((name or recording.name).split()) or default_name(recording.recipe)
@@ -103,7 +103,7 @@ class Store:
         return player
 
     def delete(self, session: str) -> None:
-        """The session goes whole, or stays whole and an error says why."""
+        """Delete a session whole, or leave it whole and say why."""
         path, hidden = self.path(session), self.folder / f".{session}"
         try:
             with self._summary_lock:
@@ -127,7 +127,7 @@ class Store:
                     shutil.rmtree(path)
 
     def summaries(self) -> list[Summary]:
-        """The most recently used first. A database is opened only once after an upgrade."""
+        """List the sessions, the most recently used first."""
         summaries = []
         for path in self.folder.iterdir():
             with suppress(InputError, OSError):  # not a session, or deleted this moment
@@ -135,7 +135,7 @@ class Store:
         return sorted(summaries, key=lambda summary: -summary.updated)
 
     def _current_summary(self, session: str) -> Summary:
-        """What another release called the default parameters may be choices in this one."""
+        """A summary, made again once after an upgrade, which may have changed the defaults."""
         summary = self.summary(session)
         if summary.learner == learner_version() or summary.problem:
             return summary
@@ -158,7 +158,7 @@ class Store:
             _write_summary(path, vars(self.summary(session)) | fields)
 
     def note(self, session: str, **fields: Any) -> None:
-        """Like `update_summary`, for what the database holds anyway."""
+        """Update a summary if that can be done, with fields that are no great loss."""
         with suppress(InputError):
             self.update_summary(session, **fields)
 

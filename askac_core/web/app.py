@@ -29,7 +29,7 @@ def create_app(
     token: str | None = None,
     public: PublicAddress = DIRECT,
 ) -> Dash:
-    """Dash keeps pages and callbacks in globals, so a process makes one app."""
+    """Make the app. A process makes only one, since Dash keeps pages and callbacks in globals."""
     for suffix, kind in _TYPES.items():
         mimetypes.add_type(kind, suffix)
     server = Flask(__name__, static_folder=None)

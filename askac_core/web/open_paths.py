@@ -14,7 +14,7 @@ from askac_core.web.urls import session_url, sweep_url
 
 
 def open_path(path: Path, workbench_folder: Path | None) -> str:
-    """Returns the address that shows it. A run is copied, so that the original stays as it is."""
+    """Link a sweep, or copy a run into the store, and return the address that shows it."""
     path, folder = path.expanduser(), workbench_folder or places.SESSIONS
     if path.name in files.RESULT_FILES:
         path = path.parent

@@ -21,7 +21,7 @@ class PublicAddress:
 
     @classmethod
     def parse(cls, url: str, port: int) -> "PublicAddress":
-        """`{port}`, or `{{port}}` as VS Code has it, stands for the workbench's own port."""
+        """Read an address, in which `{port}` or VS Code's `{{port}}` stands for our port."""
         scheme, _, rest = re.sub(r"\{+port\}+", str(port), url.strip()).partition("://")
         host, _, path = re.split(r"[?#]", rest)[0].partition("/")
         scheme, host = scheme.lower(), host.lower()
@@ -43,7 +43,7 @@ class PublicAddress:
         return f"{'https' if self.secure else 'http'}://{self.host}{self.prefix}"
 
     def unprefixed(self, application: WSGIApplication) -> WSGIApplication:
-        """Some proxies take the prefix off a path and others leave it on. This serves both."""
+        """Wrap an application, so that it serves paths with the prefix and without it."""
         prefix = unquote(self.prefix, "latin-1")  # as WSGI has paths
 
         def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -36,7 +36,7 @@ def serve(
     public_url: str | None = None,
     page: str = page_url(),
 ) -> None:
-    """Without a port, take the first free one from 8050; with 0, any free one."""
+    """Serve until interrupted. The port is by default the first free one from 8050; 0 is any."""
     folder = sessions or places.SESSIONS
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -78,9 +78,9 @@ def _listen(port: int | None) -> socket:
 
 
 def _open_privately(url: str) -> None:
-    """Other users can read a browser's command line, so the token goes through a private file.
+    """Open the browser through a private file, since other users can read its command line.
 
-    It lies briefly in the home folder: a snap reads neither temporary nor hidden folders.
+    The file lies briefly in the home folder: a snap reads neither temporary nor hidden folders.
     """
     try:
         folder = TemporaryDirectory(prefix="askac-sign-in-", dir=Path.home())

@@ -295,8 +295,8 @@ def test_a_slow_check_of_a_stored_run_reports_without_starting_over(tmp_path, mo
     session.seek(0)
     stored = store.create(session.player)
     serving = runner.Runner(Attach(1, tmp_path, stored, False, b"", "other", 0, ()), sent.append)
-    for number, wish in enumerate([Seek(50), AddBookmark(), Release()]):
-        serving.post(Request(1, number, wish))
+    for number, content in enumerate([Seek(50), AddBookmark(), Release()]):
+        serving.post(Request(1, number, content))
     serving.serve()
     assert {update.status for update in sent[:-1]} - {"compiling"} == {"working", "paused"}
     assert sent[-2].progress.position == 50

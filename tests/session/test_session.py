@@ -235,7 +235,7 @@ def test_checkpoints_stay_within_their_budget_and_spread(monkeypatch, many_check
     for episode in range(10, 1001, 10):
         session.seek(episode=episode)
     kept = session.player.checkpoints.packed
-    assert sum(map(len, kept.values())) <= 300_000 or len(kept) == 6
+    assert sum(map(len, kept.values())) <= 300_000 or len(kept) == 10
     assert np.diff([0, *sorted(kept)]).max() < 0.7 * session.position
 
 

@@ -43,7 +43,7 @@ class RecordedMoment:
 
 
 class Recorder:
-    """Moves a copy of a session. Without `replay`, only what is recorded is drawn."""
+    """Draws the moments of a copy of a session. Without `replay`, from its record alone."""
 
     def __init__(
         self, session: Session, view: TabView, episodes: Iterable[int] = (), replay: bool = True

@@ -18,7 +18,7 @@ _NOT_ATTRIBUTES = ("children", "disable_n_clicks", "key")
 
 
 def as_html(component: Any) -> str:
-    """Components of `dash.html`. The graph becomes an element that its script mounts."""
+    """Components of `dash.html` as text. The graph becomes an element that its script mounts."""
     if isinstance(component, list | tuple):
         return "".join(map(as_html, component))
     if not hasattr(component, "to_plotly_json"):
