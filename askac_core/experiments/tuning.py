@@ -58,7 +58,7 @@ SPACE: dict[str, Sequence[Any]] = {
     "exit_value": (0.0, 1.0),
 }
 TRIALS, SEEDS, FIRST_SEED, MAX_TRIALS = 32, 3, 1000, 1000
-TABLE_FILE = "tuning.csv"
+TABLE_FILE, STUDY_FILE = "tuning.csv", "tuned.toml"  # the command writes the second
 _LATER_ROUNDS = 4
 # These have no skills, are told their subgoals, or are meant to have none.
 _FIND_NO_SUBGOALS = ("q-learning", "prioritized-sweeping", "options", "mmsc", "goal-only")
@@ -259,7 +259,7 @@ def tune(
     given = methods_of(methods or agent)
     plan, loaded = plan_of(worlds, {"methods": given, **fixed})  # refuses what a sweep would
     searches = _searches(next(iter(loaded.values())), given, vary or {}, plan.fixed)
-    folder = None if out is None else Path(out).expanduser()
+    folder = None if out is None else _unused_or_ours(Path(out).expanduser())
 
     for number, size in enumerate(_rounds(trials), 1):
         proposed = {
@@ -291,6 +291,14 @@ def tune(
     for failure in result.failures:
         logging.getLogger("askac").warning(failure)
     return result
+
+
+def _unused_or_ours(folder: Path) -> Path:
+    """Refuse a folder in which tuning would overwrite a file that it did not write."""
+    taken = [name for name in (TABLE_FILE, STUDY_FILE) if (folder / name).exists()]
+    if taken and not (folder / "round-1").is_dir():
+        raise InputError(f"out: {folder} holds {taken[0]} already. Choose another folder.")
+    return folder
 
 
 def _searches(

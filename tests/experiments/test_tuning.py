@@ -72,6 +72,14 @@ def test_the_same_call_again_runs_nothing_and_the_table_has_every_trial(tuned, f
     assert Counter(row["method"] for row in rows) == dict.fromkeys(AGENTS, 8)
 
 
+@pytest.mark.parametrize("name", ["tuning.csv", "tuned.toml"])
+def test_a_file_of_the_users_is_not_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(askac.InputError, match=f"holds {name} already"):
+        tune(WORLDS, AGENTS, out=tmp_path, **SMALL)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
 def test_given_values_stay_and_a_small_space_is_not_repeated():
     methods = {"Mine": {"agent": "q-learning", "epsilon": 0.1, "frontier_episodes": 0}}
     vary = {"alpha": "0.01,1", "epsilon_decay": [1]}
