@@ -29,7 +29,7 @@ def test_a_new_goal_is_a_new_task_whose_cost_is_set_beside_a_fresh_one(live, pag
         f"Task 2 took {took['skills']:,} steps in 40 episodes; afresh it takes {took['nothing']:,}."
     )
     expect(page.locator(".inherited")).to_contain_text(
-        re.compile(r"\d+ carried over.*\d+ used again", re.S)
+        re.compile(r"\d+ complex(es)? carried over.*\d+ used again", re.S)
     )
     expect(page.locator(".node.reused").first).to_be_attached()
 

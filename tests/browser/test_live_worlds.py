@@ -98,7 +98,7 @@ def test_an_exception_in_a_plugin_pauses_and_shows_its_traceback(serve, tmp_path
         live.reaches("failed")
         expect(page.get_by_role("alert").locator("pre")).to_contain_text("mine.py")
         expect(page.get_by_role("alert")).to_contain_text("<b>not today</b> nor for 3 days")
-        page.close()
+        page.goto("about:blank")
 
 
 def test_an_unknown_session_is_said_to_be_so(page):
@@ -120,7 +120,8 @@ def test_hanoi_has_its_pegs_and_a_graph_its_names_and_ends(live, page):
     pegs = live.inspector.get_by_role("img", name="The pegs in this state")
     expect(pegs.locator("polygon")).to_have_count(1 + 3 + 3)  # the base, the pegs and the disks
 
-    page.add_init_script(NOTE_TEXTS)
     live.open(nx.path_graph(["Çavuş", "<b>", "Zoë"]), finished=True, episodes=3)
+    page.evaluate(f"() => {{ {NOTE_TEXTS} }}")
+    live.press("Switch light and dark")  # which paints the map again
     page.wait_for_function("['Çavuş', '<b>', 'Zoë'].every((name) => texts.has(name))")
     expect(live.legend.locator(".keys")).to_contain_text(re.compile("start.*goal", re.S))

@@ -45,7 +45,7 @@ def test_one_press_on_play_tells_the_whole_story(serve, tmp_path, live, page):
         live.reaches("finished")
         expect(live.clock).to_have_text(shown)
         assert live.graph("cy.nodes().length") == drawn[-1]["nodes"]
-        page.close()
+        page.goto("about:blank")
 
 
 def test_previews_change_nothing_until_they_are_applied(live, page):
