@@ -75,7 +75,7 @@ def test_drawing_undoing_and_downloading(worlds):
     expect_fact(worlds, "Goal", "(1, 5)")
 
 
-def test_dropping_a_file_redoing_and_erasing(worlds):
+def test_dropping_a_file_redoing_erasing_and_dragging_the_goal(worlds):
     dropped = worlds.evaluate_handle(
         "(text) => { const data = new DataTransfer(); "
         "data.items.add(new File([text], 'dropped.txt')); return data }",
@@ -92,6 +92,15 @@ def test_dropping_a_file_redoing_and_erasing(worlds):
     drag(worlds, (2, 2), (2, 4), button="right")
     expect_fact(worlds, "States", "14")
 
+    paste(worlds, MAP.replace("#.....#", "#.L#..#"))
+    expect(worlds.locator("#worlds-name")).to_have_value("pasted")
+    drag(worlds, (3, 5), (2, 3), (2, 2), (1, 1), (3, 1))  # with the wall brush
+    expect_fact(worlds, "Goal", "(3, 1)")
+    press(worlds, "Goal")
+    drag(worlds, (1, 3), (1, 4), (1, 5))
+    expect_fact(worlds, "Goal", "(1, 5)")
+    assert download(worlds)[1] == "#######\n#S...G#\n#.L#..#\n#.....#\n#######\n"
+
 
 def test_an_upload_says_how_it_was_read_and_opens_in_live(worlds):
     sheet = "My rooms\nx;x;x;x;x\nx;;;;x\nx;;x;;x\nx;x;x;x;x\n"
@@ -104,17 +113,6 @@ def test_an_upload_says_how_it_was_read_and_opens_in_live(worlds):
     expect(worlds.locator("main")).to_contain_text("<b>Çavuş")
     worlds.get_by_role("link", name="Worlds").click()
     expect_fact(worlds, "Shortest path", "3 steps")
-
-
-def test_dragging_moves_the_goal_and_leaves_what_it_crosses(worlds):
-    paste(worlds, MAP.replace("#.....#", "#.L#..#"))
-    expect_fact(worlds, "States", "14")
-    drag(worlds, (3, 5), (2, 3), (2, 2), (1, 1), (3, 1))  # with the wall brush
-    expect_fact(worlds, "Goal", "(3, 1)")
-    press(worlds, "Goal")
-    drag(worlds, (1, 3), (1, 4), (1, 5))
-    expect_fact(worlds, "Goal", "(1, 5)")
-    assert download(worlds)[1] == "#######\n#S...G#\n#.L#..#\n#.....#\n#######\n"
 
 
 def test_a_drawing_outlives_its_tab_and_is_then_listed_on_every_page(worlds, context):
@@ -145,7 +143,7 @@ def test_a_drawing_outlives_its_tab_and_is_then_listed_on_every_page(worlds, con
     assert download(page) == ("four-rooms-edited.txt", MAP.replace("#.....#", "#.###.#"))
 
 
-def test_sheets_graphs_and_logs_can_be_pasted(worlds):
+def test_sheets_graphs_and_logs_are_pasted_and_the_user_says_what_success_is(worlds):
     paste(worlds, "\t\t\nS\tL\tG\n\t\t\n\t\t")
     expect_fact(worlds, "Size", "4 rows of 3")
     paste(worlds, "from,to\n<i>Zoë,Bob\nBob,Ana\nAna,Eve\n")
@@ -157,8 +155,6 @@ def test_sheets_graphs_and_logs_can_be_pasted(worlds):
     paste(worlds, "state;action\n1;2\n")
     expect(worlds.get_by_role("alert")).to_contain_text("no next_state column")
 
-
-def test_the_user_says_what_success_is(worlds):
     worlds.get_by_label("A Gymnasium id").fill("CartPole-v1")
     press(worlds, "Load")
     expect_fact(worlds, "Success", "unknown")
@@ -167,7 +163,7 @@ def test_the_user_says_what_success_is(worlds):
     expect(worlds.get_by_label("Name")).to_have_value("gym:CartPole-v1?success=reward>5")
 
 
-def test_bad_input_names_its_cause_and_keeps_the_world(worlds):
+def test_bad_input_keeps_the_world_and_environments_tables_and_new_maps_replace_it(worlds):
     paste(worlds, MAP.replace("G", "?"))
     expect(worlds.get_by_role("alert")).to_contain_text("Line 4, column 6")
     upload(worlds, "empty.txt", b"")
@@ -177,8 +173,6 @@ def test_bad_input_names_its_cause_and_keeps_the_world(worlds):
     expect(worlds.get_by_role("alert")).to_contain_text("would import code")
     expect_fact(worlds, "Shortest path", "42 steps")
 
-
-def test_environments_tables_and_generated_maps(worlds):
     worlds.get_by_label("A Gymnasium id").fill("CliffWalking-v1")
     press(worlds, "Load")
     expect_fact(worlds, "States", "48")
