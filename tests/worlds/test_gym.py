@@ -170,7 +170,7 @@ def test_keyed_states_are_numbered_as_first_seen_and_keep_their_names():
     options = {"state_key": lambda seen: ("é", seen["at"][0]), "positions": lambda key: (key[1], 0)}
     world = load_world(described(Corridor()), **options)
     simulation, *_ = play(world, [1, 0, 0])
-    assert (simulation.arrays.observation[0], world.states) == (2, None)
+    assert (simulation.arrays.observation[0], world.states, world.starts) == (2, None, [0])
     seen = load_world(world.source).as_seen(simulation.state_keys())
     assert [seen.observation_of(state) for state in range(3)] == [("é", 12), ("é", 13), ("é", 11)]
     assert (seen.state_name(1), seen.state_of(("é", 11))) == ("('é', 13)", 2)

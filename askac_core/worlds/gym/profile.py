@@ -110,7 +110,7 @@ def profile_of(env: Env, description: Description, by_content: bool) -> Profile:
         placed=description.positions is not None,
         reachable=_reachable(env) if observations else None,
         content=_content(env, description, before, steps if repeats else []) if by_content else "",
-        starts=_starts(env, observations) if observations and states else [],
+        starts=_starts(env, observations or numbering) if states else [],
     )
 
 
@@ -127,9 +127,11 @@ def _evident_rule(env: Any, info_keys: set[str]) -> str:
     return success.STANDARD if success.is_standard(env) else success.UNKNOWN
 
 
-def _starts(env: Env, observations: Observations) -> list[int]:
-    seen = {observations.state(env.reset(seed=seed)[0]) for seed in range(_RESETS)}
-    return sorted(seen) if len(seen) <= _RESETS / 5 else []
+def _starts(env: Env, states: Observations | Numbering) -> list[int]:
+    """The states at which episodes begin, if they are few. A run numbers a lone keyed one 0."""
+    seen = {states.state(env.reset(seed=seed)[0]) for seed in range(_RESETS)}
+    most = _RESETS / 5 if isinstance(states, Observations) else 1
+    return sorted(seen) if len(seen) <= most else []
 
 
 def _reachable(env: Any) -> int | None:

@@ -157,7 +157,7 @@ class KeyedWorld(GymWorld, DiscreteWorld):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.size = self.profile.states or 0
+        self.size, self.starts = self.profile.states or 0, self.profile.starts
         self._originals: dict[Any, Any] = {}
 
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
