@@ -62,7 +62,10 @@ def _ask_for_token(token: str, public: PublicAddress) -> ResponseReturnValue | N
     if is_right(request.args.get("token", "")):
         query = urlencode({name: value for name, value in request.args.items() if name != "token"})
         path = public.prefix + quote(request.path.lstrip("/"))
-        response = redirect(path + (f"?{query}" if query else ""))
+        target = path + (f"?{query}" if query else "")
+        # Jupyter's proxy would add the prefix to a redirect once more, but leaves a refresh alone.
+        refresh = Response(headers={"Refresh": f"0; url={target}"})
+        response = redirect(target) if public.prefix == "/" else refresh
         response.set_cookie(
             cookie,
             token,

@@ -87,7 +87,7 @@ def test_the_browser_is_opened_through_a_private_file_that_a_snap_can_read(tmp_p
 
 @contextmanager
 def proxy(target):
-    """As JupyterHub's: it takes the prefix off, and passes the browser's Host header on."""
+    """As Jupyter's: it keeps the Host, takes the prefix off a path, and adds it to a redirect."""
 
     class Handler(BaseHTTPRequestHandler):
         def relay(self):
@@ -100,6 +100,8 @@ def proxy(target):
                 answer = onward.getresponse()
                 self.send_response_only(answer.status)
                 for name, value in answer.getheaders():
+                    if name == "Location" and value.startswith("/"):
+                        value = PREFIX + value[1:]
                     if name.lower() != "transfer-encoding":
                         self.send_header(name, value)
                 self.end_headers()

@@ -67,7 +67,7 @@ def test_a_proxy_may_keep_or_change_the_host_and_the_prefix(host, path):
     public = PublicAddress.parse(" HTTPS://Hub.example:443/user/a@b/proxy/{{port}} ", 8050)
     browser, sent = client("secret", public), {"base_url": f"http://{host}"}
     signed_in = browser.get(f"{path}?token=secret", **sent)
-    assert signed_in.location == "/user/a@b/proxy/8050/"
+    assert signed_in.headers["Refresh"] == "0; url=/user/a@b/proxy/8050/"
     cookie, *flags = signed_in.headers["Set-Cookie"].split("; ")
     assert "Path=/user/a@b/proxy/8050/" in flags
     browser = browser.application.test_client(use_cookies=False)
