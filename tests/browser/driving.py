@@ -25,6 +25,14 @@ QUIET_FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
+_NOTE_TEXTS = """() => {
+    window.texts = {};
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+        texts[text] = this.fillStyle;
+        fillText.call(this, text, ...place);
+    };
+}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -113,6 +121,10 @@ class Live:
     def graph(self, expression):
         """Evaluate JavaScript in which `cy` is the graph as it is drawn."""
         return self.page.evaluate(f"() => {{ const cy = {CY}; return {expression} }}")
+
+    def note_painted_texts(self):
+        """From now on, the page's `texts` has the colour of each text that is put on a canvas."""
+        self.page.evaluate(_NOTE_TEXTS)
 
     def click_cell(self, row, column):
         zoom, pan = self.graph("[cy.zoom(), cy.pan()]")

@@ -2,6 +2,7 @@ import math
 import re
 from collections import defaultdict
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -129,21 +130,34 @@ def test_a_state_says_why_it_does_not_couple(live, page):
 
 
 def test_scrubbing_bookmarks_and_forks(live, page):
-    live.open(finished=True)
+    world = live.open(finished=True).recipe.world
     timeline = page.get_by_label("Timeline")
     timeline.click(position={"x": timeline.bounding_box()["width"] / 2, "y": 10})
     expect(live.clock).to_contain_text("Episode 14 ")  # halfway to 200 on a logarithmic axis
-    moment, parent = live.clock.inner_text(), page.url
+    moment = live.clock.inner_text()
     live.press("Bookmarks")
     page.get_by_label("Name of the bookmark").fill("<b>Çavuş</b>")
     page.keyboard.press("Enter")
     address = page.get_by_role("link", name="<b>Çavuş</b>").get_attribute("href")
     page.keyboard.press("Escape")
+    page.keyboard.press("b")
     page.keyboard.press("Home")
     expect(live.clock).to_have_text("Episode 1 · step 0")
+    expect(page.locator("[data-part=bookmarks] a")).to_have_text(["<b>Çavuş</b>"])
+
+    # Another past, played on beyond the bookmark, must not take its link.
+    page.get_by_label("What a click on the map does").select_option("wall")
+    live.click_cell(*np.add(world.cell_of(world.starts[0]), 1).tolist())
+    expect(page.locator(".event.world")).to_be_visible()
+    page.get_by_label("Speed").press("End")
+    live.press("Play")
+    live.reaches("finished")
     page.goto(address)
     expect(live.clock).to_have_text(moment)
+    expect(page.locator(".event").first).to_be_visible()
+    expect(live.legend).not_to_contain_text("edited")
 
+    parent = page.url
     live.preview("entropy threshold", 2).get_by_role("button", name="Fork").click()
     expect(page.locator(".event.params")).to_contain_text("threshold = 2")
     expect(live.clock).to_have_text(moment)
@@ -172,23 +186,25 @@ def test_two_tabs_agree_and_one_that_was_cut_off_catches_up(live, page, context,
     problems.clear()
 
 
-@pytest.mark.parametrize("kind", ["Entering it", "A coupling here"])
-def test_the_inspector_sets_breakpoints_at_a_state(live, page, kind):
+def test_the_inspector_sets_breakpoints_at_a_state(live, page):
     session = live.open(finished=True)
-    state = couplings(session)[1].state
-    live.click_cell(*session.recipe.world.cell_of(state))
-    live.press(kind)
-    expect(live.inspector.get_by_role("button", name=kind)).to_have_attribute(
-        "aria-pressed", "true"
-    )
-    page.keyboard.press("Home")
+    state, world = couplings(session)[1].state, session.recipe.world
+    live.click_cell(*world.cell_of(state))
     page.get_by_label("Speed").press("End")
-    live.press("Play")
+    for label, kind in (("Entering it", "state"), ("A coupling here", "coupling")):
+        live.press(label)
+        button = live.inspector.get_by_role("button", name=label)
+        expect(button).to_have_attribute("aria-pressed", "true")
+        live.press("Go to the start")
+        live.press("Play")
 
-    session.seek(0)
-    assert session.run(Breakpoint("state" if kind == "Entering it" else "coupling", state=state))
-    expect(live.clock).to_have_text(clock_at(session, session.position))
-    expect(page.get_by_text("Paused at")).to_contain_text(session.recipe.world.state_name(state))
+        session.seek(0)
+        assert session.run(Breakpoint(kind, state=state))
+        expect(live.clock).to_have_text(clock_at(session, session.position))
+        expect(page.get_by_text("Paused at")).to_contain_text(world.state_name(state))
+        if kind == "state":
+            live.press(label)
+            expect(button).to_have_attribute("aria-pressed", "false")
 
 
 def test_a_stop_on_a_coupling_shows_it_and_just_before_keeps_its_evidence(live, page):

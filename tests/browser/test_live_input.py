@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from askac_core.session.session import Session
 from askac_core.session.store import Store
 
 
@@ -18,17 +19,16 @@ def hold(page, pattern):
     return release
 
 
-def test_keys_pressed_before_the_script_has_loaded_are_carried_out(live, page, context):
-    live.open()
-    other = context.new_page()
-    release = hold(other, "**/live/page.mjs")
-    other.goto(page.url, wait_until="commit")
-    expect(other.locator("#clock")).to_have_text("Episode 1 · step 0")
+def test_keys_pressed_before_the_script_has_loaded_are_carried_out(live, page, server):
+    stored = Store(server.folder / "store").create(Session("two-rooms").player)
+    release = hold(page, "**/live/page.mjs")
+    page.goto(f"/?session={stored}", wait_until="commit")
+    expect(live.clock).to_have_text("Episode 1 · step 0")
     for key in ("3", "ArrowRight", "1", "ArrowRight", "-"):
-        other.keyboard.press(key)
+        page.keyboard.press(key)
     release()
-    expect(other.locator("#clock")).to_have_text("Episode 2 · step 1")
-    expect(other.locator("[data-part=pace]")).to_contain_text("Slow story")
+    expect(live.clock).to_have_text("Episode 2 · step 1")
+    expect(page.locator("[data-part=pace]")).to_contain_text("Slow story")
 
 
 def test_presses_that_queue_up_keep_their_meaning(live, page):
@@ -74,3 +74,9 @@ def test_a_finished_run_goes_on_with_a_new_value(live, page):
     live.press("Play")
     expect(live.clock).to_contain_text("Episode 40 ")
     expect(live.inspector).to_contain_text("but ρ = 0.3")
+    live.preview("rho", 2).get_by_role("button", name="Fork").click()
+    expect(page.locator(".event.params")).to_contain_text(["ρ = 2"])
+    live.press("Play")
+    live.reaches("finished")
+    expect(live.inspector).to_contain_text("but ρ = 2")
+    expect(live.clock).not_to_contain_text("Episode 40 ")

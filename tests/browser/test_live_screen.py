@@ -6,6 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from askac_core.figures.palette import THEMES, rgb
+from tests.browser.driving import CY
 
 # The colour of one of the map's canvases at a point of the world, in cytoscape's units.
 PIXEL = """[...document.querySelectorAll(".map > canvas")[{canvas}].getContext("2d").getImageData(
@@ -28,6 +29,7 @@ def test_a_run_that_fails_says_so_and_offers_a_better_agent_beside_it(live, page
     expect(verdict).to_contain_text(re.compile(r"never succeeded in 10 episodes. It saw \d+%"))
     expect(page.locator(".transport")).to_contain_text("Unsolved")
     expect(page.locator(".story.fruitless li").last).to_contain_text("0 of 10 episodes")
+    expect(page.locator("#live-curves")).to_contain_text("45, failed")
     live.press("Try ASKAC+ beside it")
     expect(page.locator(".column h2")).to_contain_text(["ASKAC in four-rooms", "ASKAC+ in four"])
 
@@ -51,8 +53,12 @@ def test_nothing_is_cut_off_or_covered_on_a_laptop(live, page):
     assert min(min(box["x"], box["y"]) for box in boxes) >= 0
 
 
-def test_pinball_shows_its_target_and_its_entropy_in_the_dark(live, page):
+def test_pinballs_edges_target_and_entropy_and_taxis_labels_show_in_the_dark(live, page):
     session = live.open("pinball-easy", finished=True, episodes=15)
+    expect(live.legend).to_contain_text(re.compile("compression .* error .* z "))
+    for kind in ("transition", "distance", "weight"):
+        page.get_by_label("Edges").select_option(kind)
+        page.wait_for_function(f"{CY}.edges().length == {(session.snapshot.edges[kind] > 0).sum()}")
     live.press("Switch light and dark")
     live.press("Entropy")
     expect(live.legend).to_contain_text("threshold")
@@ -66,16 +72,10 @@ def test_pinball_shows_its_target_and_its_entropy_in_the_dark(live, page):
     nodes = session.snapshot.nodes
     lowest = nodes[np.nanargmin(nodes["entropy"])]
     assert np.abs(colour(0, lowest["x"], lowest["y"]) - floor).max() > 40
+    page.locator(".node rect").first.click()
+    expect(live.inspector).to_contain_text("Its first action at each of those states")
 
-
-def test_export_starts_from_the_layer_or_the_preview_on_screen(live, page):
-    live.open(finished=True, episodes=20)
-    live.press("Visits")
-    expect(live.legend).to_contain_text("Visits")
-    live.press("Export…")
-    expect(page.get_by_alt_text("Preview: Visits map")).to_be_visible()
-    page.keyboard.press("Escape")
-    expect(live.preview("rho", 0.05)).to_contain_text("communit")
-    live.press("Export…")
-    expect(page.get_by_alt_text("Preview: Graph")).to_be_visible()
-    expect(page.locator("#export-command")).to_contain_text("0.05")
+    live.note_painted_texts()
+    live.choose("World", "taxi")
+    page.wait_for_function("'in taxi' in texts")
+    assert rgb([page.evaluate("texts['in taxi']")]).min() - floor.max() > 100

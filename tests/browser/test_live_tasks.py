@@ -1,4 +1,4 @@
-"""Tasks, and options that are more than a way to one subgoal."""
+"""New tasks in Live."""
 
 import re
 
@@ -13,6 +13,8 @@ def test_a_new_goal_is_a_new_task_whose_cost_is_set_beside_a_fresh_one(live, pag
     live.click_cell(20, 19)
     line = page.locator("[data-part=task]")
     expect(line).to_contain_text("Task 2 has begun. Its shortest path has 37 steps")
+    expect(live.legend.locator("li", has_text="goal").locator("i.outline")).to_be_visible()
+    expect(page.locator("#live-curves")).to_contain_text(re.compile(r"Steps\s+optimum 37"))
     expect(page.locator(".timeline text")).to_have_text(["task 1", "task 2"])
     page.get_by_label("Speed").press("End")
     live.press("Play")

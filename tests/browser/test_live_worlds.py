@@ -4,18 +4,14 @@ import re
 from importlib.util import find_spec
 
 import networkx as nx
+import pytest
 from playwright.sync_api import expect
 
 from askac_core.worlds.catalog import read_world
 from askac_core.worlds.generate import rooms
 from askac_core.worlds.library import WorldLibrary
+from tests.browser.driving import CY
 
-NOTE_TEXTS = """window.texts = new Set();
-const { fillText } = CanvasRenderingContext2D.prototype;
-CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
-  texts.add(text);
-  fillText.call(this, text, ...place);
-};"""
 PLUGIN = """
 import askac_core as askac
 
@@ -35,24 +31,11 @@ def test_a_click_closes_a_door_and_another_moves_the_goal(live, page):
     door = world.state_name(world.doorways[0])
     expect(page.locator(".event.world")).to_contain_text(f"The door at {door} was closed.")
     expect(live.legend).to_contain_text("edited")
+    expect(page.locator("[aria-label=World] option:checked")).to_have_text("four-rooms-edited")
     assert live.graph(f"cy.$id('{world.doorways[0]}').length") == 0
     tool.select_option("goal")
     live.click_cell(3, 4)
     expect(page.locator("#live-curves")).to_contain_text("optimum 5")
-
-
-def test_pinball_switches_between_its_kinds_of_edge(live, page):
-    session = live.open("pinball-easy", finished=True, episodes=15)
-    edges = session.snapshot.edges
-    expect(live.legend).to_contain_text(re.compile("compression .* error .* z "))
-    for kind in ("transition", "distance", "weight"):
-        page.get_by_label("Edges").select_option(kind)
-        count = int((edges[kind] > 0).sum())
-        page.wait_for_function(
-            f"document.querySelector('.graph')._cyreg.cy.edges().length == {count}"
-        )
-    page.locator(".node rect").first.click()
-    expect(live.inspector).to_contain_text("Its first action at each of those states")
 
 
 def test_a_world_with_no_map_is_laid_out(live):
@@ -64,11 +47,21 @@ def test_a_world_with_no_map_is_laid_out(live):
         expect(live.page.get_by_alt_text("The environment's own picture")).to_be_visible()
 
 
-def test_a_baseline_shows_its_subgoals(live):
-    session = live.open("four-rooms", finished=True, agent="options", episodes=20)
-    assert (
-        live.graph("cy.nodes('.subgoal, .goal').length") >= session.snapshot.counts["subgoals"] > 0
-    )
+def test_the_key_and_the_door_are_subgoals_and_a_coupling_there_says_why(live, page):
+    pytest.importorskip("minigrid")
+    session = live.open("gym:MiniGrid-DoorKey-6x6-v0", finished=True)
+    world, edges = session.recipe.world, session.snapshot.edges
+    page.wait_for_function(f"{CY}.nodes().length == {len(session.snapshot.nodes)}")
+    ringed = set(live.graph("cy.nodes('.subgoal').map((node) => Number(node.id()))"))
+    for words in ("has the key", "door open"):  # on both sides of the move that brings it about
+        assert any(
+            {u, v} <= ringed and (words in world.state_name(u)) != (words in world.state_name(v))
+            for u, v in edges[["u", "v"]].tolist()
+        )
+    expect(page.get_by_alt_text("The environment's own picture")).to_be_visible()
+    live.step("coupling", back=True)
+    expect(live.inspector).to_contain_text(session.couplings[-1].reason)
+    expect(live.inspector).to_contain_text(world.state_name(session.couplings[-1].state))
 
 
 def test_a_large_graph_is_tiles_until_one_zooms_in(live, page):
@@ -121,7 +114,7 @@ def test_hanoi_has_its_pegs_and_a_graph_its_names_and_ends(live, page):
     expect(pegs.locator("polygon")).to_have_count(1 + 3 + 3)  # the base, the pegs and the disks
 
     live.open(nx.path_graph(["Çavuş", "<b>", "Zoë"]), finished=True, episodes=3)
-    page.evaluate(f"() => {{ {NOTE_TEXTS} }}")
+    live.note_painted_texts()
     live.press("Switch light and dark")  # which paints the map again
-    page.wait_for_function("['Çavuş', '<b>', 'Zoë'].every((name) => texts.has(name))")
+    page.wait_for_function("['Çavuş', '<b>', 'Zoë'].every((name) => name in texts)")
     expect(live.legend.locator(".keys")).to_contain_text(re.compile("start.*goal", re.S))

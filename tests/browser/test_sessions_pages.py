@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import askac_core as askac
 from askac_core.session.store import Store
+from tests.browser.exporting import Dialog
 
 STORED = Path(__file__).parents[1] / "session" / "format-1.askac"
 
@@ -101,12 +102,17 @@ def test_a_pair_of_examples_shares_a_timeline_and_opens_in_live(page, server, li
     columns = page.locator("#compare .column")
     expect(columns).to_have_count(2)
     for column, threshold in zip(columns.all(), (0.2, 1.5), strict=True):
-        summary = askac.run("six-rooms", entropy_threshold=threshold, seed=3).summary
+        summary = askac.run("six-rooms", entropy_threshold=threshold).summary
         expect(column.locator("[data-part=status]")).to_contain_text("Finished")
         expect(column.locator("[data-part=tree]")).to_contain_text(
             f"{summary['complexes']} complex"
         )
     expect(page.locator("#compare-curves .scatterlayer .trace")).to_have_count(8)
+
+    press(page, "Visits")
+    dialog = Dialog(page)
+    expect(dialog.command).to_contain_text("--figure visits")
+    dialog.close()
 
     page.get_by_role("slider", name="Episode").fill("50")
     press(page, "Step back")

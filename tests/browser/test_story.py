@@ -4,6 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
+import askac_core as askac
+from askac_core.session.store import Store
+
 # Notes, whenever cytoscape has drawn, how many nodes it has and whether anything has coupled.
 RECORDER = """(window.drawn = [], cy.on("render", () => drawn.push({
     nodes: cy.nodes().length,
@@ -22,11 +25,14 @@ def test_one_press_on_play_tells_the_whole_story(serve, tmp_path, live, page):
         live.press("Play")
         live.reaches("finished")
 
+        (first,) = Store(tmp_path / "store").summaries()
+        assert first.choices == {}  # not even a seed
+        steps = askac.run("four-rooms").episodes["steps"][-1]
         drawn = page.evaluate("drawn")
         early = [frame for frame in drawn if not frame["coupled"]]
         assert len({frame["nodes"] for frame in early}) >= 5
         assert any(frame["colours"] >= 4 and frame["subgoals"] for frame in early)
-        expect(live.clock).to_have_text(re.compile(r"Episode 200 · step \d+"))
+        expect(live.clock).to_have_text(f"Episode 200 · step {steps}")
         expect(live.legend).to_contain_text(re.compile("communities.*at doorways.*modularity"))
         expect(live.legend).to_contain_text("threshold 0.8")
         expect(page.locator(".event").first).to_contain_text("became the complex")

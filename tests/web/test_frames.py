@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,8 +16,14 @@ from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.session import Session
 from askac_core.web.live import frames
 from askac_core.web.live.breakpoints import breakpoint_text, parse_breakpoint
+from askac_core.web.live.context import FrameContext
+from askac_core.web.live.inspector import inspector_parts
+from askac_core.web.live.skills import skills_parts
+from askac_core.web.live.sources import RecordedSource
 from askac_core.web.live.static_curves import curves_cursor, curves_html
+from askac_core.web.live.view import TabView
 from askac_core.worlds.catalog import read_world
+from askac_core.worlds.generate import empty
 
 
 @pytest.fixture(scope="module")
@@ -115,3 +122,41 @@ def test_static_curves_put_each_episode_where_its_axes_say():
     steps = session.history.episodes["steps"]
     assert (y.argmin(), y[steps.argmin()]) == (steps.argmax(), y.max())
     assert "--now: 25.00%" in curves_cursor(views, 5)
+
+
+def skills_frame(session, **view):
+    source = RecordedSource(session)
+    source.session = replace(source.session, id="live")  # a shared page has no small maps
+    return skills_parts(FrameContext(source, TabView(layer="skills", **view)))
+
+
+def test_the_pages_of_small_maps_hold_each_living_option_once():
+    session = Session("four-rooms", episodes=60)
+    session.run()
+    alive = np.flatnonzero(session.snapshot.options["alive"]).tolist()
+    pages = [skills_frame(session, skills_page=page) for page in range(-(-len(alive) // 6))]
+    assert sorted(int(option) for page in pages for option in page["skill-maps"]["maps"]) == alive
+    assert skills_frame(session, skills_page=999)["skills"] == pages[-1]["skills"]
+    assert skills_frame(session, rho="2") == {"skills": ""}
+
+
+def test_a_fine_map_of_a_skill_has_one_start_for_each_block_of_cells():
+    session = Session(empty(4, 300), agent="goal-only", given_graph=True, episodes=2)
+    session.run()
+    painted = skills_frame(session)["skill-maps"]
+    ((option, skill),) = painted["maps"].items()
+    cells = map(session.recipe.world.cell_of, session.describe_option(int(option)).initiation)
+    block = painted["block"]
+    assert block > 1
+    assert sorted(map(tuple, skill["starts"][:, ::-1] // block)) == sorted(
+        {(row // block, column // block) for row, column in cells}
+    )
+
+
+def test_the_story_counts_states_as_the_verdict_does():
+    session = Session("taxi", agent="askac-plus")
+    session.run()
+    story = inspector_parts(FrameContext(RecordedSource(session), TabView()))["inspector"]
+    seen, reachable = map(int, re.search(r"(\d+) of (\d+) states", story).groups())
+    assert reachable == 404
+    assert f"It saw {seen / reachable:.0%} of the states" in story
