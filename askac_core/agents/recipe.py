@@ -135,6 +135,8 @@ def _following(given: dict[str, Any], defaults: dict[str, Any], world: World) ->
         if defaults["gamma"] >= 0.99:
             # The world's own γ follows its shortest path, but any state can be a task's goal.
             following["gamma"] = max(0.99, 1 - 2 / (world.states or 1))
+        # MiniGrid's time limit suits only its own goal.
+        following["max_steps"] = max(values["max_steps"], SETTINGS["max_steps"].default)
         if "revalue_after" in defaults:
             following["intra_option"] = True
     return following

@@ -62,6 +62,9 @@ class TabularParams(Group):
     frontier_episodes: int = setting(
         0, "For so many episodes, and until the first success, go to untried actions first.",
         group="tabular learning", automatic=True, ge=0, le=1_000_000)
+    search_when_cut_off: bool = setting(
+        False, "If an episode is cut off before a new goal is found, visit each state in turn.",
+        group="tabular learning", live=False, automatic=True)
     alpha_random: float = setting(
         1.0, "α is at most this once a move or a reward has turned out to be random.",
         group="tabular learning", automatic=True, gt=0, le=1)

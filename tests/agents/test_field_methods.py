@@ -125,3 +125,16 @@ def test_the_controls_are_what_they_say():
     one, other = (skills("random-subgoals", seed=seed, **choices) for seed in (0, 1))
     assert [len(skill.starts) for skill in one] == [12] * 5
     assert {skill.ends for skill in one} != {skill.ends for skill in other}
+
+
+@pytest.mark.parametrize("agent", ["eigenoptions", "louvain"])
+def test_skills_cover_the_graph_once_it_has_stopped_growing(agent):
+    for seed in range(3):
+        result = askac.run("four-rooms", agent, seed=seed, episodes=20)
+        covered = set().union(*(skill.starts | skill.ends for skill in result.skills))
+        assert covered == set(result.snapshot.nodes["state"].tolist())
+
+
+def test_only_states_where_a_skill_really_ends_are_shown_as_subgoals():
+    nodes = askac.run("four-rooms", "louvain", louvain_rho=0.001, episodes=20).snapshot.nodes
+    assert 0 < nodes["subgoal"].sum() < len(nodes)

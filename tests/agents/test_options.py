@@ -237,7 +237,7 @@ def test_skills_of_another_world_or_an_unsolved_option_are_refused():
         askac.run("four-rooms", skills=skills)
     with pytest.raises(InputError, match="return them from a discovery method"):
         askac.run("four-rooms", skills=[Option.to({26})])
-    with pytest.raises(InputError, match="load_skills"):
+    with pytest.raises(InputError, match="Cannot read the skills"):
         askac.run("four-rooms", skills="mine.skills")
 
 

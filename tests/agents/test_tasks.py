@@ -229,3 +229,15 @@ def test_a_given_skill_never_takes_a_forbidden_action():
     always_south = askac.Option(dict.fromkeys(range(500), 0))
     learner = finished(Strict(gym.make("Taxi-v4")), skills=[always_south], episodes=20, epsilon=0.5)
     assert learner.snapshot().options["uses"][0] > 0
+
+
+def test_a_goal_that_skills_pass_by_is_searched_for_once_an_episode_is_cut_off():
+    world = generate.rooms(3, 3, 7, extra_doors=0.5, seed=1000)
+
+    def most_failures(**choices):
+        history = finished(world, agent="scc", seed=1000, tasks=5, episodes=30, **choices)
+        history = history.take_history()
+        return np.bincount(history.tasks(), ~history.episodes["success"]).max()
+
+    assert most_failures() == 1
+    assert most_failures(search_when_cut_off=False) > 10

@@ -220,7 +220,7 @@ def test_a_new_resolution_detects_again_and_a_copy_leaves_the_original():
     [
         ([(0, 1)], "three numbers"),
         ([(0, 1, 1), (2, 3)], "three numbers"),
-        ([("a", "b", 1)], "three numbers"),
+        ([("a", "b", "c")], "two nodes and a number"),
         (None, "three numbers"),
         ([(0, 1, 1), (-1, 2, 1)], "change 1"),
         ([(0.5, 2, 1)], "whole numbers"),

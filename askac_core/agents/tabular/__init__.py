@@ -24,6 +24,7 @@ _RATES = {
 DEPARTURES: dict[str, Any] = {
     **_RATES,
     "frontier_episodes": 128,
+    "search_when_cut_off": True,
     "prefer_longer": True,
     "revalue_after": 32,
 }

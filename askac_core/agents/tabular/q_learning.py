@@ -28,7 +28,7 @@ from askac_core.params import Params
 from askac_core.record.events import Event
 from askac_core.record.snapshot import EDGE, NODE, Moment
 from askac_core.skills.equations import q_update
-from askac_core.worlds.base import FAILURE, SUCCESS, DiscreteWorld
+from askac_core.worlds.base import FAILURE, SUCCESS, TRUNCATED, DiscreteWorld
 
 NEW_MASK = 128  # among the news of a step
 _STATUS = fields(
@@ -44,6 +44,7 @@ _STATUS = fields(
     episodes=np.int64,  # of this task, when this episode began
     frontier_episodes=np.int64,
     succeeded=np.bool_,  # in this task
+    may_search=np.bool_,  # for this task's goal, once an episode has been cut off
     news=np.int64,  # what the graph made of the last transition
 )
 
@@ -87,6 +88,8 @@ def move(flat: Flat, clock: Record, observation: Ints) -> tuple[Transition, int]
     flat.status.news = news = transitions.record(flat.graph, seen, clock.step)
     if success:
         flat.status.succeeded, flat.frontier.status.searching = True, False
+    elif clock.ending == TRUNCATED and flat.status.may_search and not flat.status.succeeded:
+        flat.frontier.status.searching = True
     if len(observation) > 1 and not terminal:
         _obey_mask(flat, observation)
     signals = base.NEW_EDGE if news & transitions.NEW_EDGE else 0
@@ -136,9 +139,8 @@ def explores(flat: Flat) -> bool:
 @helper
 def _puts_untried_first(flat: Flat) -> bool:
     status = flat.status
-    return status.episodes < status.frontier_episodes or (
-        status.frontier_episodes > 0 and not status.succeeded
-    )
+    seeks_goal = status.frontier_episodes > 0 or flat.frontier.status.searching
+    return status.episodes < status.frontier_episodes or (seeks_goal and not status.succeeded)
 
 
 @helper
@@ -255,13 +257,21 @@ class QLearningAgent(base.Agent):
     def start(self, now: Moment, moves: Records | None) -> list[Event]:
         if moves is not None:
             self.flat = self.flat._replace(graph=goals.told(self.graph, moves, now.step))
+            self._prepare_search()
         return []
+
+    def _prepare_search(self) -> None:
+        """Count states as unvisited from now on, in case the goal has to be searched for."""
+        self.flat.frontier.begin_search(self.graph)
+        self.flat.frontier.status["searching"] = False
+        self.flat.status["may_search"] = self.params.search_when_cut_off
 
     def begin_task(self, now: Moment) -> list[Event]:
         goals.forget_goals(self.graph)
         self.flat.q[:] = np.where(self.graph.pairs["forbidden"], -np.inf, 0)
         self.flat.status["succeeded"], self.flat.status["episodes"] = False, 0
         self.flat.status["episodes_before"] = now.episode - 1
+        self._prepare_search()
         return []
 
     def take_over(self, previous: Self, now: Moment) -> list[Event]:

@@ -95,8 +95,7 @@ class SkillAgent(WithSkills, QLearningAgent):
         self.repertoire.table.clear_boltzmann_cache()
 
     def _schedule_detection(self, episodes_ended: int) -> None:
-        detector = self.builder.detector
-        self.pending["next_detection"] = detector.next_detection(episodes_ended, self.params)
+        self.pending["next_detection"] = self.builder.next_detection(episodes_ended, self.params)
 
     def attend(self, now: Moment, episode_ended: bool) -> list[Event]:
         if self._ask and (error := self._ask.error):
@@ -249,12 +248,13 @@ class SkillAgent(WithSkills, QLearningAgent):
     def nodes(self) -> Records:
         nodes, options = super().nodes(), self.repertoire.table.options
         nodes["community"] = self.builder.communities[nodes["state"]]
-        given, aimed = self.repertoire.given, options["alive"] & ~options["given"]
-        # An action ends everywhere, which says nothing.
-        with_ends = np.repeat(
-            ~options["primitive"][self.repertoire.given_ids], np.diff(given.end_bounds)
-        )
-        ends = np.append(options["subgoal"][aimed], given.ends[with_ends])
+        ends = options["subgoal"][options["alive"] & ~options["given"]]
+        if len(self.repertoire.given_ids):
+            # Only where they are forecast to end: one that ends in a whole cluster has a border.
+            entries = self.repertoire.table.filled_entries()
+            counted = options["given"] & ~options["primitive"] & (options["size"] == 1)
+            ends = np.append(ends, entries["end"][counted[entries["option"]]])
+        ends = ends[ends != NONE]
         nodes["subgoal"] = np.bincount(ends, minlength=len(self.flat.q))[nodes["state"]]
         nodes["entropy"] = self.entropies(nodes["state"])
         return nodes

@@ -85,6 +85,12 @@ class SkillBuilder(Partition):
         change = repertoire.set_skills(skills.states, skills, at_goal, seen.values(), now, given)
         return [*events, change] if change else events
 
+    def next_detection(self, episodes_ended: int, params: Params) -> int:
+        """A later number of ended episodes at which to reorganise whatever happens, or -1."""
+        if self._discovers and self._edges_taken > self._edges_discovered:
+            return 2 * max(episodes_ended, 1)  # in case the graph has stopped growing
+        return self.detector.next_detection(episodes_ended, params)
+
     def _is_discovery_due(self, afresh: bool) -> bool:
         growth = 1 if afresh else _REDISCOVERY_GROWTH
         return self._follows_model or self._edges_taken > growth * self._edges_discovered

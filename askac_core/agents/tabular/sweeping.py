@@ -253,17 +253,13 @@ class SweepingAgent(QLearningAgent):
             replan(self.flat, self.planner)
         return events
 
-    def start(self, now: Moment, moves: Records | None) -> list[Event]:
-        events = super().start(now, moves)
-        if moves is not None:
-            self.flat.frontier.begin_search(self.graph)
-        return events
+    def _prepare_search(self) -> None:
+        """Begin the search at once: a planner does not wait for an episode to be cut off."""
+        self.flat.frontier.begin_search(self.graph)
 
     def begin_task(self, now: Moment) -> list[Event]:
-        events = super().begin_task(now)
         self.planner.values[:] = 0
-        self.flat.frontier.begin_search(self.graph)
-        return events
+        return super().begin_task(now)
 
     def save(self) -> Arrays:
         return super().save() | saved(self.planner, "planner.")
