@@ -46,6 +46,11 @@ _PREVIEW = _TIMED.format(
         slider.dispatchEvent(new Event("input", { bubbles: true }));""",
     done=_CHANGED.format("[data-part=preview]"),
 )
+_SKILLS = _TIMED.format(
+    act="""const next = document.querySelector("[data-view=skills_page]:last-child");
+        (next ?? document.querySelector("[data-view=layer][value=skills]")).click();""",
+    done=_CHANGED.format("[data-part=skills]"),
+)
 _PEER_STEP = _TIMED.format(
     act="""document.querySelector("#step").click();""",
     done="""const cy = document.querySelector("#graph")._cyreg.cy, before = cy.$(".agent").id();
@@ -86,6 +91,9 @@ def measure() -> Iterator[Row]:
         for work, script in (("Step", _STEP), ("The ρ preview", _PREVIEW)):
             milliseconds = 1000 * median(script)
             yield Row(f"{work} to painted, six rooms", "", milliseconds, 100, "", " ms", True)
+        live.open("six-rooms", finished=True)
+        milliseconds = 1000 * median(_SKILLS)
+        yield Row("A page of small maps to painted", "", milliseconds, 100, "", " ms", True)
 
         for states, target in _TARGETS.items():
             session = live.show(_explored(states))

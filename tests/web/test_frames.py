@@ -21,6 +21,7 @@ from askac_core.web.live.inspector import inspector_parts
 from askac_core.web.live.skills import skills_parts
 from askac_core.web.live.sources import RecordedSource
 from askac_core.web.live.static_curves import curves_cursor, curves_html
+from askac_core.web.live.tree import tree_part
 from askac_core.web.live.view import TabView
 from askac_core.worlds.catalog import read_world
 from askac_core.worlds.generate import empty
@@ -160,3 +161,22 @@ def test_the_story_counts_states_as_the_verdict_does():
     seen, reachable = map(int, re.search(r"(\d+) of (\d+) states", story).groups())
     assert reachable == 404
     assert f"It saw {seen / reachable:.0%} of the states" in story
+
+
+def test_a_tree_counts_the_complexes_that_a_task_ran_again_only_where_uses_are_known():
+    session = Session("four-rooms", agent="askac-plus", tasks=6, episodes=15)
+    session.run()
+    began = [event for event in session.events if event.kind == "task"][-1]
+    now = session.snapshot.options
+    tree = tree_part(FrameContext(RecordedSource(session), TabView()))
+    carried = np.flatnonzero(now["alive"] & (now["size"] > 1) & (now["born_step"] < began.step))
+    episodes = session.trace(began.episode, len(session.history.episodes))
+    ran = {option for line in episodes for option in line["stack"]}
+    assert f"{len(carried)} complexes carried over" in tree
+    assert f">{len(ran.intersection(carried))} used again" in tree
+
+    session.player.refusal = "Only what was recorded is shown."
+    session.seek(session.couplings[-1].step)
+    tree = tree_part(FrameContext(RecordedSource(session), TabView()))
+    assert "carried over" in tree
+    assert "used again" not in tree

@@ -143,7 +143,7 @@ class Commands:
         self._look(chosen="" if state is None else f"state:{state}")
 
     def show_option(self, option: NonNegativeInt) -> None:
-        """Leave the small maps, and light one option on the whole map."""
+        """Leave the small maps, and highlight one option on the whole map."""
         self._look(chosen=f"option:{option}", layer="none")
 
     def breakpoint(self, text: str) -> None:
@@ -201,14 +201,14 @@ class Commands:
             self._go_on_in(toggle_wall(world, row * world.width + column))
 
     def new_goal(self, goal: int) -> None:
-        """A new task from the same start or, if there are several, from where the agent is."""
+        """Set a new task, from the same start or, if there are several, from where the agent is."""
         world, snapshot = self._session.recipe.world, self._session.snapshot
         starts = getattr(world, "starts", ())
         start = int(starts[0]) if len(starts) == 1 else snapshot.state if snapshot else None
         self._go_on_in(world.with_task(start, goal))
 
     def random_task(self) -> None:
-        """The next of the tasks that the seed draws, after any that the recipe has."""
+        """Set the next of the tasks that the seed draws, after any that the recipe has."""
         recipe, events = self._session.recipe, self._session.past.events
         count = max(recipe.params.tasks, 1) + sum(event.kind == "task" for event in events) + 1
         start, goal = recipe.world.draw_tasks(count, recipe.params.seed)[-1]

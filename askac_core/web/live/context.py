@@ -42,7 +42,7 @@ from askac_core.worlds.base import DiscreteWorld
 
 @dataclass
 class FrameContext:
-    """Each thing is worked out once, if a part needs it."""
+    """What the parts of one frame share. Each thing is worked out once, if a part needs it."""
 
     source: FrameSource
     view: TabView
@@ -98,18 +98,18 @@ class FrameContext:
 
     @cached_property
     def later_task(self) -> TaskBegan | None:
-        """How the present task began, unless it is the first."""
+        """The event that began the present task; None in the first task."""
         began = (event for event in reversed(self.past.events) if isinstance(event, TaskBegan))
         return next((event for event in began if event.task > 1 and event.step), None)
 
     def coupling_of(self, option: int) -> Coupled | None:
-        """Also one that lies ahead, so that it can be read from just before it."""
+        """The event that made a complex. It may lie ahead, to be read from just before it."""
         events = self.session.history.events
         return next((e for e in events if e.kind == "coupling" and e.complex == option), None)
 
     @cached_property
     def subject(self) -> tuple[str, int] | None:
-        """What was chosen or, when paused, the coupling of this step, or the agent's state."""
+        """What the inspector shows: what was chosen, this step's coupling, or the agent's state."""
         if self.view.chosen:
             kind, number = self.view.chosen.split(":")
             return kind, int(number)
@@ -155,7 +155,7 @@ class FrameContext:
         return state_name(self.world, int(state))
 
     def option_title(self, option: int) -> str:
-        """Its id, and the name that it was given if it has one."""
+        """An option's id, followed by its name if it was given one."""
         return f"{option_name(option)} {self.snapshot.names.get(option, '')}".strip()
 
     def end_of(self, option: int) -> int:

@@ -16,7 +16,7 @@ _GLOSSARY = {
     "Modularity": "How well the communities fit the graph. Higher is better.",
     "Subgoal": "A state on the border of a community. Subgoals far from any doorway show that "
     "rooms have been cut up: oversegmentation.",
-    "Skill": "A learned way to one subgoal, taken in one decision.",
+    "Skill": "A learned way to a subgoal, or to any of several ends, taken in one decision.",
     "Initiation set": "The states where a skill or a complex can start.",
     "Q": "The return that the agent expects after a choice.",
     "Entropy (H)": "How unsure the agent is about which skill will follow the one that it takes "
@@ -24,6 +24,7 @@ _GLOSSARY = {
     "Coupling": "Where the entropy is at most the threshold, the likeliest pair is joined.",
     "Complex": "Two skills or complexes, run one after the other. It is dropped when a part is.",
     "Option": "A skill or a complex. They are numbered o0, o1, … as they are made.",
+    "Task": "A start and a goal. Skills are carried over to the next task, and values are not.",
 }
 _KEYS = {
     "Space": "Play or pause",

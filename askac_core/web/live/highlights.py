@@ -1,4 +1,4 @@
-"""What is lit on the map, for whatever the inspector or a preview shows."""
+"""What is highlighted on the map, for whatever the inspector or a preview shows."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ def of_states(context: FrameContext, states: Any) -> Highlight:
 
 
 def of_option(context: FrameContext, report: OptionReport) -> Highlight:
-    """Where it can start, its first action at each of those states, its route and its subgoals."""
+    """Highlight an option's starts, its first action at each, its route and its subgoals."""
     skill = skill_map(report, context.world, context.snapshot)
     areas = [Area(skill.starts, FIRST, filled=True)] if len(skill.starts) else []
     if areas and len(skill.ends) > 1:

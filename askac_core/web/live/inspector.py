@@ -1,4 +1,4 @@
-"""The inspector: a state, a skill or a coupling in words and numbers, and lit on the map."""
+"""The inspector: a state, a skill or a coupling in words and numbers, and marked on the map."""
 
 from dataclasses import replace
 from typing import Any
@@ -21,7 +21,7 @@ _FEW_ROWS = 4
 
 
 def on_arrival(view: TabView, session: SessionView) -> dict[str, Any]:
-    """Changes to a tab's view: a run that stops on a coupling shows it, whatever was chosen."""
+    """The changes to a tab's view that make it show the coupling on which a run has stopped."""
     now = session.moment.step
     made = {
         e.step: e.complex
@@ -119,7 +119,7 @@ def _coupling(context: FrameContext, event: Coupled) -> tuple[str, Highlight]:
 def _evidence(
     context: FrameContext, given: Evidence, pair: tuple[int, int] | None
 ) -> dict[str, Any]:
-    """Whatever a criterion gave. An entropy with a threshold also gets a gauge."""
+    """Arrange a criterion's evidence for the template. An entropy gets a gauge."""
     entropy, threshold = given.get("entropy"), given.get("threshold")
     gauge = None
     if isinstance(entropy, float) and isinstance(threshold, float) and entropy >= 0:
@@ -136,7 +136,7 @@ def _evidence(
 
 
 def _table(context: FrameContext, name: str, table: dict[str, list[Any]]) -> dict[str, Any]:
-    """Its likeliest rows first, and only a few of them until the rest are asked for."""
+    """Arrange a table of evidence: the likeliest rows, and the rest when they are asked for."""
     rows = list(range(min(map(len, table.values()), default=0)))
     if all(isinstance(p, float) for p in table.get("p", [None])):
         rows.sort(key=table["p"].__getitem__, reverse=True)

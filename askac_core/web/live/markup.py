@@ -1,4 +1,4 @@
-"""Panels are sent as HTML. Every value that goes into a template is escaped."""
+"""Renders the templates of panels. Every value that goes into a template is escaped."""
 
 from typing import Any
 

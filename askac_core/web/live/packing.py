@@ -11,7 +11,7 @@ _ALIGNMENT = 4  # a browser reads 32-bit arrays in place only from such offsets
 
 
 def pack(head: Mapping[str, Any], parts: Mapping[str, Any], have: Mapping[str, int]) -> bytes:
-    """Leave out each part whose key, a checksum of its content, the page already has."""
+    """Pack a frame, without each part whose key (a checksum) the page already has."""
     keys = {name: crc32(packed(part)) for name, part in parts.items()}
     keys = {name: key for name, key in keys.items() if have.get(name) != key}
     return packed({**head, "keys": keys, "parts": {name: parts[name] for name in keys}})

@@ -73,7 +73,7 @@ def record_parts(context: FrameContext) -> dict[str, Any]:
 
 
 def _is_told(event: Event) -> bool:
-    """Tests would crowd out the rest, and a new task has an event of its own."""
+    """Whether an event is listed. Tests are too many, and a new task has an event of its own."""
     return not (isinstance(event, Tested) or (isinstance(event, WorldChanged) and event.new_task))
 
 

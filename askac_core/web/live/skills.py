@@ -25,6 +25,7 @@ class SkillsPage(NamedTuple):
     note: str  # which they are, of how many
     number: int = 0
     is_last: bool = True
+    is_of_one: bool = False  # an option and its parts
 
 
 def skills_page(context: FrameContext) -> SkillsPage:
@@ -36,7 +37,7 @@ def skills_page(context: FrameContext) -> SkillsPage:
         fitting = parts[: _MAPS_A_PAGE - 1]
         some = f"{len(fitting)} of " * (len(fitting) < len(parts))
         note = f" and {some}its {counted(len(parts), 'part')}" * bool(parts)
-        return SkillsPage([chosen, *fitting], option_name(chosen) + note)
+        return SkillsPage([chosen, *fitting], option_name(chosen) + note, is_of_one=True)
     if not (count := int(alive.sum())):
         return SkillsPage([], "No skills yet")
     before = min(context.view.skills_page, (count - 1) // _MAPS_A_PAGE) * _MAPS_A_PAGE
@@ -65,13 +66,14 @@ def skills_parts(context: FrameContext) -> dict[str, Any]:
     colours = {"start": CATEGORIES[0], "end": SECOND}
     html = render(
         "skills",
+        context=context,
         page=page,
         maps=maps,
         columns=min(len(maps), 2 if width > _WIDE * height or len(maps) <= 4 else 3),
         colours=colours,
         has_arrows=any(one.headings.any() for one in maps),
         has_joints=any(len(one.joints) for one in maps),
-        why_none=context.no_answer if page.options else "Skills appear once there are subgoals.",
+        why_none=context.no_answer if page.options else "Skills appear as the agent finds them.",
     )
     drawn = {str(one.option): _thinned(one, scene, block) for one in maps}
     painted = {"scene": vars(scene), "block": block, "colours": colours, "maps": drawn}

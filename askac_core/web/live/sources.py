@@ -24,7 +24,7 @@ class FrameSource(Protocol):
     session: SessionView
 
     def ask(self, question: Question[Value]) -> Value:
-        """Raises an `InputError` if there is no answer, as when the run cannot be made again."""
+        """The learner's answer. Raises an `InputError` if the run cannot be made again."""
 
 
 class RecordedSource:

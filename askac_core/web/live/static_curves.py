@@ -20,7 +20,7 @@ _MOST_POINTS = 400
 
 
 def curves_html(views: Sequence[SessionView]) -> str:
-    """All that is recorded of some sessions. It does not depend on the moment."""
+    """The curves of all that is recorded of some sessions, whatever their moment."""
     charts = [_chart(panel, _Axis.of_episodes(panel, views)) for panel in _panels(views)]
     return render("curves", charts=charts)
 
@@ -37,7 +37,7 @@ def _panels(views: Sequence[SessionView]) -> list[Panel]:
 
 
 class _Axis:
-    """Places go from 0 at `low` to 1 at `high`."""
+    """An axis, on which places go from 0 at `low` to 1 at `high`."""
 
     def __init__(self, low: float, high: float, is_log: bool) -> None:
         self._scaled = np.log10 if is_log else np.asarray

@@ -1,6 +1,6 @@
 """The present task beside those before it: what it cost, and which options it took over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from askac_core.web.live.context import FrameContext
 class Inheritance:
     carried: frozenset[int] = frozenset()  # living options that earlier tasks made
     reused: frozenset[int] = frozenset()  # those of them that this task has run, alone or as parts
+    knows_uses: bool = False  # a moment that is drawn from the record alone does not
 
 
 def inheritance(context: FrameContext) -> Inheritance:
@@ -25,21 +26,24 @@ def inheritance(context: FrameContext) -> Inheritance:
     options = context.snapshot.options
     carried = options["alive"] & (options["born_step"] < task.step)
     before = context.ask(UsesAt(task.step)) if carried.any() else None
-    ran = np.zeros(len(options), bool)
-    if before is not None:
-        ran = options["uses"] > np.append(before, np.zeros(len(options)))[: len(options)]
-        # Parts are older than their wholes. A skill that chooses among parts need not run all.
-        for whole in np.flatnonzero(options["first"] >= 0)[::-1]:
-            ran[context.parts_of(whole)] |= ran[whole]
-    return Inheritance(
-        *(frozenset(np.flatnonzero(marked).tolist()) for marked in (carried, carried & ran))
-    )
+    if before is None or (np.append(before, options["uses"]) < 0).any():
+        return Inheritance(_marked(carried))
+    ran = options["uses"] > np.append(before, np.zeros(len(options)))[: len(options)]
+    # Parts are older than their wholes. A skill that chooses among parts need not run them all.
+    for whole in np.flatnonzero(options["first"] >= 0)[::-1]:
+        ran[context.parts_of(whole)] |= ran[whole]
+    return Inheritance(_marked(carried), _marked(carried & ran), knows_uses=True)
+
+
+def _marked(rows: NDArray[np.bool_]) -> frozenset[int]:
+    return frozenset(np.flatnonzero(rows).tolist())
 
 
 def complexes_of(inherited: Inheritance, sizes: NDArray[Any]) -> Inheritance:
-    """Only the complexes, which is what a tree marks. If none was carried over, the skills."""
+    """Narrow it to what a tree marks: the complexes or, if none was carried over, the skills."""
     complexes = frozenset(option for option in inherited.carried if sizes[option] > 1)
-    return Inheritance(complexes, inherited.reused & complexes) if complexes else inherited
+    kept = complexes or inherited.carried
+    return replace(inherited, carried=kept, reused=inherited.reused & kept)
 
 
 def task_line(context: FrameContext) -> str:

@@ -18,7 +18,7 @@ _MOST_TASK_TICKS = 12
 
 
 class Timeline:
-    """Places go from 0 to 1. `head` is the furthest step that the session has reached."""
+    """Maps steps to places from 0 to 1, and back. `head` is the furthest step reached."""
 
     def __init__(self, history: History, head: int, episodes: int, tasks: int = 0) -> None:
         self.history, self.head = history, head
@@ -58,7 +58,7 @@ class Timeline:
 
     @property
     def marks(self) -> dict[str, list[float]]:
-        """By kind of event, with those that would fall on one pixel given once."""
+        """The places of events, by kind. Those that would fall on one pixel are given once."""
         return {
             kind: (np.unique((self.place(steps) * _MARK_PLACES).round()) / _MARK_PLACES).tolist()
             for kind, steps in self._marked().items()

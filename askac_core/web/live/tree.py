@@ -22,7 +22,7 @@ def tree_part(context: FrameContext) -> str:
     options["uses"] = 0  # it changes with every decision, and is not drawn
     kind, chosen = context.subject or ("", -1)
     focus = [chosen] if kind in ("option", "coupling") and chosen < len(options) else []
-    # While it plays, the running branch is lit where it is drawn anyway, so that the tree is calm.
+    # While it plays, the running branch is marked where it is drawn anyway, so that the tree is calm.
     running = [] if context.playing else context.snapshot.stack[:1]
     form, inherited = context.view.tree, complexes_of(inheritance(context), options["size"])
     largest_reused = sorted(inherited.reused, key=options["size"].__getitem__)[-1:]
@@ -59,8 +59,9 @@ def _drawn(
     """The tree as HTML, or "" if it is empty. Every argument can be hashed, for the cache."""
     options, among, named = np.frombuffer(packed_options, OPTION), dict(parts), dict(names)
     tree = dendrogram(options) if form == "dendrogram" else structure(options, _LEAVES, (), among)
-    # Among levels, an option may be drawn but not unfolded.
-    if not set(roots) <= set(tree.nodes["option"].tolist()) or any(map(among.get, roots[:1])):
+    drawn = tree.nodes["option"]
+    folded = among.keys() - set(drawn[tree.links[:, 0]].tolist())  # drawn without their parts
+    if not set(roots) <= set(drawn.tolist()) - folded:
         tree = structure(options, _LEAVES, roots, among)
     nodes = tree.nodes
     if not len(nodes):

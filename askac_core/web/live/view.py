@@ -8,7 +8,7 @@ from askac_core.session.session import Unit
 
 
 class TabView(BaseModel):
-    """Belongs to one tab, and changes nothing in the session."""
+    """How one tab looks at its session. It changes nothing in the session."""
 
     # "none" shows the communities, and None whatever suits the run.
     layer: Literal["none", "entropy", "value", "visits", "skills"] | None = None

@@ -1,4 +1,4 @@
-"""Two or three sessions on one timeline. What moves are their shadows, never they themselves."""
+"""Two or three sessions on one timeline. It moves their shadows: unsaved copies."""
 
 from contextlib import suppress
 from typing import Any

@@ -16,7 +16,7 @@ _ALL_CURVES = Options.checked("curves", {"columns": CURVES})
 
 
 def side_by_side_curves(views: Sequence[SessionView], episode: int) -> dict[str, Any]:
-    """All that is known of each, with a line at the episode on show. Ready for JSON."""
+    """A plotly figure of the whole runs, with a line at the episode on show. Ready for JSON."""
     runs = [
         RunSoFar(view.name, view.recipe, view.history.episodes, view.history.events)
         for view in views

@@ -194,7 +194,7 @@ def _notice(pressed: dict[str, Any], uploaded: dict[str, Any]) -> tuple[Any, Any
 
 
 def _on_confirming(verb: str, *triggers: Input) -> Any:
-    """The dialog stays open with the problem, or else closes; what is returned is downloaded."""
+    """Register what a dialog's button does. A problem keeps it open; a URL is downloaded."""
 
     def register(act: Any) -> Any:
         def confirmed(*values: Any) -> tuple[Any, Any]:

@@ -23,7 +23,7 @@ def file_url(session: str) -> str:
 
 
 def trace_url(session: str, first: object, last: object) -> str:
-    """Raises an `InputError` unless these episodes can be traced."""
+    """The address of a trace. Raises an `InputError` unless these episodes can be traced."""
     low, high = _traceable(workbench().copy(session).recording, first, last)
     return page_url(f"sessions/{session}/trace/{low}-{high}")
 
@@ -77,7 +77,7 @@ def _attachment(file: IO[bytes], session: str, ending: str) -> Response:
 
 @routes.post("/sessions/upload")
 def upload() -> ResponseReturnValue:
-    """The body is the file itself. A refusal is an ordinary answer, for the page to show."""
+    """Add the file that is the request's body. A refusal is an answer for the page to show."""
     try:
         if (request.content_length or 0) > archive.MAX_FILE_BYTES:
             raise InputError(archive.too_large(request.content_length or 0))

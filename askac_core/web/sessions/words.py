@@ -13,7 +13,7 @@ _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
 def setup(agent: str, world: str, choices: Mapping[str, Any] | None) -> str:
-    """Such as "ASKAC in four-rooms · ρ = 0.5"."""
+    """A run in a line, such as "ASKAC in four-rooms · ρ = 0.5"."""
     chosen = [assignment(name, value) for name, value in (choices or {}).items()]
     if choices == {}:
         chosen = ["default parameters"]
@@ -21,7 +21,7 @@ def setup(agent: str, world: str, choices: Mapping[str, Any] | None) -> str:
 
 
 def about(summary: Summary) -> str:
-    """Its setup, less what its name has said."""
+    """A session's setup in a line, less what its name has said."""
     text = setup(summary.agent, summary.world, summary.choices)
     return text.removeprefix(f"{summary.name} · ")
 

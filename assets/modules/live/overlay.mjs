@@ -1,6 +1,6 @@
-// What lies over the graph: whatever is lit, and the agent.
+// What lies over the graph: whatever is highlighted, and the agent.
 
-const VEIL = 0.62; // over all that is not lit
+const VEIL = 0.62; // over all that is not highlighted
 const LABEL_HEIGHT = 16;
 const MOST_NAMES = 150; // nodes on screen; among more, a name could be any of several nodes'
 const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]]; // of a pin, the best first
