@@ -43,7 +43,7 @@ class WorldLibrary:
         if is_built_in(world.source):
             return world
         taken = self.names()
-        for name in chain([world.name], (f"{world.name}-{number}" for number in count(2))):
+        for name in chain([world.name], (f"{world.name} ({number})" for number in count(2))):
             source = world.source.model_copy(update={"name": name})
             if key_of(source) in taken or name not in taken.values():
                 break

@@ -35,6 +35,12 @@ def test_minigrid_is_solved_by_its_shortest_path(agent, name):
 
 
 @needs_minigrid
+def test_random_tasks_are_not_cut_short_by_minigrids_time_limit():
+    result = askac.run("gym:MiniGrid-FourRooms-v0", tasks=3, episodes=10)
+    assert result.episodes["success"].mean() > 0.8
+
+
+@needs_minigrid
 def test_the_key_and_the_door_become_subgoals():
     graph = askac.run("gym:MiniGrid-DoorKey-6x6-v0").graph()
     stages = {state: observation[3] for state, observation in graph.nodes(data="observation")}
