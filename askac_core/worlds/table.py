@@ -124,14 +124,16 @@ class TableWorld(DiscreteWorld):
 
     def _set_task(self, start: int | None, goal: int | None) -> None:
         """Make the moves of this new copy agree with its `starts` and `goals`."""
+        scale = self.defaults["reward_scale"]
         self.moves, self.chances = self.moves.copy(), self.chances.copy()
         for table in (self.moves, self.chances):
             former = table["ending"] == SUCCESS
-            table["reward"][former] = self.step_reward
-            table["ending"][former] = np.where(self._dead_ends[table["to"][former]], FAILURE, GOING)
+            is_stuck = self._dead_ends[table["to"][former]]
+            table["reward"][former] = np.where(is_stuck, -scale, self.step_reward)
+            table["ending"][former] = np.where(is_stuck, FAILURE, GOING)
             if goal is not None:
                 won = (table["to"] == goal) & (table["ending"] != RANDOM)
-                table["reward"][won], table["ending"][won] = self.defaults["reward_scale"], SUCCESS
+                table["reward"][won], table["ending"][won] = scale, SUCCESS
         if goal is not None:
             self.optimal_steps = self._mean_shortest_path()
 

@@ -67,6 +67,7 @@ def test_a_graph_takes_the_users_ends_and_positions(tmp_path):
     assert (world.state_name(world.starts[0]), world.optimal_steps) == ("c", 2)
     assert world.positions[:, 0].tolist() == [0, 1, 2, 3]
     assert world.with_task(1, 2).moves[1]["ending"].tolist() == [SUCCESS, FAILURE]
+    assert world.with_task(1, 2).moves[1]["reward"].tolist() == [1000, -1000]
 
 
 def test_letter_case_and_leading_zeros_are_kept_where_they_tell_states_apart():
@@ -164,6 +165,7 @@ def test_success_in_a_log_is_unknown_where_its_endings_cannot_be_told_apart():
     assert not load_world(text).knows_success
     told = load_world(text, goal="c")
     assert (told.knows_success, told.moves[0]["ending"].tolist()) == (True, [FAILURE, SUCCESS])
+    assert load_world(LOG, goal="pit").moves[0, 0].tolist() == (1, FAILURE, -10)  # to the exit
     endless = load_world("state,action,next_state\na,0,b\nb,0,c\nc,0,a\n")
     assert endless.moves["ending"].ravel().tolist() == [GOING, SUCCESS, GOING]
 

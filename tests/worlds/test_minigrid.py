@@ -39,9 +39,16 @@ def test_each_stage_has_a_sheet_and_each_state_a_place():
     world = load_world("gym:MiniGrid-DoorKey-6x6-v0")
     titles = [sheet.title for sheet in world.sheets]
     assert titles[:3] == ["at the start", "has the key", "has the key, door open"]
-    assert len(np.unique(world.positions, axis=0)) == world.states
+    assert len(np.unique(world.positions, axis=0)) == world.size
     assert world.digest != load_world("gym:MiniGrid-DoorKey-6x6-v0?layout_seed=1").digest
     assert world.states < load_world("gym:MiniGrid-DoorKey-6x6-v0?drop=true").states
+
+
+def test_under_another_task_the_goals_square_is_floor():
+    world = load_world("gym:MiniGrid-Empty-5x5-v0")
+    assert (world.states, world.size) == (4 * 8 + 2, 4 * 9)
+    task = world.with_task(world.state_of("(3, 2) south"), world.state_of("(2, 3) west"))
+    assert task.optimal_steps == 3
 
 
 def test_a_shared_sheet_shows_its_things_inside_the_walls():

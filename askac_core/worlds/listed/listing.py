@@ -91,11 +91,12 @@ class Listing:
         return listing
 
     def with_goals(self, goals: list[int]) -> Self:
-        """Set the goals, with a grid's rewards: a step costs 1, and a goal pays 1,000."""
+        """Set the goals, with a grid's rewards: a goal pays 1,000, and a dead end costs that."""
         outcomes = self.outcomes.copy()
         won = np.isin(outcomes["next_state"], goals)
         outcomes["ending"] = np.where(won, SUCCESS, GOING)
-        outcomes["reward"] = np.where(won, GOAL_REWARD, STEP_REWARD)
+        is_stuck = ~np.isin(outcomes["next_state"], outcomes["state"])
+        outcomes["reward"] = np.select([won, is_stuck], [GOAL_REWARD, -GOAL_REWARD], STEP_REWARD)
         return replace(self, outcomes=outcomes)
 
     def with_farthest_goal(self) -> Self:

@@ -93,7 +93,9 @@ def _explored(layout: FixedLayout, start: State, drops: bool) -> tuple[list[Stat
             then, reward, terminated = layout.attempt(state, action)
             ending = GOING if not terminated else SUCCESS if reward > 0 else FAILURE
             rows.append((number, action, numbers.setdefault(then, len(numbers)), ending, 1, 0.0))
-            if not terminated and then not in queued:
+            # Under another task the goal's square is floor, so the moves from it are listed too.
+            goes_on = not terminated or (ending == SUCCESS and then[:2] != state[:2])
+            if goes_on and then not in queued:
                 queued.add(then)
                 going.append(then)
         if len(numbers) > MOST_STATES:

@@ -30,6 +30,7 @@ class MiniGridWorld(ListedWorld):
         self.sheets = [StageSheet(*map(key_from, sheet)) for sheet in drawn["sheets"]]  # type: ignore[arg-type]
         self._id = drawn["id"]
         super().__init__(listing, name, text)
+        self.states = self.reachable  # without those that lie beyond the goal
 
     def observation_of(self, state: int) -> Any:
         """x, y, direction, and the place of each of `things`."""
