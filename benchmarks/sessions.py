@@ -2,8 +2,9 @@
 
 Seeking: random steps of a finished session, each from wherever the last one led, with the time
 from the command to the published state. Watching: a flat-out session whose every published state
-is read, beside `Learner.advance` on the same recipe. Sizes are of the store's folder, checkpoints
-included. These rows always use wall time, since the work is in another process.
+is read, beside `Learner.advance` on the same recipe; for a run of under a second, the time that it
+adds. Sizes are of the store's folder, checkpoints included. Memory is the worker's, after a seek.
+These rows always use wall time, since the work is in another process.
 """
 
 import random
@@ -13,6 +14,8 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+
+import psutil
 
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
@@ -73,10 +76,13 @@ def _milliseconds(work: str, seconds: float, target: float | None, detail: str =
     return Row(work, "command to state", seconds * 1e3, target, detail, "ms", at_most=True)
 
 
-def _overhead(workbench: Workbench, recipe: Recipe, work: str) -> tuple[str, Row]:
-    runs = [(_plain_run(recipe), *_watched_run(workbench, recipe)) for _ in range(3)]
+def _overhead(workbench: Workbench, recipe: Recipe, work: str, repeats: int = 3) -> tuple[str, Row]:
+    runs = [(_plain_run(recipe), *_watched_run(workbench, recipe)) for _ in range(repeats)]
     plain, watched = min(run[0] for run in runs), min(run[2] for run in runs)
     detail = f"{duration(watched)} against {duration(plain)}"
+    if plain < 1:  # a share of so little says nothing of what a user waits for
+        extra = (watched - plain) * 1e3
+        return runs[-1][1], Row(f"{work}: watching", "a plain run", extra, 100, detail, "ms", True)
     share = 100 * (watched / plain - 1)
     return runs[-1][1], Row(f"{work}: watching", "a plain run", share, 20, detail, "%", True)
 
@@ -136,16 +142,21 @@ def measure() -> Iterator[Row]:
         yield _overhead(workbench, recipe, "Six rooms, 1,000,000 episodes")[1]
 
         work, recipe = "pinball-maze, 300 episodes", Recipe.make("pinball-maze", episodes=300)
+        yield _recording_cost(recipe, work)
         session, overhead = _overhead(workbench, recipe, work)
         yield overhead
         yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 20)), None)
         yield _size(workbench, session, work, 100)
 
+    # With a worker of its own, whose memory holds no other session.
+    with TemporaryDirectory() as folder, closing(Workbench(Path(folder))) as workbench:
         work = "101,000 states, askac-plus, 100 episodes"
         recipe = Recipe.make(rooms(35, 35), agent="askac-plus", episodes=100)
-        session, overhead = _overhead(workbench, recipe, work)
+        session, overhead = _overhead(workbench, recipe, work, repeats=1)
         yield overhead
-        yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 7)), None)
+        yield _milliseconds(f"{work}: a seek", median(_seeks(workbench, session, 7)), 150)
+        memory = max(psutil.Process(pid).memory_info().rss for pid in workbench.worker_pids)
+        yield Row(f"{work}: memory", "", memory / 2**20, 600, "", " MiB", True)
         for name, count in (("a step", 1), ("a step back", -1)):
             steps = [_command(workbench, session, Step(count=count)) for _ in range(9)]
             yield _milliseconds(f"{work}: {name}", median(steps), None)

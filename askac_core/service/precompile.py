@@ -55,7 +55,7 @@ def precompile(every_agent: bool = False) -> Iterator[None]:
     It starts with what the default agent needs after its first steps, which its caller compiles
     last. With `every_agent`, it then uses idle processor time for all the other agents.
     """
-    if all_compiled_mark().exists() if every_agent else folder_of("graphs").exists():
+    if _all_compiled_mark().exists() if every_agent else folder_of("graphs").exists():
         yield
         return
     job = _compile_every_agent if every_agent else _compile_skills
@@ -66,9 +66,10 @@ def precompile(every_agent: bool = False) -> Iterator[None]:
         worker.end()
 
 
-def all_compiled_mark() -> Path:
+def _all_compiled_mark() -> Path:
     """The file which says that this machine has compiled every agent of this version."""
-    return folder_of("agents.tabular") / f"all-{platform.node()}-{source_hash('agents.continuous')}"
+    name = f"{platform.node()}-{source_hash('agents.continuous')}.compiled"
+    return folder_of("agents.tabular") / name
 
 
 def _compile_skills() -> None:
@@ -83,7 +84,7 @@ def _compile_every_agent() -> None:
     _compile_skills()
     if os.name == "posix":
         os.nice(19)
-    mark = all_compiled_mark()
+    mark = _all_compiled_mark()
     # The cache may be read-only, or another workbench may be filling it.
     with suppress(OSError), FileLock(f"{mark}.lock", timeout=0):
         for kind in sorted(KINDS, key=lambda kind: kind.name in ("askac", "aska")):

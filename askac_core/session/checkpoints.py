@@ -16,10 +16,10 @@ from askac_core.session.parts import Parts, pack_meanwhile, size_of, unpack
 
 MOST_BYTES = 40 * 10**6
 _MOST, _FEWEST = 150, 10
-_SHORTEST_GAP_SECONDS = 0.015
+_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.015, 0.6
 _BYTES_A_SECOND = 500e6  # at which one is taken, compression included
 _SHORT_GAP, _LONG_GAP = 6, 80  # times what one costs
-_RUN_PER_COPY = 16  # a large one holds the run up only while it is copied
+_RUN_PER_COPY = 30  # a large one holds the run up only while it is copied
 _LARGE_BYTES = 2 * 10**6
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
 
@@ -68,11 +68,13 @@ class Checkpoints:
         """Whether to take one now. They come sooner early in a run, and during a replay."""
         if not self.collect(wait=False):
             return False
-        if self.size > _LARGE_BYTES:
-            affordable = replaying or seconds_worked >= _RUN_PER_COPY * self._copy_seconds
-            return affordable and self.would_save(seconds_worked)
+        if seconds_worked >= _LONGEST_GAP_SECONDS:
+            return self.would_save(seconds_worked)
         if replaying:
             return self.would_save(seconds_worked, _SHORT_GAP)
+        if self.size > _LARGE_BYTES:
+            affordable = seconds_worked >= _RUN_PER_COPY * self._copy_seconds
+            return affordable and self.would_save(seconds_worked, _SHORT_GAP)
         return self.would_save(seconds_worked, min(_LONG_GAP, _SHORT_GAP * (1 + len(self.packed))))
 
     def would_save(self, seconds_worked: float, times: float = 1) -> bool:
