@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import askac_core as askac
+from askac_core import cli
 from askac_core.agents.learner import Learner
 from askac_core.session.store import Store
 from askac_core.web.replay import page as replay
@@ -166,3 +167,14 @@ def test_the_guided_story_tells_the_stages_in_order():
     assert len(marks) >= 6
     assert marks[0].step == 0
     assert marks[-1].episode == 200
+
+
+def test_the_manuals_story_opens_at_its_first_chapter(page, tmp_path, monkeypatch):
+    manual = (ROOT / "docs" / "sharing.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(manual.split("```python")[1].split("```")[0], {})
+    cli.app(manual.split("```sh")[1].split("```")[0].split()[1:], exit_on_error=False)
+    page.goto((tmp_path / "story.html").as_uri())
+    page.get_by_role("button", name="Next chapter").click()
+    expect(page.locator("[data-part=chapters] p")).to_contain_text("each room has a colour")
+    expect(page.locator(".census")).to_contain_text("4 communities")

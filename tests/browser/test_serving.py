@@ -64,7 +64,7 @@ def test_a_browser_stays_signed_in_and_in_place_across_a_restart(
         with compare.expect_response(lambda got: "move" in got.url and not got.json()["busy"]):
             compare.bring_to_front()
         expect(clocks).to_have_text(["Episode 40 · step 0"] * 2)
-        page.close()
+        page.goto("about:blank")
         compare.close()
     assert all("401" in problem or "ERR_" in problem for problem in problems)
     problems.clear()
@@ -148,4 +148,4 @@ def test_every_page_works_behind_a_proxy_with_a_path_prefix(serve, tmp_path, pag
         page.get_by_role("button", name="Open Oversegmentation").click()
         expect(page.locator("[data-part=name]")).to_have_text("Oversegmentation")
         assert re.fullmatch(re.escape(public) + r"\?session=\w+", page.url)
-        page.close()
+        page.goto("about:blank")
