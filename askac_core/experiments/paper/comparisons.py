@@ -29,7 +29,8 @@ _NEED_THE_GRAPH = ("louvain", "eigenoptions", "covering-options")  # in their ow
 _DISCOVERERS = ("askac", "aska", *_NEED_THE_GRAPH, "bc", "scc")
 _CONTROLS = ("goal-only", "random-subgoals", "q-learning")
 _PLANNERS = ("prioritized-sweeping", "askac-plus")
-_NO_SEARCH = {"frontier_episodes": 0, "revalue_after": 0}  # the learner's other uses of its model
+# Turns off the learner's uses of its model, but for solving skills.
+_NO_SEARCH = {"frontier_episodes": 0, "search_when_cut_off": False, "revalue_after": 0}
 _WITH_SEARCH = {"agent": "q-learning", "frontier_episodes": DEPARTURES["frontier_episodes"]}
 _ASKAC, _AFRESH, _PLUS = "ASKAC, defaults", "ASKAC afresh, defaults", "ASKAC+, defaults"
 _LIMIT = "The limit"
