@@ -67,9 +67,8 @@ class SweepCache:
         return self.results[name]
 
     def tune(self, name: str, methods: Any, **options: Any) -> TuningResult:
-        out = self.folder / "tuning" / name
-        how = {"jobs": self.jobs, "scheduler": self.scheduler, "progress": self.progress}
-        return tune(methods=methods, out=out, **how, **options)
+        options |= {"jobs": self.jobs, "scheduler": self.scheduler, "progress": self.progress}
+        return tune(methods=methods, out=self.folder / "tuning" / name, **options)
 
     def changed(self, change: Variant, world: str, agents: Any, **options: Any) -> SweepData:
         """Runs with the printed parameters but for one change."""
