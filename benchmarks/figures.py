@@ -6,7 +6,7 @@ edges, saved by matplotlib. GraphML is timed against `networkx.write_graphml` wi
 attributes. networkx is given its graph ready made.
 
 The animation is the default 60 frames of a default run in six rooms, replay included, against the
-export of that run's graph as PNG.
+export of that run's graph as PNG. The trace is that of the same run, as JSON Lines in memory.
 """
 
 import io
@@ -31,6 +31,7 @@ from askac_core.record.snapshot import EDGE, NODE, OPTION, Moment, Snapshot
 from askac_core.worlds.cells import WALL
 from askac_core.worlds.generate import rooms
 from askac_core.worlds.grid import GridWorld
+from benchmarks import plain_loop
 from benchmarks.harness import Row, duration, seconds_each, speedup
 
 _ROOM_PITCH = 10
@@ -40,15 +41,32 @@ def measure() -> Iterator[Row]:
     for side in (11, 35):
         yield from _compare(rooms(side, side, _ROOM_PITCH - 1))
     yield _animation()
+    yield _trace()
+
+
+def _trace() -> Row:
+    session = askac.Session("six-rooms")
+    session.run()
+
+    def write() -> int:
+        session.write_trace(io.BytesIO())
+        return session.position
+
+    line, step = seconds_each(write, repeats=2), plain_loop.seconds_a_step()
+    detail = f"{duration(line)} against {duration(step)}"
+    work = "Time of a line of a trace"
+    return Row(work, "a step of the plain loop", line / step, 20, detail, at_most=True)
 
 
 def _animation() -> Row:
     run = askac.run("six-rooms")
-    with TemporaryDirectory() as folder:
-        picture, gif = (
-            seconds_each(partial(export, run, name, Path(folder, file), overwrite=True))
-            for name, file in (("graph", "graph.png"), ("animation", "run.gif"))
-        )
+
+    def write(figure: str, file: str) -> None:
+        with TemporaryDirectory() as folder:
+            export(run, figure, Path(folder, file))
+
+    picture = seconds_each(partial(write, "graph", "graph.png"))
+    gif = seconds_each(partial(write, "animation", "run.gif"))
     detail = f"{duration(gif)} against {duration(picture)}"
     return Row("Time of an animation", "one picture", gif / picture, 10, detail, at_most=True)
 

@@ -173,7 +173,7 @@ def tune(
         load_plugins(plugin)
         from askac_core.experiments.sweeps.pools import job_count
         from askac_core.experiments.sweeps.studies import with_study_file, write_study
-        from askac_core.experiments.tuning import tune
+        from askac_core.experiments.tuning import STUDY_FILE, TABLE_FILE, tune
 
         subject, asked = with_study_file(worlds[0] if len(worlds) == 1 else worlds or None, asked)
         searched = {name: at for name, at in asked.items() if name != "seeds"} | budget
@@ -181,11 +181,11 @@ def tune(
             subject, out=out, jobs=job_count(jobs), scheduler=scheduler, progress=show, **searched
         )
     kept = {name: at for name, at in asked.items() if name not in ("agent", "vary")}
-    write_study(out / "tuned.toml", subject or "four-rooms", kept | {"methods": tuned.best})
+    write_study(out / STUDY_FILE, subject or "four-rooms", kept | {"methods": tuned.best})
     for name, pick in tuned.picks.items():
         values = ", ".join(f"{parameter}={value}" for parameter, value in pick.values.items())
-        print(f"{name}: {values} ({pick.cost:,.1f} steps for each success)")
-    print(f"Wrote {out / 'tuning.csv'} and {out / 'tuned.toml'}")
+        print(f"{name}: {values or 'nothing to tune'} ({pick.cost:,.1f} steps for each success)")
+    print(f"Wrote {out / TABLE_FILE} and {out / STUDY_FILE}")
 
 
 def reproduce(

@@ -52,8 +52,8 @@ def checked(flags: Any, own: Iterable[str]) -> dict[str, Any]:
         raise InputError(f"{min(twice)} is given twice.")
     choices |= assigned
     simple = Params.model_fields.keys() - {"tasks"}  # which may also be a list
-    Params.checked({name: at for name, at in choices.items() if name in simple})
-    return choices
+    typed = Params.checked({name: at for name, at in choices.items() if name in simple})
+    return choices | typed.model_dump(include=simple & choices.keys())
 
 
 def assignments(flag: str, texts: Iterable[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import folders
@@ -15,14 +15,8 @@ from askac_core.experiments.sweeps.arguments import unpacked, with_skills_read
 from askac_core.experiments.sweeps.folder import SweepFolder
 from askac_core.experiments.sweeps.studies import is_toml, plan_of
 from askac_core.session.recipes import read_recipe
-from askac_core.worlds.base import World
+from askac_core.worlds.catalog import WorldLike
 from askac_core.worlds.text import content_of
-
-if TYPE_CHECKING:
-    import gymnasium
-    import networkx as nx
-
-WorldLike: TypeAlias = "str | PathLike[str] | World | gymnasium.Env[Any, Any] | nx.Graph"
 
 
 def run(

@@ -17,6 +17,7 @@ from askac_core.session.recording import Lengths, Recording
 
 _SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
+_TRACE_STRIDE = 2000  # lines that are held at a time
 _QUICK_STEPS_BACK = 100  # after a long replay, this many steps back are quick
 _MOST_WAITING_BYTES = 50 * 10**6  # a larger learner is not kept at the end while another replays
 # A snapshot is recorded when this many episodes have ended.
@@ -111,7 +112,8 @@ class Player:
         recording, before = self.recording, learner.moment
         start, replaying = before.step, before.step < recording.end
         milestone = _MILESTONES[bisect_left(_MILESTONES, before.episode)]
-        limit = min(until.step, start + self._stride, *self._stops_after(start))
+        stride = self._stride if trace is None else _TRACE_STRIDE
+        limit = min(until.step, start + stride, *self._stops_after(start))
         until = replace(until, step=limit, episodes=min(until.episodes, milestone))
         started = time.thread_time()
         with self.dropping_on_error(learner):
@@ -129,7 +131,8 @@ class Player:
             self._at_end = learner
         if now.episode > milestone and now.step not in recording.snapshots:
             recording.snapshots.add(learner.snapshot())
-        self._account(learner, range(start, now.step), seconds, replaying)
+        if trace is None:  # a trace is made on a copy, which needs no checkpoints
+            self._account(learner, range(start, now.step), seconds, replaying)
         return stretch
 
     def _stops_after(self, step: int) -> list[int]:
@@ -239,7 +242,10 @@ class Player:
 
 
 def _trace(learner: Learner, until: Until, trace: list[dict[str, Any]]) -> None:
-    while not learner.finished and (now := learner.moment).step < until.step:
-        if now.episode > until.episodes:
+    def is_over() -> bool:
+        return learner.finished or learner.moment.episode > until.episodes
+
+    for _ in range(0 if is_over() else until.step - learner.moment.step):
+        trace.append(line := learner.traced_step())
+        if learner.finished or (line["episode_ended"] and is_over()):
             break
-        trace.append(learner.traced_step())

@@ -58,16 +58,3 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     figure.unlink()
     main(shlex.split(note["command"])[1:])
     assert figure.read_bytes() == downloaded
-
-
-def test_a_sweep_leaves_as_a_chart_and_as_a_table(page, open_dialog):
-    vary = {"rho": [0.1, 1]}
-    sweep = askac.sweep("two-rooms", seeds=2, vary=vary, episodes=10, jobs=1)
-    dialog = open_dialog(sweep, ready="Open in Live")
-    expect(dialog.get_by_alt_text("Preview: Robustness curves")).to_be_visible()
-    assert download(page, "Download figure").path().read_bytes().startswith(b"%PDF")
-
-    dialog.get_by_text("Table", exact=True).click()
-    dialog.get_by_text("LaTeX", exact=True).click()
-    expect(dialog.locator("pre")).to_contain_text(r"ASKAC & 0.1 &")
-    assert download(page, "Download figure").suggested_filename == "two-rooms-table.tex"

@@ -92,6 +92,10 @@ def test_explores_charts(page, explore, folder):
     settled(page)
     expect(page.locator("#explore-curves .xtitle")).to_contain_text("Total steps")
     dialog = Dialog(page)
+    expect(dialog.root.get_by_alt_text("Preview: Heat map")).to_be_visible()
+    pdf = dialog.download()
+    assert pdf.suggested_filename == "two-rooms-heatmap.pdf"
+    assert pdf.path().read_bytes().startswith(b"%PDF")
 
     cells = page.locator("#explore-heatmap .heatmap-label text").all_text_contents()
     assert cells == list(map(short_number, column(dialog.rows("Heat map", "heatmap"), "mean")))
@@ -108,6 +112,12 @@ def test_explores_charts(page, explore, folder):
     run = askac.run("two-rooms", "aska", episodes=40, rho=0.1, seed=2)
     assert column(dialog.rows("Graph", "graph"), "visits") == run.snapshot.nodes["visits"].tolist()
 
+    # A download takes what was just typed, in the screen's words.
+    dialog.show("Learning curves", "curves", "CSV")
+    dialog.root.get_by_label("Hold fixed").fill("ASKAC, ρ=0.1 threshold = 2")
+    _, *lines = dialog.download().path().read_text().splitlines()
+    assert {tuple(line.split(",")[:3]) for line in lines} == {("askac", "0.1", "2.0")}
+
 
 def test_explores_tables(page, explore, folder):
     explore(folder)
@@ -119,6 +129,7 @@ def test_explores_tables(page, explore, folder):
     names = ["final_reward_less_askac", "final_reward"]
     assert_cells(page, dialog.rows("Table", "table"), names)
     latex = dialog.text("Table", "table", "LaTeX")
+    expect(dialog.root.locator("pre")).to_contain_text("ASKAC & 0.1 &")
     assert grid_rows(page)[0]["final_reward"].split()[0].replace("−", "$-$") in latex
     dialog.close()
 
@@ -131,23 +142,18 @@ def test_explores_tables(page, explore, folder):
 
 
 def test_a_sweep_of_agents_alone_exports_what_it_shows(page, explore, tmp_path):
-    askac.sweep("two-rooms", ["q-learning", "askac"], seeds=3, episodes=20, jobs=1, out=tmp_path)
+    shared = {"seeds": 3, "budget": 2000, "test_every": 500, "max_steps": 300, "jobs": 1}
+    askac.sweep("two-rooms", ["q-learning", "askac"], out=tmp_path, **shared)
     explore(tmp_path)
     expect(page.locator("#explore-heatmap .heatmap-label text")).to_have_count(6)
+    choose(page, "column", "Reward")
+    expect(page.locator("#explore-tests .ytitle")).to_have_text("Reward in a test")
     dialog, points = Dialog(page), lines_of(page, "explore-robustness")
+    assert_lines(lines_of(page, "explore-tests"), dialog.rows("Test episodes", "tests"), "mean")
     assert {point["mode"] for point in points} == {"markers"}
     assert_lines(points, dialog.rows("Robustness curves", "robustness"), "mean")
     cells = page.locator("#explore-heatmap .heatmap-label text").all_text_contents()
     assert cells == list(map(short_number, column(dialog.rows("Heat map", "heatmap"), "mean")))
-
-
-def test_a_download_takes_what_was_just_typed_in_the_screens_words(page, explore, folder):
-    explore(folder)
-    dialog = Dialog(page)
-    dialog.show("Learning curves", "curves", "CSV")
-    dialog.root.get_by_label("Hold fixed").fill("ASKAC, ρ=0.1 threshold = 2")
-    _, *rows = dialog.download().path().read_text().splitlines()
-    assert {tuple(row.split(",")[:3]) for row in rows} == {("askac", "0.1", "2.0")}
 
 
 def test_a_late_answer_does_not_leave_another_measure_in_the_table(page, explore, folder):
@@ -272,6 +278,10 @@ def test_a_study_is_started_shown_and_exported(page, server):
         for place, world in enumerate(["four-rooms", "two-rooms"]):
             ours = [row for row in rows if row["world"] == world]
             assert_lines(lines[3 * place : 3 * place + 3], ours, "mean", by="method")
+    cells = page.locator("#explore-heatmap .heatmap-label text").all_text_contents()
+    assert cells == list(map(short_number, column(dialog.rows("Heat map", "heatmap"), "mean")))
+    points = [point["y"][0] for point in lines_of(page, "explore-robustness")]
+    assert points == pytest.approx(column(dialog.rows("Robustness curves", "robustness"), "mean"))
     dialog.show("Transfer", "transfer", "CSV")  # which offers no curve that it would refuse
     expect(dialog.root.locator("#export-columns").get_by_role("checkbox")).to_have_count(4)
     flat = askac.run("two-rooms", "q-learning", tasks=2, episodes=12, alpha=0.5, seed=1)
