@@ -13,7 +13,7 @@ from askac_core.cli.flags import assignments, checked, chosen, parameter_flags, 
 from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
 from askac_core.cli.progress import progress_bar
 from askac_core.errors import whole_number
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 
 RunFlags: Any = parameter_flags()
 SweepFlags: Any = parameter_flags("agent", "seed")
@@ -252,7 +252,7 @@ def export(
         Replace files that exist.
     """
     choices = chosen(options)
-    Options.checked(figure, choices)
+    FigureOptions.checked(figure, choices)
     load_plugins(plugin)
     from askac_core.experiments.export import export
 

@@ -113,7 +113,7 @@ def sweep(
     # Windows keeps a large log for as long as the result maps it.
     with TemporaryDirectory(prefix="askac-sweep-", ignore_cleanup_errors=True) as scratch:
         folder = SweepFolder(Path(scratch if out is None else out).expanduser())
-        swept = running.carry_out(
+        swept = running.run_sweep(
             folder, plan, worlds, jobs=jobs, scheduler=scheduler, progress=progress
         )
     swept.folder = None if out is None else folder.path

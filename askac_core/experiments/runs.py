@@ -85,12 +85,12 @@ class RunData:
         """Columns with a row for each episode."""
         rows = self.history.episodes
         columns = {name: rows[name].copy() for name in ("episode", *COLUMNS)}
-        return self._honest(columns) | {"task": self.history.tasks()}
+        return self._with_unknown_success(columns) | {"task": self.history.tasks()}
 
     @cached_property
     def tests(self) -> dict[str, NDArray[Any]]:
         """Columns with a row for each greedy test episode, if `test_every` was given."""
-        return self._honest(tests_of(self.history))
+        return self._with_unknown_success(tests_of(self.history))
 
     @cached_property
     def skills(self) -> Skills:
@@ -169,7 +169,7 @@ class RunData:
             warnings.warn(f"The run is kept without its skills. {error}", stacklevel=3)
             return b""
 
-    def _honest(self, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    def _with_unknown_success(self, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
         """Where a world cannot tell success, the record holds only the agent's guess."""
         unknown = np.full(len(columns["success"]), np.nan)
         return columns if self.world.knows_success else columns | {"success": unknown}

@@ -32,7 +32,7 @@ class SkillMap:
     joints: NDArray[np.float32]  # where one skill of a complex hands over to the next
 
 
-def telling_options(snapshot: Snapshot, most: int) -> list[int]:
+def most_used_options(snapshot: Snapshot, most: int) -> list[int]:
     """The living options to show, from the plainest up: the most used of each level and size."""
     options = snapshot.options
     ranked = np.argsort(-options["uses"], kind="stable")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from askac_core.errors import one_of
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.metrics import COLUMNS, CURVES, TEST_COLUMNS
 from askac_core.figures.charts import HeatMap, Panel
 from askac_core.figures.tables import Columns, Table
@@ -33,12 +33,12 @@ class Drawing:
     held: str = ""  # the values at which a sweep's other axes are held
 
 
-def sentences(options: Options, *parts: str) -> str:
+def sentences(options: FigureOptions, *parts: str) -> str:
     return " ".join(f"{part}." for part in parts if part) if options.caption else ""
 
 
 def chosen_columns(
-    options: Options, known: Mapping[str, str], usual: Sequence[str] = CURVES
+    options: FigureOptions, known: Mapping[str, str], usual: Sequence[str] = CURVES
 ) -> list[str]:
     """Those that were asked for, or as many of the usual ones as suit the width."""
     default = usual[: 4 if options.width == "two" else 2]
@@ -50,7 +50,9 @@ def task_measure(has_budget: bool) -> str:
     return "reward" if has_budget else "steps"
 
 
-def chosen_metrics(options: Options, known: Mapping[str, str], default: Iterable[str]) -> list[str]:
+def chosen_metrics(
+    options: FigureOptions, known: Mapping[str, str], default: Iterable[str]
+) -> list[str]:
     return [one_of("metrics", name, known) for name in dict.fromkeys(options.metrics or default)]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from askac_core.errors import InputError
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.runs import RunData
 from askac_core.figures.communities import divided, edge_rows
 from askac_core.figures.edits import edit_marks, without_walls
@@ -16,7 +16,7 @@ from askac_core.graphs.dynamo import DynaMo, stable_labels
 from askac_core.session.session import Session
 
 
-def chosen(run: RunData, options: Options) -> list[MapPanel]:
+def chosen(run: RunData, options: FigureOptions) -> list[MapPanel]:
     """The run after each of `episodes`, or at the one moment that is chosen: by default its end."""
     ends = run.history.episodes["step"]
     episodes = options.episodes or ([options.episode] if options.episode else [])

@@ -20,7 +20,7 @@ _OF_RUNS = (*_SHEET, *_MOMENT, *_ONE_RUN, "label")
 
 
 @dataclass(frozen=True)
-class Kind:
+class FigureKind:
     label: str
     formats: tuple[str, ...]
     options: tuple[str, ...]
@@ -30,36 +30,44 @@ class Kind:
 
 _MAP = (*PICTURES, "csv"), (*_OF_RUNS, "episodes", "preview")
 KINDS = {
-    "graph": Kind("Graph", (*_MAP[0], "graphml"), (*_MAP[1], "rhos", "edges")),
-    "entropy": Kind("Entropy map", *_MAP),
-    "value": Kind("Value map", *_MAP),
-    "visits": Kind("Visits map", *_MAP),
-    "tree": Kind("Coupling tree", (*PICTURES, "csv"), (*_OF_RUNS, "coupling")),
-    "dendrogram": Kind("Dendrogram", (*PICTURES, "csv"), _OF_RUNS),
-    "curves": Kind(
+    "graph": FigureKind("Graph", (*_MAP[0], "graphml"), (*_MAP[1], "rhos", "edges")),
+    "entropy": FigureKind("Entropy map", *_MAP),
+    "value": FigureKind("Value map", *_MAP),
+    "visits": FigureKind("Visits map", *_MAP),
+    "tree": FigureKind("Coupling tree", (*PICTURES, "csv"), (*_OF_RUNS, "coupling")),
+    "dendrogram": FigureKind("Dendrogram", (*PICTURES, "csv"), _OF_RUNS),
+    "curves": FigureKind(
         "Learning curves",
         (*PICTURES, "csv"),
         (*_SHEET, "where", "label", "columns", "by", "smooth"),
     ),
-    "transfer": Kind("Transfer", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")),
-    "tests": Kind("Test episodes", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")),
-    "skills": Kind(
+    "transfer": FigureKind("Transfer", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")),
+    "tests": FigureKind(
+        "Test episodes", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")
+    ),
+    "skills": FigureKind(
         "Skills", (*PICTURES, "csv"), (*_SHEET, *_MOMENT, *_ONE_RUN, "only"), compares=False
     ),
-    "why": Kind("Why this coupling?", PICTURES, (*_SHEET, *_ONE_RUN, "coupling"), compares=False),
-    "robustness": Kind(
+    "why": FigureKind(
+        "Why this coupling?", PICTURES, (*_SHEET, *_ONE_RUN, "coupling"), compares=False
+    ),
+    "robustness": FigureKind(
         "Robustness curves", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x"), False, True
     ),
-    "convergence": Kind("Convergence", (*PICTURES, "csv"), (*_SHEET, "where"), False, True),
-    "heatmap": Kind(
+    "convergence": FigureKind("Convergence", (*PICTURES, "csv"), (*_SHEET, "where"), False, True),
+    "heatmap": FigureKind(
         "Heat map", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x", "y"), False, True
     ),
-    "table": Kind("Table", ("csv", "tex"), ("caption", "where", "label", "metrics", "baseline")),
-    "runs": Kind("Table of runs", ("csv", "tex"), ("caption", "where", "metrics"), False, True),
-    "methods": Kind("Methods and references", ("txt", "tex", "bib"), (), False, True),
-    "animation": Kind("Animation", ("gif",), (*_ONE_RUN, "width", "frames"), compares=False),
-    "replay": Kind("Replay page", ("html",), (*_ONE_RUN, "label")),
-    "events": Kind("Event log", ("jsonl",), _ONE_RUN, compares=False),
+    "table": FigureKind(
+        "Table", ("csv", "tex"), ("caption", "where", "label", "metrics", "baseline")
+    ),
+    "runs": FigureKind(
+        "Table of runs", ("csv", "tex"), ("caption", "where", "metrics"), False, True
+    ),
+    "methods": FigureKind("Methods and references", ("txt", "tex", "bib"), (), False, True),
+    "animation": FigureKind("Animation", ("gif",), (*_ONE_RUN, "width", "frames"), compares=False),
+    "replay": FigureKind("Replay page", ("html",), (*_ONE_RUN, "label")),
+    "events": FigureKind("Event log", ("jsonl",), _ONE_RUN, compares=False),
 }
 
 
@@ -101,7 +109,7 @@ _Count = Annotated[_Whole, Field(ge=1)]
 _Rho = Annotated[float, Field(gt=0, le=100)]
 
 
-class Options(BaseModel):
+class FigureOptions(BaseModel):
     """Each description ends the sentence "… must be"."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -140,7 +148,7 @@ class Options(BaseModel):
     frames: _Whole = _option(60, "a whole number from 2 to 300", ge=2, le=300)
 
     @classmethod
-    def checked(cls, figure: str, values: Mapping[str, Any]) -> "Options":
+    def checked(cls, figure: str, values: Mapping[str, Any]) -> "FigureOptions":
         """Values may be text. None is no choice."""
         kind = KINDS[one_of("figure", figure, KINDS)]
         given = {name: value for name, value in values.items() if value is not None}

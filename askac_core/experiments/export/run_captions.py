@@ -5,7 +5,7 @@ from typing import Any
 
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.runs import RunData
 from askac_core.figures.captions import described, preset_name, with_tasks_named
 from askac_core.figures.words import counted
@@ -24,7 +24,7 @@ def last_recipe(run: RunData) -> Recipe:
     return Recording(run.recipe, run.history).recipe_at(run.snapshot.moment.step)
 
 
-def labels(runs: Runs, options: Options) -> list[str]:
+def labels(runs: Runs, options: FigureOptions) -> list[str]:
     """The names given or, failing that, what sets each run apart."""
     if options.label and len(options.label) != len(runs):
         raise InputError(f"label must be given {counted(len(runs), 'time')}: once for each run.")
@@ -38,7 +38,7 @@ def labels(runs: Runs, options: Options) -> list[str]:
     ]
 
 
-def setting(runs: Runs, options: Options, snapshots: Sequence[Snapshot] = ()) -> str:
+def setting(runs: Runs, options: FigureOptions, snapshots: Sequence[Snapshot] = ()) -> str:
     """Name the world, the moment, and every parameter that is not its preset's.
 
     `snapshots` are the moments that are shown, run by run, if these are not the runs' ends.

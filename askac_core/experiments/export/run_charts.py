@@ -17,7 +17,7 @@ from askac_core.experiments.export.drawing import (
     sentences,
     stacked,
 )
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.run_captions import Runs, labels, last_recipe, setting
 from askac_core.experiments.metrics import COLUMNS, METRICS, TEST_METRICS
 from askac_core.figures.charts import Panel, Series, run_strokes
@@ -38,7 +38,7 @@ class RunSoFar(NamedTuple):
     events: Sequence[Event] = ()  # for the shortest path of each task
 
 
-def window_of(runs: Sequence[RunSoFar], options: Options) -> int:
+def window_of(runs: Sequence[RunSoFar], options: FigureOptions) -> int:
     """The episodes in the moving mean, an odd number. By default it suits the length of a task."""
     longest = max(len(run.episodes) // max(_tasks_of(run), 1) for run in runs)
     return (options.smooth or smoothing_window(longest)) // 2 * 2 + 1
@@ -48,7 +48,7 @@ def _tasks_of(run: RunSoFar) -> int:
     return sum(isinstance(event, TaskBegan) for event in run.events)
 
 
-def curve_panels(runs: Sequence[RunSoFar], options: Options) -> list[Panel]:
+def curve_panels(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Panel]:
     """A panel for each measure. Live and Compare draw these too."""
     window, strokes = (
         window_of(runs, options),
@@ -87,7 +87,7 @@ def curve_panels(runs: Sequence[RunSoFar], options: Options) -> list[Panel]:
 
 
 def _optimum_by_task(
-    runs: Sequence[RunSoFar], tasks: list[list[TaskBegan]], options: Options
+    runs: Sequence[RunSoFar], tasks: list[list[TaskBegan]], options: FigureOptions
 ) -> list[Series]:
     """The shortest path as a line of steps, if the runs have the same tasks at the same places."""
     kinds = {tuple((task.episode, task.optimal_steps) for task in own) for own in tasks}
@@ -101,7 +101,7 @@ def _optimum_by_task(
     return [Series("shortest path", _along(run, options), y, stroke=_GUIDE)]
 
 
-def curves(runs: Runs, options: Options) -> Drawing:
+def curves(runs: Runs, options: FigureOptions) -> Drawing:
     if not any(len(run.history.episodes) for run in runs):
         raise InputError("There are no curves yet: no episode has ended.")
     named = zip(labels(runs, options), runs, strict=True)
@@ -124,7 +124,7 @@ def curves(runs: Runs, options: Options) -> Drawing:
     return Drawing(panels, data, caption, options.width or "one")
 
 
-def table(runs: Runs, options: Options) -> Drawing:
+def table(runs: Runs, options: FigureOptions) -> Drawing:
     if not all(len(run.history.episodes) for run in runs):
         raise InputError("There is no table yet: no episode has ended.")
     known = METRICS | (TEST_METRICS if all(run.params.test_every for run in runs) else {})
@@ -137,7 +137,7 @@ def table(runs: Runs, options: Options) -> Drawing:
     )
 
 
-def _along(run: RunSoFar, options: Options) -> NDArray[Any]:
+def _along(run: RunSoFar, options: FigureOptions) -> NDArray[Any]:
     return _total_steps(run) if options.by == "steps" else run.episodes["episode"]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from askac_core.errors import InputError
 from askac_core.experiments.export import moments
 from askac_core.experiments.export.drawing import Drawing, sentences, stacked
-from askac_core.experiments.export.options import MOST_PANELS, Options
+from askac_core.experiments.export.options import MOST_PANELS, FigureOptions
 from askac_core.experiments.export.run_captions import Runs, labels, setting
 from askac_core.experiments.export.run_skills import skills
 from askac_core.figures import evidence
@@ -29,7 +29,7 @@ from askac_core.record.snapshot import option_name
 from askac_core.session.recording import Recording
 
 
-def maps(runs: Runs, options: Options, shown: str) -> Drawing:
+def maps(runs: Runs, options: FigureOptions, shown: str) -> Drawing:
     panels, summaries = _panels(runs, options), []
     for place, panel in enumerate(panels):
         snapshot = placed(panel.snapshot)
@@ -52,7 +52,7 @@ def maps(runs: Runs, options: Options, shown: str) -> Drawing:
     )
 
 
-def trees(runs: Runs, options: Options, form: str) -> Drawing:
+def trees(runs: Runs, options: FigureOptions, form: str) -> Drawing:
     panels = _panels(runs, options)
     tables = list(map(_option_table, panels))
     snapshots = {panel.title: panel.snapshot for panel in panels}
@@ -64,7 +64,7 @@ def trees(runs: Runs, options: Options, form: str) -> Drawing:
     )
 
 
-def why(runs: Runs, options: Options) -> Drawing:
+def why(runs: Runs, options: FigureOptions) -> Drawing:
     (run,) = runs
     couplings = {event.complex: event for event in run.events if isinstance(event, Coupled)}
     if not couplings:
@@ -96,7 +96,7 @@ def why(runs: Runs, options: Options) -> Drawing:
     return Drawing(sheet, data, caption, options.width or "two", more)
 
 
-SHEETS: dict[str, Callable[[Runs, Options], Drawing]] = {
+SHEETS: dict[str, Callable[[Runs, FigureOptions], Drawing]] = {
     "graph": partial(maps, shown="communities"),
     **{name: partial(maps, shown=name) for name in LAYERS},
     "tree": partial(trees, form="structure"),
@@ -106,7 +106,7 @@ SHEETS: dict[str, Callable[[Runs, Options], Drawing]] = {
 }
 
 
-def _panels(runs: Runs, options: Options) -> list[MapPanel]:
+def _panels(runs: Runs, options: FigureOptions) -> list[MapPanel]:
     """A panel for each run, and in each for each episode or ρ."""
     if len(runs) * len(options.episodes or options.rhos or [0]) > MOST_PANELS:
         raise InputError(f"A figure has at most {MOST_PANELS} panels.")
@@ -123,7 +123,7 @@ def _panels(runs: Runs, options: Options) -> list[MapPanel]:
     return panels
 
 
-def _setting(runs: Runs, options: Options, panels: Sequence[MapPanel]) -> str:
+def _setting(runs: Runs, options: FigureOptions, panels: Sequence[MapPanel]) -> str:
     return setting(runs, options, [panel.snapshot for panel in panels])
 
 

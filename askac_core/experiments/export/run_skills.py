@@ -9,14 +9,14 @@ import numpy as np
 from askac_core.errors import InputError
 from askac_core.experiments.export import moments
 from askac_core.experiments.export.drawing import Drawing, sentences, stacked
-from askac_core.experiments.export.options import MOST_PANELS, Options
+from askac_core.experiments.export.options import MOST_PANELS, FigureOptions
 from askac_core.experiments.export.run_captions import Runs, setting
 from askac_core.experiments.runs import RunData
 from askac_core.figures.backdrop import backdrop
 from askac_core.figures.names import observations
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.skills import skills_sheet
-from askac_core.figures.skills import option_title, skill_map, telling_options
+from askac_core.figures.skills import most_used_options, option_title, skill_map
 from askac_core.figures.words import counted
 from askac_core.record.reports import OptionReport
 from askac_core.record.snapshot import Snapshot, option_name
@@ -25,7 +25,7 @@ from askac_core.skills.option import Option
 from askac_core.worlds.base import DiscreteWorld
 
 
-def skills(runs: Runs, options: Options) -> Drawing:
+def skills(runs: Runs, options: FigureOptions) -> Drawing:
     (run,) = runs
     (where,) = moments.chosen(run, options)
     snapshot, world = placed(where.snapshot), where.world
@@ -39,7 +39,7 @@ def skills(runs: Runs, options: Options) -> Drawing:
         )
     is_large = backdrop(world, where.params, snapshot.nodes).has_titles
     most = MOST_PANELS // (1 + (options.width == "one")) // (1 + is_large)
-    chosen = list(dict.fromkeys(options.only)) or telling_options(snapshot, most)
+    chosen = list(dict.fromkeys(options.only)) or most_used_options(snapshot, most)
     reports = _reports(run, snapshot, alive, chosen)
     rows = []
     for report in reports:
@@ -79,7 +79,7 @@ def _reports(
 
 
 def _parts_first(snapshot: Snapshot, options: list[int]) -> list[int]:
-    """Options in the order of `Skills`, in which each comes after its parts."""
+    """FigureOptions in the order of `Skills`, in which each comes after its parts."""
     order: dict[int, None] = {}
 
     def add(option: int) -> None:

@@ -16,7 +16,7 @@ from askac_core.experiments.export.drawing import (
     stacked,
     task_measure,
 )
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.run_captions import Runs, labels, setting
 from askac_core.experiments.runs import RunData, run_recipe
 from askac_core.figures.charts import Panel, Series, run_strokes
@@ -25,7 +25,7 @@ from askac_core.figures.tables import Columns
 from askac_core.record.events import Intervention
 
 
-def transfer(runs: Runs, options: Options) -> Drawing:
+def transfer(runs: Runs, options: FigureOptions) -> Drawing:
     """Beside a lone run that keeps its skills stands the same run made again without them."""
     if not all(run.history.tasks().max(initial=0) > 1 for run in runs):
         raise InputError("transfer needs a run that is past its first task, as with --tasks 20.")
@@ -53,7 +53,7 @@ def _require_same_first_task(stored: RunData, afresh: RunData) -> None:
         )
 
 
-def tests(runs: Runs, options: Options) -> Drawing:
+def tests(runs: Runs, options: FigureOptions) -> Drawing:
     if not all(len(run.tests["steps"]) for run in runs):
         raise InputError("tests needs a run with test episodes, as with --test-every 1000.")
     tables, caption = [run.tests for run in runs], setting(runs, options)
@@ -86,7 +86,7 @@ def _chart(
     tables: Sequence[Columns],
     x: str,
     measures: dict[str, str],
-    options: Options,
+    options: FigureOptions,
     caption: str,
 ) -> Drawing:
     lines = list(zip(names, tables, _strokes(runs), strict=True))

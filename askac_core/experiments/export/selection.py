@@ -10,7 +10,7 @@ import numpy as np
 
 from askac_core.errors import InputError, one_of
 from askac_core.experiments.export.drawing import sentences
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import described, parameter_label, preset_name, value_label
 from askac_core.figures.charts import run_strokes
@@ -23,7 +23,7 @@ _MOST_VALUES = 10  # of one parameter, as lines
 _END = r"(?=$|[\s,;])"
 
 
-def resolved(sweep: SweepData, options: Options) -> Options:
+def resolved(sweep: SweepData, options: FigureOptions) -> FigureOptions:
     """Put the names and values of the sweep's axes in place of the words that were typed."""
     typed = options.where
     pairs = typed.items() if isinstance(typed, dict) else _assignments(sweep, typed)
@@ -90,12 +90,12 @@ def usual(name: str, values: list[Any]) -> Any:
     return min(values, key=lambda value: abs(value - default))
 
 
-def one_condition(sweep: SweepData, options: Options) -> Condition:
+def one_condition(sweep: SweepData, options: FigureOptions) -> Condition:
     return {name: usual(name, values) for name, values in sweep.axes.items()} | options.held
 
 
 def setting_caption(
-    sweep: SweepData, options: Options, held: Condition, seeds: Any, *notes: str
+    sweep: SweepData, options: FigureOptions, held: Condition, seeds: Any, *notes: str
 ) -> str:
     """Name the world, every parameter that is not its preset's, and the number of seeds."""
     fewest, most = (np.min(seeds), np.max(seeds)) if np.size(seeds) else (0, 0)
@@ -130,7 +130,7 @@ class Selection:
     """
 
     def __init__(
-        self, sweep: SweepData, options: Options, most: int, across: Sequence[str] = ()
+        self, sweep: SweepData, options: FigureOptions, most: int, across: Sequence[str] = ()
     ) -> None:
         self._dashes = len(DASHES) if across else 1  # the noise of a learning curve would hide them
         self.sweep, self.options, self.notes = sweep, options, list[str]()
@@ -197,7 +197,7 @@ class Selection:
         return setting_caption(self.sweep, self.options, self.held, seeds, *notes, *self.notes)
 
 
-def seed_place(sweep: SweepData, options: Options) -> int:
+def seed_place(sweep: SweepData, options: FigureOptions) -> int:
     return (
         0 if options.seed is None else sweep.seeds.index(one_of("seed", options.seed, sweep.seeds))
     )

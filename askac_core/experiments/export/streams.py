@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from askac_core.experiments.export import moments
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.write_up import bibtex, methods_paragraph
@@ -15,7 +15,7 @@ from askac_core.figures.captions import caption, described
 from askac_core.figures.graphml import graphml_text
 from askac_core.figures.names import observations
 from askac_core.figures.placement import placed
-from askac_core.figures.printing.animation import gif, telling_steps
+from askac_core.figures.printing.animation import frame_steps, gif
 from askac_core.figures.tables import latex_escaped
 
 
@@ -28,12 +28,12 @@ def write_up(sweep: SweepData, form: str) -> dict[str, bytes]:
     return {"": f"{latex_escaped(text) if form == 'tex' else text}\n".encode(), ".bib": references}
 
 
-def graphml(run: RunData, options: Options) -> bytes:
+def graphml(run: RunData, options: FigureOptions) -> bytes:
     (panel,) = moments.chosen(run, options)
     return graphml_text(placed(panel.snapshot), panel.world).encode()
 
 
-def event_log(run: RunData, options: Options) -> bytes:
+def event_log(run: RunData, options: FigureOptions) -> bytes:
     """A line for each edge, ended episode and event, in order."""
     world, lines = run.world.as_seen(run.snapshot.state_keys), list[dict[str, Any]]()
     for kind, rows in (("edge", run.history.edges), ("episode", run.history.episodes)):
@@ -50,8 +50,8 @@ def event_log(run: RunData, options: Options) -> bytes:
     return b"".join(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in lines)
 
 
-def animation(run: RunData, options: Options) -> bytes:
-    steps = telling_steps(run.history, run.snapshot.moment.step, options.frames)
+def animation(run: RunData, options: FigureOptions) -> bytes:
+    steps = frame_steps(run.history, run.snapshot.moment.step, options.frames)
     title = f"{described({'agent': run.params.agent})} in {run.world.name}"
     panels = [replace(panel, title=title) for panel in moments.at_steps(run, steps)]
     return gif(panels, options.width or "two")

@@ -18,7 +18,7 @@ from askac_core.experiments.export.drawing import (
     stacked,
     task_measure,
 )
-from askac_core.experiments.export.options import MOST_PANELS, Options
+from askac_core.experiments.export.options import MOST_PANELS, FigureOptions
 from askac_core.experiments.export.selection import Condition, Selection, own_strokes
 from askac_core.experiments.metrics import CURVES
 from askac_core.experiments.statistics import INTERVALS, Estimate, estimate
@@ -34,7 +34,7 @@ _MOST_CURVES, _MOST_LINES = 6, 12  # learning curves are noisy, so fewer can be 
 Line = Callable[[str, Condition], tuple[Series, Columns]]
 
 
-def curves(sweep: SweepData, options: Options) -> Drawing:
+def curves(sweep: SweepData, options: FigureOptions) -> Drawing:
     shown, window = Selection(sweep, options, _MOST_CURVES), (options.smooth or 1) // 2 * 2 + 1
     by = options.by or usual_x(sweep)
 
@@ -61,7 +61,7 @@ def curves(sweep: SweepData, options: Options) -> Drawing:
     return _line_chart(shown, frames, line, *notes)
 
 
-def transfer(sweep: SweepData, options: Options) -> Drawing:
+def transfer(sweep: SweepData, options: FigureOptions) -> Drawing:
     """What each task cost. Where `keep` is varied, each method has a line for both values."""
     if not sweep.tasks:
         raise InputError("transfer needs a sweep with tasks, as with --tasks 20.")
@@ -69,7 +69,7 @@ def transfer(sweep: SweepData, options: Options) -> Drawing:
     return _curves_by("task", shown, sweep.by_task, TASK_LABELS, task_measure(sweep.has_budget))
 
 
-def tests(sweep: SweepData, options: Options) -> Drawing:
+def tests(sweep: SweepData, options: FigureOptions) -> Drawing:
     """The greedy test episodes, by the steps of learning before each."""
     if not sweep.tested:
         raise InputError("tests needs a sweep with test episodes, as with --test-every 1000.")
@@ -90,7 +90,7 @@ def _curves_by(
     return _line_chart(shown, frames, line, f"bands are {INTERVALS}")
 
 
-def convergence(sweep: SweepData, options: Options) -> Drawing:
+def convergence(sweep: SweepData, options: FigureOptions) -> Drawing:
     """The share of seeds that have converged by each episode."""
 
     def line(_: str, where: Condition) -> tuple[Series, Columns]:
@@ -105,7 +105,7 @@ def convergence(sweep: SweepData, options: Options) -> Drawing:
     return _line_chart(Selection(sweep, options, _MOST_CURVES), {"converged": frame}, line)
 
 
-def robustness(sweep: SweepData, options: Options) -> Drawing:
+def robustness(sweep: SweepData, options: FigureOptions) -> Drawing:
     """Measures against one axis, like Fig. 17 of the paper."""
     (name,) = _across(sweep, options, options.x)
     shown, (order, labels) = Selection(sweep, options, _MOST_LINES, [name]), _in_order(sweep, name)
@@ -173,7 +173,7 @@ def _line_chart(shown: Selection, frames: dict[str, Panel], line: Line, *notes: 
     )
 
 
-def heatmap(sweep: SweepData, options: Options) -> Drawing:
+def heatmap(sweep: SweepData, options: FigureOptions) -> Drawing:
     """One measure over two axes. If a sweep has only one, each seed is a row."""
     x, y = _across(sweep, options, options.x, options.y)
     metric, *others = chosen_metrics(options, sweep.metrics, [main_metric(sweep)])
@@ -234,7 +234,7 @@ def free_axes(sweep: SweepData, held: Collection[str] = ()) -> list[str]:
     return [*names, "seed"]
 
 
-def _across(sweep: SweepData, options: Options, *chosen: str | None) -> list[str]:
+def _across(sweep: SweepData, options: FigureOptions, *chosen: str | None) -> list[str]:
     rest = (name for name in free_axes(sweep, options.held) if name not in chosen)
     names = [name or next(rest) for name in chosen]
     if len(set(names)) < len(names):

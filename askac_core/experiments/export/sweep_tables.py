@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from askac_core.experiments.export.drawing import TABLE_METRICS, Drawing, chosen_metrics, sentences
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.selection import seed_place, setting, setting_caption
 from askac_core.experiments.export.sweep_charts import main_metric
 from askac_core.experiments.statistics import INTERVALS, Estimate
@@ -16,7 +16,7 @@ from askac_core.figures.captions import axis_label, value_label
 from askac_core.figures.tables import Column, Table
 
 
-def conditions(sweep: SweepData, options: Options) -> Drawing:
+def conditions(sweep: SweepData, options: FigureOptions) -> Drawing:
     """A row for each condition. With a baseline, each mean has its difference beside it.
 
     As it is read, a study has a column for each world; its data has rows for them instead.
@@ -73,7 +73,7 @@ def _differences(sweep: SweepData, metric: str, baseline: str, held: dict[str, A
     return Estimate._make(np.moveaxis(found, 0, place + 1))
 
 
-def runs(sweep: SweepData, options: Options) -> Drawing:
+def runs(sweep: SweepData, options: FigureOptions) -> Drawing:
     """A row for each run that has finished."""
     numbers = sweep.run_numbers()[np.isfinite(sweep.values("total_steps"))]
     kept = np.isin(numbers, sweep.run_numbers(**options.held))

@@ -14,7 +14,7 @@ from askac_core.experiments.export import (
     sweep_tables,
 )
 from askac_core.experiments.export.drawing import Drawing
-from askac_core.experiments.export.options import KINDS, Options
+from askac_core.experiments.export.options import KINDS, FigureOptions
 from askac_core.experiments.export.sources import Result
 from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
@@ -41,12 +41,12 @@ _OF_RUNS = {
 class FigureView:
     results: list[Result]  # one sweep, or some runs
     figure: str
-    options: Options
+    options: FigureOptions
 
     @classmethod
     def of(cls, results: list[Result], figure: str, options: Mapping[str, Any]) -> "FigureView":
         """Check options that may be text, and in the words of the screen."""
-        chosen, first = Options.checked(figure, options), results[0]
+        chosen, first = FigureOptions.checked(figure, options), results[0]
         if isinstance(first, SweepData):
             if chosen.label and figure in _OF_SWEEPS:
                 raise InputError("label names runs. A sweep's lines are named by their parameters.")

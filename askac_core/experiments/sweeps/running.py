@@ -23,7 +23,7 @@ BACKGROUND_NICENESS = 5
 _FRUITLESS_ATTEMPTS = 3
 
 
-def carry_out(
+def run_sweep(
     folder: SweepFolder,
     plan: SweepPlan | None = None,
     worlds: Worlds | None = None,

@@ -32,7 +32,7 @@ _FRAME_MS, _COUPLING_MS, _LAST_FRAME_MS = 130, 600, 3000
 _MAP_INCHES, _MARGIN, _HEAD = 3.1, 0.1, 0.4
 
 
-def telling_steps(history: History, end: int, frames: int) -> list[int]:
+def frame_steps(history: History, end: int, frames: int) -> list[int]:
     """Steps worth a frame, shared between discoveries and couplings: aimless walking gets none."""
     couplings = [event.step for event in history.events if event.kind == "coupling"]
     late = _spread(couplings, (frames - 1) * 2 // 5)

@@ -17,7 +17,7 @@ from askac_core.experiments.sweeps import pools
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.folder import SweepFolder
 from askac_core.experiments.sweeps.plans import SweepPlan
-from askac_core.experiments.sweeps.running import BACKGROUND_NICENESS, carry_out
+from askac_core.experiments.sweeps.running import BACKGROUND_NICENESS, run_sweep
 
 _STOP_SECONDS = 10
 _MOST_STARTED_EARLY = 8
@@ -32,7 +32,7 @@ class _SweepThread(Thread):
 
     def run(self) -> None:
         try:
-            carry_out(self.folder, jobs=pools.job_count(None), background=True)
+            run_sweep(self.folder, jobs=pools.job_count(None), background=True)
         except InputError as error:
             self.failure = str(error)
         except Exception:

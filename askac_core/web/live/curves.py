@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.run_charts import RunSoFar, curve_panels
 from askac_core.experiments.metrics import CURVES
 from askac_core.figures.palette import Stroke
@@ -11,7 +11,7 @@ from askac_core.figures.words import number
 from askac_core.web.live.context import FrameContext
 from askac_core.web.plots import small_curves
 
-_ALL_CURVES = Options.checked("curves", {"columns": CURVES})
+_ALL_CURVES = FigureOptions.checked("curves", {"columns": CURVES})
 
 
 def curves_part(context: FrameContext) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from askac_core.figures.backdrop import Backdrop, backdrop
 from askac_core.figures.palette import CATEGORIES
-from askac_core.figures.skills import SkillMap, skill_map, telling_options
+from askac_core.figures.skills import SkillMap, most_used_options, skill_map
 from askac_core.figures.words import counted
 from askac_core.record.snapshot import option_name
 from askac_core.service.commands import DescribeOptions
@@ -41,9 +41,9 @@ def skills_page(context: FrameContext) -> SkillsPage:
     if not (count := int(alive.sum())):
         return SkillsPage([], "No skills yet")
     before = min(context.view.skills_page, (count - 1) // _MAPS_A_PAGE) * _MAPS_A_PAGE
-    earlier = set(telling_options(snapshot, before))
+    earlier = set(most_used_options(snapshot, before))
     options = [
-        one for one in telling_options(snapshot, before + _MAPS_A_PAGE) if one not in earlier
+        one for one in most_used_options(snapshot, before + _MAPS_A_PAGE) if one not in earlier
     ]
     note, last = counted(count, "option"), before + len(options)
     if count > _MAPS_A_PAGE:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.run_charts import RunSoFar, curve_panels
 from askac_core.experiments.metrics import CURVES
 from askac_core.figures.charts import Panel
@@ -33,7 +33,7 @@ def curves_cursor(views: Sequence[SessionView], episode: int) -> str:
 
 def _panels(views: Sequence[SessionView]) -> list[Panel]:
     runs = [RunSoFar(view.name, view.recipe, view.history.episodes) for view in views]
-    return curve_panels(runs, Options.checked("curves", {"columns": CURVES}))
+    return curve_panels(runs, FigureOptions.checked("curves", {"columns": CURVES}))
 
 
 class _Axis:

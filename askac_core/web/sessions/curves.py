@@ -6,13 +6,13 @@ from typing import Any
 
 import orjson
 
-from askac_core.experiments.export.options import Options
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.run_charts import RunSoFar, curve_panels, window_of
 from askac_core.experiments.metrics import CURVES
 from askac_core.service.view import SessionView
 from askac_core.web.plots import GUIDE, small_curves
 
-_ALL_CURVES = Options.checked("curves", {"columns": CURVES})
+_ALL_CURVES = FigureOptions.checked("curves", {"columns": CURVES})
 
 
 def side_by_side_curves(views: Sequence[SessionView], episode: int) -> dict[str, Any]:
