@@ -261,7 +261,7 @@ def export(
 
 
 def _counts(**flags: str | None) -> dict[str, Any]:
-    """Those that are given, as numbers. cyclopts would read 1.000 as 1."""
+    """Turn the flags that are given into numbers. cyclopts would read 1.000 as 1."""
     return {
         name: whole_number(name, int(text) if text.isdecimal() else text, least=1)
         for name, text in flags.items()
@@ -280,7 +280,7 @@ def _verdict(verdict: dict[str, Any]) -> str:
 
 @contextmanager
 def _workers_starting(jobs: int | str | None) -> Iterator[None]:
-    """They load the learner while this process does."""
+    """Start the workers, so that they load the learner while this process does."""
     from askac_core.experiments.sweeps import pools
 
     pools.start_early(pools.job_count(jobs) - 1)

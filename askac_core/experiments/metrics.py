@@ -161,7 +161,7 @@ def estimate_of(name: str, values: ArrayLike) -> Estimate:
 
 
 def difference_of(name: str, ours: Floats, theirs: Floats) -> Estimate:
-    """The same for one condition less another, seed by seed."""
+    """Estimate one condition less another, seed by seed."""
     if name in _SHARES:
         return statistics.estimate_share_difference(ours - theirs)
     doubt = np.maximum(_doubt(name, ours), _doubt(name, theirs))

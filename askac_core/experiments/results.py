@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class _Drawable:
+    """Gives a result its figures and its view in a notebook."""
+
     @classmethod
     def of(cls, data: RunData | SweepData) -> Self:
         result = object.__new__(cls)

@@ -108,7 +108,7 @@ class RunData:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        """Ready for JSON."""
+        """The run's measures, tasks, verdict and parameters, ready for JSON."""
         steps = list(map(asdict, self.outcome.next_steps))
         return {
             "version": __version__,
@@ -157,7 +157,7 @@ class RunData:
         return f"<Run of {self.params.agent} in {self.world.name}, {episodes:,} episodes>"
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickled run takes its skills along, but not its learner."""
+        """Pickle the run with its skills, but without its learner."""
         file = self._skills_file()
         state = {name: getattr(self, name) for name in ("recipe", "history", "snapshot", "origin")}
         return state | {"fetch_skills": partial(Skills.from_bytes, file) if file else None}
@@ -170,7 +170,7 @@ class RunData:
             return b""
 
     def _with_unknown_success(self, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-        """Where a world cannot tell success, the record holds only the agent's guess."""
+        """Put NaN for success where the world cannot tell it, and the record holds only a guess."""
         unknown = np.full(len(columns["success"]), np.nan)
         return columns if self.world.knows_success else columns | {"success": unknown}
 

@@ -15,6 +15,8 @@ _FEW = 3  # successes, up to which Wilson's bound is too tight
 
 
 class Estimate(NamedTuple):
+    """A mean over seeds, and the ends of its 95% confidence interval."""
+
     mean: Floats
     low: Floats  # NaN with fewer than two seeds
     high: Floats
@@ -39,7 +41,7 @@ def estimate(values: ArrayLike) -> Estimate:
 
 
 def estimate_share(values: ArrayLike) -> Estimate:
-    """The same for how often something happens, with Wilson's interval.
+    """Estimate how often something happens, with Wilson's interval.
 
     Three successes in three seeds do not vary, and yet they do not show that a run never fails.
     """
@@ -47,7 +49,7 @@ def estimate_share(values: ArrayLike) -> Estimate:
 
 
 def estimate_share_difference(differences: ArrayLike) -> Estimate:
-    """The same for two shares less each other seed by seed, with Bonett and Price's interval."""
+    """Estimate a paired difference of two shares, with Bonett and Price's interval."""
     return _estimate(differences, _bonett_price)
 
 
@@ -84,7 +86,10 @@ def _estimate(
 
 
 def _student(values: Floats, centre: Floats, n: Floats) -> tuple[Floats, Floats]:
-    """Each bound is the farther of Student's and of Willink's, which allows for skew."""
+    """Return an interval of the mean.
+
+    Each bound is the farther of Student's and of Willink's, which allows for skew.
+    """
     from scipy.special import stdtrit  # slow to import, and running a sweep does without
 
     offsets = np.nan_to_num(values - centre[..., None])
@@ -116,7 +121,7 @@ def _wilson(values: Floats, centre: Floats, n: Floats) -> tuple[Floats, Floats]:
 
 
 def _bonett_price(values: Floats, centre: Floats, n: Floats) -> tuple[Floats, Floats]:
-    """As if two more seeds had differed wholly, one in each direction."""
+    """Return a Wald interval, as if two more seeds had differed, one in each direction."""
     middle = centre * n / (n + 2)
     variance = (np.nansum(values * values, axis=-1) + 2) / (n + 2) - middle**2
     reach = _Z * np.sqrt(variance / (n + 2))

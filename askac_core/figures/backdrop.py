@@ -27,6 +27,8 @@ _MOST_FRAMED = 4  # starts or goals; more would hide the graph
 
 @dataclass(frozen=True, eq=False)
 class Backdrop:
+    """The bounds, cells and shapes of a world's picture."""
+
     bounds: Bounds
     pitch: tuple[float, float] = (1.0, 1.0)  # from one node to the next, in x and y
     # A grid's cells, centred on whole numbers. `worlds.cells.KINDS` gives the role of each.
@@ -43,7 +45,9 @@ class Backdrop:
 
 
 def backdrop(world: World, params: Params, nodes: NDArray[Any], picture: bool = True) -> Backdrop:
-    """`nodes` matter only in a world with no map, whose bounds follow the placed graph.
+    """Work out the picture of a world.
+
+    `nodes` matter only in a world with no map, whose bounds follow the placed graph.
 
     Without `picture`, Taxi has its graph alone.
     """

@@ -62,7 +62,7 @@ def caption(event: Event, world: World, events: Iterable[Event] = ()) -> str:
 
 
 def parameter_label(name: str) -> str:
-    """Such as "ρ" or "entropy threshold"."""
+    """A parameter's name as it is read, such as "ρ" or "entropy threshold"."""
     symbol = SETTINGS[name].symbol if name in SETTINGS and name != "entropy_threshold" else ""
     is_of_plugin = "." in name
     return symbol or (name if is_of_plugin else name.replace("_", " "))
@@ -84,7 +84,10 @@ def preset_name(preset: str) -> str:
 
 
 def parameters_phrase(recipe: Recipe) -> str:
-    """Such as "default parameters, but α = 0.5". The seed and the episodes do not count."""
+    """Say which parameters a run has, as in "default parameters, but α = 0.5".
+
+    The seed and the episodes do not count.
+    """
     apart = ("agent", "preset", "seed", "episodes")
     choices = {name: at for name, at in recipe.choices.items() if name not in apart}
     changed = described(with_tasks_named(choices, recipe.world))
@@ -124,7 +127,7 @@ def _skills_caption(event: SkillsChanged) -> str:
 
 
 def described(condition: Mapping[str, Any]) -> str:
-    """Such as "ASKAC, ρ = 0.5"."""
+    """Word a condition, as in "ASKAC, ρ = 0.5"."""
     return ", ".join(
         value_label(name, value) if name in _SELF_EXPLAINING else assignment(name, value)
         for name, value in condition.items()

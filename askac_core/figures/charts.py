@@ -34,6 +34,8 @@ class Series:
 
 @dataclass(frozen=True)
 class Panel:
+    """One pair of axes, with its lines."""
+
     x_label: str
     y_label: str
     series: Sequence[Series]
@@ -52,7 +54,7 @@ class Panel:
 
     @property
     def band_opacity(self) -> float:
-        """Many bands must be fainter, or together they would hide the lines."""
+        """How opaque the bands are: many must be fainter, or they would hide the lines."""
         return min(0.2, 0.5 / max(sum(line.low is not None for line in self.series), 1))
 
     @property

@@ -90,7 +90,7 @@ def partition_counts(snapshot: Snapshot, world: World) -> dict[str, float]:
 
 
 def partition_summary(snapshot: Snapshot, world: World) -> list[str]:
-    """Such as ["4 communities", "9 subgoals, 8 at doorways", "modularity 0.74"]."""
+    """Word the partition, as in ["4 communities", "9 subgoals, 8 at doorways"]."""
     counts = partition_counts(snapshot, world)
     phrases = [counted(counts["states"], "state")]
     if counts["communities"]:

@@ -23,6 +23,8 @@ _PROBABILITIES = {
 
 @dataclass(frozen=True, eq=False)
 class Joint:
+    """The part of p(o, o′) that is shown."""
+
     firsts: list[int]  # an option for each row, likeliest first
     seconds: list[int]  # the same for each column
     p: NDArray[np.float64]  # NaN where the second cannot follow the first

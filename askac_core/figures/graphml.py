@@ -18,7 +18,10 @@ _IDENTITY = {"node": {"id": "state"}, "edge": {"source": "u", "target": "v"}}
 
 
 def graphml_text(snapshot: Snapshot, world: World) -> str:
-    """Each column of the nodes and edges is an attribute. One that is NaN is left out."""
+    """Write the graph as GraphML.
+
+    Each column of the nodes and edges is an attribute. One that is NaN is left out.
+    """
     nodes, edges = (
         {n: rows[n] for n in rows.dtype.names or ()} for rows in (snapshot.nodes, snapshot.edges)
     )

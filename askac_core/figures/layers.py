@@ -17,7 +17,10 @@ LAYERS = {"entropy": "Entropy", "value": "Value", "visits": "Visits"}
 
 @dataclass(frozen=True)
 class ColourScale:
-    """Ready for JSON through `dataclasses.asdict`. Places along the bar go from 0 to 1."""
+    """A colour bar, ready for JSON through `dataclasses.asdict`.
+
+    Places along the bar go from 0 to 1.
+    """
 
     label: str
     stops: tuple[str, ...]

@@ -25,13 +25,18 @@ _PLANNERS = ("askac-plus", "prioritized-sweeping")
 
 @dataclass(frozen=True)
 class NextStep:
+    """Something to try after a run that fell short."""
+
     label: str  # for a button
     changes: dict[str, Any]  # to the parameters; one that cannot change midway needs another run
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Of the last tenth of the episodes. None stands for what cannot be known in this world."""
+    """The verdict on the last tenth of a run's episodes.
+
+    None stands for what cannot be known in this world.
+    """
 
     grade: Grade
     text: str
@@ -81,7 +86,10 @@ def outcome(world: World, params: Params, history: History, snapshot: Snapshot) 
 
 
 def episodes_by_task(world: World, params: Params, history: History) -> list[TaskEpisodes]:
-    """Of each task that has begun. A run without tasks has one: that of its world."""
+    """Split the episodes among the tasks that have begun.
+
+    A run without tasks has one: that of its world.
+    """
     began = [event for event in history.events if isinstance(event, TaskBegan)]
     parts = np.split(history.episodes, np.searchsorted(history.tasks(), [e.task for e in began]))
     shortest: list[Any] = (
@@ -120,7 +128,7 @@ def _against_shortest(above: float, shortest: float) -> str:
 
 
 def _percent(share: float) -> str:
-    """Never rounded to none or to all."""
+    """Word a share as a percentage that is never rounded to none or to all."""
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 

@@ -74,18 +74,20 @@ _AGENT_PLACES = {
 
 
 class Stroke(NamedTuple):
+    """The colour and the dashes of a line."""
+
     colour: str
     dash: str = "solid"  # by plotly's names
 
 
 def stroke(place: int) -> Stroke:
-    """For the lines of a chart, in order. Dashes begin when the colours run out."""
+    """Give the stroke of a chart's line by its place. Dashes begin when the colours run out."""
     lap, colour = divmod(place, len(SERIES))
     return Stroke(SERIES[colour], DASHES[lap % len(DASHES)])
 
 
 def agent_stroke(agent: str) -> Stroke:
-    """An agent looks the same in every chart."""
+    """Give the stroke that an agent has in every chart."""
     return stroke(_AGENT_PLACES.get(agent, max(_AGENT_PLACES.values()) + 1))
 
 

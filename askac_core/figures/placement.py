@@ -87,7 +87,7 @@ def _apart(points: Points) -> complex:
 
 
 def _unfolded(points: Points, edges: Edges) -> Points:
-    """Growing from the old picture can leave a fold in it, which only a fresh start undoes."""
+    """Lay the graph out afresh, if that undoes a fold that growing has left in it."""
     hops = _hops(edges)
     fresh, stress = _majorised(_classical_scaling(hops), hops, rounds=4 * _ROUNDS)
     if stress > _WORTH_MOVING * _majorised(points, hops)[1] - 1e-3:
@@ -105,7 +105,10 @@ def _classical_scaling(hops: NDArray[np.float64]) -> Points:
 
 
 def _hops(edges: Edges) -> NDArray[np.float64]:
-    """Between every two nodes. Those with no path are a little further apart than any others."""
+    """Count the edges between every two nodes.
+
+    Those with no path are a little further apart than any others.
+    """
     from scipy.sparse import csgraph, csr_array
 
     size = edges.max() + 1
@@ -131,6 +134,6 @@ def _majorised(
 
 
 def _laid_over(points: Points, earlier: Points) -> Points:
-    """Turned and shifted to lie as nearly as they can over the earlier ones."""
+    """Turn and shift points to lie as nearly as they can over the earlier ones."""
     points = points - points.mean()
     return points * np.exp(1j * np.angle(np.vdot(points, earlier))) + earlier.mean()

@@ -8,7 +8,7 @@ Bounds = tuple[float, float, float, float]  # least x, least y, greatest x, grea
 
 @dataclass(frozen=True)
 class Shape:
-    """Ready for JSON through `dataclasses.asdict`."""
+    """One shape of a picture, ready for JSON through `dataclasses.asdict`."""
 
     kind: Literal["polygon", "line", "circle", "text"]
     role: str  # its colour in a theme

@@ -21,7 +21,10 @@ _HEADINGS |= {"+x": (1, 0), "−x": (-1, 0), "+y": (0, 1), "−y": (0, -1)}
 
 @dataclass(frozen=True, eq=False)
 class SkillMap:
-    """Each array has a row of x and y for a state, in the units of the nodes' positions."""
+    """Where an option starts, heads and ends.
+
+    Each array has a row of x and y for a state, in the units of the nodes' positions.
+    """
 
     option: int
     title: str
@@ -45,7 +48,7 @@ def most_used_options(snapshot: Snapshot, most: int) -> list[int]:
 
 
 def option_title(world: World, snapshot: Snapshot, option: int) -> str:
-    """Such as "o12 · left door", "o40 · 3 skills" or "o7 · to (3, 6)"."""
+    """Title an option, as in "o12 · left door", "o40 · 3 skills" or "o7 · to (3, 6)"."""
     size, end = snapshot.options[["size", "subgoal"]][option].tolist()
     aim = f"to {state_name(world, end)}" if end >= 0 else ""
     about = snapshot.names.get(option) or (f"{size} skills" if size > 1 else aim)

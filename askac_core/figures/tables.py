@@ -33,6 +33,8 @@ _SYMBOLS = {"|": r"\textbar{}", "′": "$'$"}  # those that pylatexenc leaves am
 
 @dataclass(frozen=True)
 class Column:
+    """A column of a table, with any intervals."""
+
     heading: str
     values: NDArray[Any]
     word: Callable[[Any], str] | None = None  # for values that are not measures
@@ -65,7 +67,7 @@ class Table:
     keys: int = 1  # the first so many columns name the rows
 
     def latex(self, caption: str = "") -> str:
-        """Each group of columns is a table of its own."""
+        """Write the table in LaTeX. Each group of columns is a table of its own."""
         groups: dict[str, dict[str, list[str]]] = {}
         for column in self.columns.values():
             groups.setdefault(column.group, {})[column.heading] = column.words()
@@ -119,7 +121,7 @@ def latex_escaped(text: str) -> str:
 
 
 def with_interval(mean: float, low: float, high: float) -> str:
-    """Such as "41.2 [40.8, 41.9]". One seed has no interval."""
+    """Word a mean and its interval, as in "41.2 [40.8, 41.9]". One seed has no interval."""
     if math.isnan(mean):
         return ""
     return number(mean) if math.isnan(low) else f"{number(mean)} [{number(low)}, {number(high)}]"

@@ -29,6 +29,8 @@ _UNTANGLING_ROUNDS = 12
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """The placed nodes and the links of a tree of options."""
+
     nodes: NDArray[Any]  # TREE_NODE rows; parts come before their complex
     links: NDArray[Any]  # pairs of rows: a whole and one of its parts
     axis: str

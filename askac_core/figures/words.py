@@ -10,13 +10,13 @@ def counted(count: float, one: str, many: str = "") -> str:
 
 
 def number(value: float, digits: int = 3) -> str:
-    """For reading: thousands set apart, a true minus, and no more digits than matter."""
+    """Word a number: thousands set apart, a true minus, and no more digits than matter."""
     text = f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0:,.{digits}g}"
     return text.replace("-", "−")
 
 
 def short_number(value: float) -> str:
-    """The same, with 12k for 12,000 and 3M for three million."""
+    """Word a number briefly, with 12k for 12,000 and 3M for three million."""
     for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= size:
             return number(value / size) + letter
@@ -36,7 +36,7 @@ def file_stem(name: str, fallback: str) -> str:
 
 
 def word(value: Any) -> str:
-    """Any cell of a table."""
+    """Word any cell of a table."""
     if value is None or value != value:
         return "–"
     return number(value, 4) if isinstance(value, float) else str(value)

@@ -1,7 +1,7 @@
 """From runs and sweeps to figures, tables and files: for Python, `askac export` and the pages.
 
-A view is a source, the name of a figure and its `FigureOptions`. `FigureView.drawing` works out what it
-shows, once. The pages hand that to plotly, and `output` to matplotlib, CSV and LaTeX.
+A view is a source, the name of a figure and its `FigureOptions`. `FigureView.drawing` works out
+what it shows, once. The pages hand that to plotly, and `output` to matplotlib, CSV and LaTeX.
 """
 
 from collections.abc import Sequence

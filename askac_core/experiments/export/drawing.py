@@ -24,6 +24,8 @@ TEST_LABELS = {name: f"{COLUMNS[name]} in a test" for name in TEST_COLUMNS}
 
 @dataclass(frozen=True)
 class Drawing:
+    """The content of a figure or table, its data and its caption."""
+
     # A map or a tree is for print alone: a function of the width and the caption.
     content: list[Panel] | HeatMap | Table | Callable[[str, str], "Sheet"]
     data: Columns
@@ -40,13 +42,13 @@ def sentences(options: FigureOptions, *parts: str) -> str:
 def chosen_columns(
     options: FigureOptions, known: Mapping[str, str], usual: Sequence[str] = CURVES
 ) -> list[str]:
-    """Those that were asked for, or as many of the usual ones as suit the width."""
+    """The curves that were asked for, or as many of the usual ones as suit the width."""
     default = usual[: 4 if options.width == "two" else 2]
     return [one_of("columns", name, known) for name in dict.fromkeys(options.columns or default)]
 
 
 def task_measure(has_budget: bool) -> str:
-    """What tells tasks apart. Under a budget, all take the same number of steps."""
+    """The column that tells tasks apart. Under a budget, all take the same number of steps."""
     return "reward" if has_budget else "steps"
 
 

@@ -28,7 +28,10 @@ def chosen(run: RunData, options: FigureOptions) -> list[MapPanel]:
 
 
 def at_steps(run: RunData, steps: Sequence[int], preview: Any = None) -> list[MapPanel]:
-    """Any moment but the last is replayed, and checked against the record."""
+    """Give the run's map at each of these steps.
+
+    Any moment but the last is replayed, and checked against the record.
+    """
     recording = run.recording()
     if max(steps) > recording.end:
         raise InputError(f"This run has taken {recording.end:,} steps, not {max(steps):,}.")

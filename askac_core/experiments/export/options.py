@@ -21,6 +21,8 @@ _OF_RUNS = (*_SHEET, *_MOMENT, *_ONE_RUN, "label")
 
 @dataclass(frozen=True)
 class FigureKind:
+    """What a figure is called, and the formats and options that it takes."""
+
     label: str
     formats: tuple[str, ...]
     options: tuple[str, ...]
@@ -87,7 +89,7 @@ def _previewed(values: Any) -> Any:
 
 
 def _unambiguous(number: Any) -> Any:
-    """pydantic would read both true and 1.000 as 1."""
+    """Refuse true and 1.000, both of which pydantic would read as 1."""
     if isinstance(number, bool) or (isinstance(number, str) and "." in number):
         raise ValueError(number)
     return number
@@ -110,7 +112,7 @@ _Rho = Annotated[float, Field(gt=0, le=100)]
 
 
 class FigureOptions(BaseModel):
-    """Each description ends the sentence "… must be"."""
+    """The choices for one figure. Each description ends the sentence "… must be"."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -149,7 +151,7 @@ class FigureOptions(BaseModel):
 
     @classmethod
     def checked(cls, figure: str, values: Mapping[str, Any]) -> "FigureOptions":
-        """Values may be text. None is no choice."""
+        """Check the options of a figure. Values may be text. None is no choice."""
         kind = KINDS[one_of("figure", figure, KINDS)]
         given = {name: value for name, value in values.items() if value is not None}
         for name in given.keys() - set(kind.options):

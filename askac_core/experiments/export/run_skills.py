@@ -67,7 +67,7 @@ def skills(runs: Runs, options: FigureOptions) -> Drawing:
 def _reports(
     run: RunData, shown: Snapshot, alive: list[int], chosen: list[int]
 ) -> list[OptionReport]:
-    """From the skills that a run ended with, or else from a replay."""
+    """Describe the chosen options, from the skills that the run ended with or from a replay."""
     is_end = shown.moment.step == run.snapshot.moment.step
     if is_end and run.fetch_skills and isinstance(run.world, DiscreteWorld):
         with suppress(InputError):  # there may be too many to take out of the learner
@@ -79,7 +79,7 @@ def _reports(
 
 
 def _parts_first(snapshot: Snapshot, options: list[int]) -> list[int]:
-    """FigureOptions in the order of `Skills`, in which each comes after its parts."""
+    """Put options in the order of `Skills`, in which each comes after its parts."""
     order: dict[int, None] = {}
 
     def add(option: int) -> None:

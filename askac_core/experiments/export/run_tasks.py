@@ -26,7 +26,10 @@ from askac_core.record.events import Intervention
 
 
 def transfer(runs: Runs, options: FigureOptions) -> Drawing:
-    """Beside a lone run that keeps its skills stands the same run made again without them."""
+    """Chart the cost of each task.
+
+    Beside a lone run that keeps its skills stands the same run made again without them.
+    """
     if not all(run.history.tasks().max(initial=0) > 1 for run in runs):
         raise InputError("transfer needs a run that is past its first task, as with --tasks 20.")
     first, caption = runs[0], setting(runs, options)
@@ -44,7 +47,7 @@ def transfer(runs: Runs, options: FigureOptions) -> Drawing:
 
 
 def _require_same_first_task(stored: RunData, afresh: RunData) -> None:
-    """Nothing has been kept yet in the first task, so there the two must agree."""
+    """Refuse two runs that differ in their first task, in which nothing has been kept yet."""
     first = (run.history.episodes[run.history.tasks() == 1] for run in (stored, afresh))
     if not np.array_equal(*first):
         raise InputError(
@@ -68,7 +71,10 @@ def _task_sums(run: RunData) -> Columns:
 
 
 def _strokes(runs: Runs) -> list[Stroke]:
-    """A run that keeps nothing is dashed, in the colour of its twin that keeps its skills."""
+    """Choose a stroke for each run.
+
+    A run that keeps nothing is dashed, in the colour of its twin that keeps its skills.
+    """
     twins = [(run.world.name, run.params.model_dump_json(exclude={"keep"})) for run in runs]
     agents = {twin: run.params.agent for twin, run in zip(twins, runs, strict=True)}
     own = dict(zip(agents, run_strokes(list(agents.values())), strict=True))

@@ -107,7 +107,7 @@ def setting_caption(
 
 
 def setting(sweep: SweepData, held: Condition) -> str:
-    """Such as "four-rooms: ASKAC, α = 0.5; otherwise default parameters"."""
+    """Name the world and the parameters, as in "taxi: ASKAC; otherwise default parameters"."""
     plan, chosen = sweep.plan, held | sweep.plan.fixed
     world, preset = chosen.pop("world", sweep.title), chosen.pop("preset", "default")
     parts = [described(chosen)]
@@ -177,7 +177,10 @@ class Selection:
 
     @cached_property
     def strokes(self) -> dict[str, Stroke]:
-        """By label. Colour tells agents apart and dashes their conditions, while dashes suffice."""
+        """The stroke of each line, by its label.
+
+        Colour tells agents apart and dashes their conditions, while dashes suffice.
+        """
         compared, own = self.sweep.compared, own_strokes(self.sweep)
         owners = [(self.held | condition).get(compared) for condition in self.lines.values()]
         alike = max(map(owners.count, owners))

@@ -75,7 +75,7 @@ def sessions_of(sources: Sources, runs: Sequence[RunData]) -> list[Session]:
 
 
 def provenance(result: Result) -> dict[str, Any]:
-    """Ready for JSON."""
+    """Describe how a run or a sweep was made, ready for JSON."""
     if isinstance(result, SweepData):
         plan = result.plan.model_dump(include={"version", "axes", "seeds", "params", "methods"})
         return {"world": ", ".join(result.worlds), **plan, "finished_runs": result.done}
@@ -91,7 +91,7 @@ def _listed(sources: Sources) -> list[Source]:
 
 
 def _result(source: Source) -> Result:
-    """A session counts as the run up to where it stands."""
+    """Load a source. A session counts as the run up to where it stands."""
     if isinstance(source, Result):
         return source
     if not isinstance(source, Session):

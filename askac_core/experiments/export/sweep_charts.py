@@ -223,7 +223,7 @@ def main_metric(sweep: SweepData) -> str:
 
 
 def usual_x(sweep: SweepData) -> Literal["episode", "steps"]:
-    """Under a budget, runs end after different numbers of episodes."""
+    """Choose what curves run along: steps under a budget, since episodes then differ in number."""
     return "steps" if sweep.has_budget else "episode"
 
 

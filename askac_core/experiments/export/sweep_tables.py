@@ -63,7 +63,10 @@ def conditions(sweep: SweepData, options: FigureOptions) -> Drawing:
 
 
 def _differences(sweep: SweepData, metric: str, baseline: str, held: dict[str, Any]) -> Estimate:
-    """Shaped like the estimates of the same conditions. The baseline's own are left empty."""
+    """Estimate each condition less its baseline, shaped like the estimates of the means.
+
+    The baseline's own are left empty.
+    """
     compared = sweep.compared
     others = {name: value for name, value in held.items() if name != compared}
     names = [held[compared]] if compared in held else sweep.axes[compared]

@@ -39,6 +39,8 @@ _OF_RUNS = {
 
 @dataclass(frozen=True)
 class FigureView:
+    """A figure's name and options, with the results that it shows."""
+
     results: list[Result]  # one sweep, or some runs
     figure: str
     options: FigureOptions
@@ -67,7 +69,7 @@ class FigureView:
 
     @cached_property
     def runs(self) -> list[RunData]:
-        """Of a sweep, the one that the options pick, which is made again."""
+        """The runs to show. Of a sweep, the options pick one, which is made again."""
         if self.sweep is None:
             return [run for run in self.results if isinstance(run, RunData)]
         return [

@@ -29,7 +29,10 @@ def too_large(size: str) -> InputError:
 
 
 def choices_of(given: Mapping[str, Any]) -> Choices:
-    """With numbers in place of text, and names in place of functions. None is no choice."""
+    """Check parameters, and put numbers in place of text and names in place of functions.
+
+    None is no choice.
+    """
     if "seed" in given:
         raise InputError("A sweep takes seeds, a number of them or a list, in place of seed.")
     choices = {name: value for name, value in named(given).items() if value is not None}
@@ -39,7 +42,7 @@ def choices_of(given: Mapping[str, Any]) -> Choices:
 
 
 def named(given: Mapping[str, Any]) -> Choices:
-    """With names in place of functions and skills, and JSON in place of a list of tasks."""
+    """Put names in place of functions and skills, and JSON in place of a list of tasks."""
     choices = with_skills_read(given)
     if np.iterable(tasks := choices.get("tasks")) and not isinstance(tasks, str):
         plain = json.dumps(
@@ -50,7 +53,7 @@ def named(given: Mapping[str, Any]) -> Choices:
 
 
 def with_skills_read(given: Mapping[str, Any]) -> Choices:
-    """With skills in place of the path of their file."""
+    """Load the skills, if they are given as the path of their file."""
     skills = given.get("skills")
     if isinstance(skills, str | PathLike) and skills and not given_skills.is_known(skills):
         return {**given, "skills": load_skills(skills)}
@@ -58,7 +61,7 @@ def with_skills_read(given: Mapping[str, Any]) -> Choices:
 
 
 def unpacked(choices: Choices) -> Choices:
-    """For `Recipe.make`, with tasks that are given in JSON as pairs again."""
+    """Turn tasks that are given in JSON into pairs again, for `Recipe.make`."""
     if not (isinstance(tasks := choices.get("tasks"), str) and tasks.startswith("[")):
         return choices
     try:
@@ -123,7 +126,7 @@ def axes_of(
 
 
 def shared_agent(agent: Any) -> Choices:
-    """Beside methods, `agent` is that of the methods that name none."""
+    """Give the agent of the methods that name none."""
     first, *others = _listed("agent", agent)
     if others:
         raise InputError("Give methods or several agents, not both. A method may name its agent.")
@@ -131,7 +134,10 @@ def shared_agent(agent: Any) -> Choices:
 
 
 def seeds_of(seeds: Any) -> list[int]:
-    """A number counts seeds from 0. A collection, or text with a comma, lists them."""
+    """List the seeds.
+
+    A number counts seeds from 0. A collection, or text with a comma, lists them.
+    """
     counts = "," not in seeds if isinstance(seeds, str) else not isinstance(seeds, Iterable)
     if counts:
         if not str(seeds).strip().isdecimal() or int(seeds) < 1:

@@ -34,11 +34,15 @@ _FRACTIONAL = ("final_", "area_", "coverage", "test_")  # the other metrics coun
 
 
 class Curve(NamedTuple):
+    """Estimates along an axis of episodes, steps or tasks."""
+
     x: Floats
     y: Estimate
 
 
 class Convergence(NamedTuple):
+    """How many seeds have converged by each episode."""
+
     episodes: NDArray[np.int64]
     converged: NDArray[np.int64]
     seeds: int  # that have finished
@@ -258,7 +262,7 @@ class SweepData:
         return Convergence(x, (times <= x[:, None]).sum(axis=1), int(np.isfinite(episodes).sum()))
 
     def run_numbers(self, **where: Any) -> NDArray[np.int64]:
-        """What `rerun` takes."""
+        """The numbers of the chosen runs, as `rerun` takes them."""
         return self.plan.run_numbers()[self._index(where)]
 
     def recipe(self, seed: int | None = None, **where: Any) -> Recipe:
@@ -315,7 +319,7 @@ class SweepData:
         return self.plan.params_of(int(self.run_numbers(**where).flat[0]))
 
     def _budget(self, where: dict[str, Any]) -> int:
-        """Of a whole run, or 0."""
+        """The budget of a whole run in steps, or 0."""
         params = self._params(where)
         return params.get("budget", 0) * max(params.get("tasks", 0), 1)
 
@@ -358,7 +362,7 @@ class SweepData:
 
 
 def _curve(column: str, x: Floats, by_seed: Floats, steps: Floats | None = None) -> Curve:
-    """Only as far as every finished seed has steps: past that, a mean would be of some alone."""
+    """Estimate a curve as far as every finished seed has steps."""
     known = np.ones(by_seed.shape, bool) if steps is None else ~np.isnan(steps)
     reached = known[known[:, 0]].all(axis=0) & known.any()
     return Curve(x[reached], estimate_of(column, by_seed.T[reached]))

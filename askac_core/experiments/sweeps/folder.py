@@ -22,6 +22,8 @@ _MOST_BYTES_READ = 64 * 2**20
 
 
 class SweepFolder:
+    """Reads, locks and writes the files of one sweep."""
+
     def __init__(self, path: Path) -> None:
         self.path = path = path.absolute()  # workers may have another working folder
         self.log = path / LOG_FILE
@@ -39,7 +41,10 @@ class SweepFolder:
         raise InputError(f"The sweep in {self.path} has a newer format. Upgrade to open it.")
 
     def records(self, plan: SweepPlan) -> Records:
-        """All but a torn end. Only a large log is mapped: Windows cannot delete it meanwhile."""
+        """Read the log, but for a torn end.
+
+        Only a large log is mapped: Windows cannot delete it meanwhile.
+        """
         dtype, size = plan.layout.dtype, self.log.stat().st_size if self.log.exists() else 0
         count = size // dtype.itemsize
         if count and size > _MOST_BYTES_READ:
@@ -72,7 +77,7 @@ class SweepFolder:
             lock.release()
 
     def write_plan(self, plan: SweepPlan) -> None:
-        """A stored plan changes only to take more seeds."""
+        """Store the plan. A stored plan changes only to take more seeds."""
         if not self._plan_file.exists() or self.plan().seeds != plan.seeds:
             with files.writing_to(self.path):
                 files.write_json(self._plan_file, plan.model_dump())

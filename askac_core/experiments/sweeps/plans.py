@@ -24,9 +24,10 @@ from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments import metrics
 from askac_core.experiments.lists import joined_values
-from askac_core.experiments.sweeps import arguments
+from askac_core.experiments.sweeps import arguments, records
 from askac_core.experiments.sweeps.arguments import MAX_RUNS, Choices, unpacked
 from askac_core.experiments.sweeps.records import Layout
+from askac_core.figures import outcome
 from askac_core.params import Params
 from askac_core.session.checkpoints import learner_version
 from askac_core.worlds.base import World, WorldSource
@@ -39,6 +40,8 @@ Worlds = Mapping[str, World]  # by their names in a plan
 
 
 class PlannedWorld(BaseModel):
+    """What a plan stores of a world."""
+
     model_config = ConfigDict(frozen=True)
 
     source: WorldSource
@@ -47,7 +50,9 @@ class PlannedWorld(BaseModel):
 
 
 class SweepPlan(BaseModel):
-    """A condition is a value on every axis. Runs are numbered by seed, then by condition.
+    """Every run of a sweep, with its parameters. It is stored as sweep.json.
+
+    A condition is a value on every axis. Runs are numbered by seed, then by condition.
 
     So a sweep that is under way has about as many seeds in one condition as in another.
     """
@@ -192,7 +197,10 @@ class SweepPlan(BaseModel):
 
     @property
     def seeds_argument(self) -> str:
-        """The comma at the end tells a list of one seed from a count."""
+        """The seeds as --seeds takes them.
+
+        The comma at the end tells a list of one seed from a count.
+        """
         counted = self.seeds == list(range(len(self.seeds)))
         return str(len(self.seeds)) if counted else f"{joined_values(self.seeds)},"
 
@@ -222,7 +230,7 @@ class SweepPlan(BaseModel):
         return names - {"seed"}
 
     def run_numbers(self) -> NDArray[np.int64]:
-        """By each axis, and then by seed."""
+        """The number of each run, by each axis and then by seed."""
         return np.moveaxis(np.arange(self.size).reshape(len(self.seeds), *self.shape), 0, -1)
 
     def world_name(self, run: int) -> str:
@@ -230,7 +238,10 @@ class SweepPlan(BaseModel):
         return list(self.worlds)[run % conditions * len(self.worlds) // conditions]
 
     def loaded_worlds(self, given: Worlds | None = None) -> dict[str, World]:
-        """Built from what was stored. An environment object cannot be, and has to be given."""
+        """Build the worlds from what was stored.
+
+        An environment object cannot be, and has to be given.
+        """
         given = given or {}
         return {
             name: given[name]
@@ -289,16 +300,17 @@ class SweepPlan(BaseModel):
 
 
 def count_runs(agent: Any, seeds: Any, vary: Mapping[str, Any]) -> int:
-    """In one world."""
+    """Count the runs of a sweep in one world."""
     axes = arguments.axes_of(agent, {}, vary, {})
     return math.prod(map(len, axes.values())) * len(arguments.seeds_of(seeds))
 
 
 @cache
 def code_digest() -> str:
-    """Changes with the learner, with how runs are measured, and with the numerical libraries."""
+    """Digest the learner, the measuring of runs and the versions of the numerical libraries."""
     libraries = " ".join(map(version, ("numpy", "scipy", "numba")))
-    others = zlib.crc32(Path(metrics.__file__).read_bytes() + libraries.encode())
+    measuring = (Path(str(module.__file__)).read_bytes() for module in (metrics, outcome, records))
+    others = zlib.crc32(b"".join(measuring) + libraries.encode())
     return f"{learner_version()}{others:08x}"
 
 

@@ -23,7 +23,10 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 class Pool(ProcessPoolExecutor):
-    """Its workers end when a pipe closes, and so also when their parent is killed."""
+    """A pool of worker processes.
+
+    Its workers end when a pipe closes, and so also when their parent is killed.
+    """
 
     def __init__(self, size: int, niceness: int) -> None:
         lifeline, self._lifeline = Pipe(duplex=False)

@@ -37,7 +37,10 @@ _FORMAT_1_COLUMNS = "steps decisions skills reward success training_steps"
 
 
 class Layout(BaseModel):
-    """It is stored with the sweep, so a later release may measure more without a new format."""
+    """The fields of a sweep's records.
+
+    It is stored with the sweep, so a later release may measure more without a new format.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -94,7 +97,10 @@ class Layout(BaseModel):
         return np.dtype([("run", "<i8"), *groups, ("seal", "<i8")])
 
     def record_of(self, number: int, run: RunData) -> Records:
-        """One row, not yet sealed. What the run lacks, or cannot know, is NaN."""
+        """Measure a run as one record, not yet sealed.
+
+        What the run lacks, or cannot know, is NaN.
+        """
         measured = {
             "metrics": measure(run.recipe, run.history, run.snapshot),
             "sums": self._sums(run),
@@ -133,7 +139,7 @@ class Layout(BaseModel):
         return ""
 
     def _sums(self, run: RunData) -> dict[str, NDArray[np.float64]]:
-        """Of whole bins only: a budget may end a run within one."""
+        """Sum each column over the bins that the run completed: a budget may end it within one."""
         ends = np.array(self.bin_ends)
         starts = np.append(0, ends[ends <= len(run.history.episodes)])
         return {
@@ -148,7 +154,7 @@ class Layout(BaseModel):
         return np.array([zlib.crc32(row, start) for row in rows], np.int64) + _SEALED
 
     def _consistent(self, records: Records) -> NDArray[np.bool_]:
-        """Without a checksum, a record's totals and means must at least fit its curves."""
+        """Tell which records' totals and means fit their curves, for a format with no checksum."""
         metrics, sums, ends = records["metrics"], records["sums"], np.array(self.bin_ends)
         reached, widths = ~np.isnan(sums["steps"]), np.diff(ends, prepend=0)
         episodes = (reached * widths).sum(axis=1)
@@ -211,7 +217,10 @@ def _means_by_steps(run: RunData) -> dict[str, Any]:
 
 
 def _graph_digest(run: RunData) -> int:
-    """Of what the curves do not show. Its columns are named, so that a new one changes nothing."""
+    """Digest the graph, communities and skills, which the curves do not show.
+
+    Its columns are named, so that a new one changes nothing.
+    """
     digest = 0
     for rows, names in (
         (run.history.edges, ("u", "v", "step")),

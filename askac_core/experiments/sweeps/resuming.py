@@ -6,7 +6,9 @@ from askac_core.experiments.sweeps.plans import FOREIGN, SweepPlan, Worlds, code
 
 
 def what_differs(asked: SweepPlan, stored: SweepPlan) -> str:
-    """Such as "seeds". Empty if the same sweep is asked for, or the same with more seeds.
+    """Name what sets a sweep apart from the stored one, such as "seeds".
+
+    Empty if the same sweep is asked for, or the same with more seeds.
 
     What neither of them chose may differ: that is a default, which a release may change.
     """
@@ -47,7 +49,7 @@ def _outline(plan: SweepPlan, vague: bool) -> dict[str, Any]:
 
 
 def _chose_alike(asked: SweepPlan, stored: SweepPlan, run: int) -> bool:
-    """What only one of them chose must be what the other took by default."""
+    """Whether what only one of two plans chose is what the other took by default."""
     ours, theirs = asked.chosen(run), stored.chosen(run)
     if ours == theirs:
         return True

@@ -70,6 +70,8 @@ def run_sweep(
 
 @dataclass
 class _RunMaker:
+    """Makes runs on this machine's cores or on a cluster."""
+
     folder: SweepFolder
     plan: SweepPlan
     worlds: Worlds

@@ -25,7 +25,10 @@ _KEYS = {  # of a study file, each with the argument of `askac.sweep` that it gi
 
 
 def plan_of(subject: Any, asked: Mapping[str, Any]) -> tuple[SweepPlan, Worlds]:
-    """`asked` has the other arguments of `askac.sweep`. None stands for one that is not given."""
+    """Plan a sweep, and load its worlds.
+
+    `asked` has the other arguments of `askac.sweep`. None stands for one that is not given.
+    """
     subject, asked = with_study_file(subject, asked)
     if isinstance(subject, str | PathLike):
         folder = Path(subject).expanduser()

@@ -73,7 +73,9 @@ class Job:
 
 
 def packed(world: Any) -> bytes:
-    """For sending to a worker. Empty for an environment that cannot be sent.
+    """Pickle a world for a worker.
+
+    Empty for an environment that cannot be sent.
 
     An environment travels whole, because its id may be registered in this process alone.
     """

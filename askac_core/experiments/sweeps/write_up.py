@@ -102,7 +102,7 @@ def _sources(read: list[Read]) -> list[tuple[str, str]]:
 
 
 def _introduced(label: str, read: list[Read]) -> str:
-    """Such as "Fine (ASKAC, after Kumralbaş et al., 2023)"."""
+    """Introduce a method, as in "Fine (ASKAC, after Kumralbaş et al., 2023)"."""
     agent = LABELS.get(read[0]["agent"], read[0]["agent"])
     cited = "; ".join(text for text, _ in _sources(read))
     notes = ", ".join(filter(None, [agent if agent != label else "", cited and f"after {cited}"]))
@@ -126,7 +126,7 @@ def _protocol(read: list[Read]) -> list[str]:
 
 
 def _settings(plan: SweepPlan, read: list[Read], runs: list[int]) -> list[str]:
-    """Such as "α = 0.5", or "γ = 0.99 in taxi and 0.999 in maze", for some conditions."""
+    """Word the settings of some conditions, as in "γ = 0.99 in taxi and 0.999 in maze"."""
     texts = []
     for name in dict.fromkeys(name for run in runs for name in read[run]):
         values = {run: read[run][name] for run in runs if name in read[run]}

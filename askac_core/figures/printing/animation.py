@@ -46,7 +46,10 @@ def _spread(steps: list[int], most: int) -> list[int]:
 
 @house_style()
 def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
-    """A frame for each panel. The tree is shown at the width of two columns, if there is one."""
+    """Draw a GIF with a frame for each panel.
+
+    The tree is shown at the width of two columns, if there is one.
+    """
     panels = [replace(panel, snapshot=placed(panel.snapshot)) for panel in panels]
     animator = _Animator(panels, width)
     last = animator.frame(panels[-1])
@@ -155,7 +158,7 @@ def _taken_from(axes: Axes) -> list[Artist]:
 
 
 def _write(image: Image.Image, text: Text) -> None:
-    """matplotlib would take ten times as long, and the same few names come in every frame."""
+    """Paint a text with Pillow, since matplotlib would take ten times as long."""
     mask, baseline = _glyphs(text.get_text(), text.get_fontproperties(), text.get_rotation())
     x, y = text.get_transform().transform(text.get_position())
     left = x - mask.width * {"left": 0, "center": 0.5, "right": 1}[text.get_horizontalalignment()]
@@ -192,7 +195,10 @@ class _Palette:
         self._indices = np.zeros(len(self._pixels), np.uint8)
 
     def indexed(self, frame: Image.Image) -> Image.Image:
-        """Pillow's own look-up is coarse, and would turn white to grey."""
+        """Turn a frame into indices of the palette.
+
+        Pillow's own look-up is coarse, and would turn white to grey.
+        """
         pixels = np.asarray(frame).view("<u4").ravel()
         changed = np.flatnonzero(pixels != self._pixels)
         colours = pixels[changed] & 0xFFFFFF

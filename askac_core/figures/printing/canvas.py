@@ -51,6 +51,8 @@ class Scene:
 
 
 class Canvas:
+    """Draws a scene, and marks on it, in one pair of axes."""
+
     def __init__(self, axes: Axes, scene: Scene, inches: float) -> None:
         self.axes, self.scene = axes, scene
         ground = scene.backdrop
@@ -68,7 +70,7 @@ class Canvas:
             axes.set_axis_off()
 
     def draw_world(self, moving: Sequence[Shape] = ()) -> dict[str, Artist]:
-        """Returns what a legend should say."""
+        """Draw the backdrop, and return what a legend should say."""
         ground = self.scene.backdrop
         self.draw_shapes(shapes := [*ground.shapes, *moving])
         roles = {shape.role for shape in ground.shapes if not shape.text}
@@ -149,7 +151,7 @@ class Canvas:
                     break
 
     def segments(self, ends: NDArray[Any], colour: str, width: float, zorder: float) -> PathPatch:
-        """`ends` has two points for each."""
+        """Draw straight lines. `ends` has two points for each."""
         return self._stroke(ends, [Path.MOVETO, Path.LINETO], colour, width, zorder)
 
     def arcs(self, ends: NDArray[Any], colour: str, width: float) -> None:
@@ -193,7 +195,7 @@ class Canvas:
         return tiles
 
     def _draw_tiles(self, tiles: NDArray[Any], colours: Sequence[str], zorder: float) -> None:
-        """Each run of like tiles in a row is one rectangle."""
+        """Draw tiles, with one rectangle for each run of like ones in a row."""
         row, column = np.nonzero(np.diff(tiles, prepend=_EMPTY - 1, append=_EMPTY - 1))
         runs = np.flatnonzero(column < tiles.shape[1])
         if len(runs) > _MOST_RECTANGLES:

@@ -35,7 +35,10 @@ _OPTIMUM: Any = {"color": COLOURS["muted"], "linewidth": 0.7, "linestyle": (0, (
 
 @house_style()
 def line_chart(panels: Sequence[Panel], width: str = "one", caption: str = "") -> Sheet:
-    """Panels go one above another in one column, and two or three abreast in two."""
+    """Draw panels of lines.
+
+    Panels go one above another in one column, and two or three abreast in two.
+    """
     columns = 1 if width == "one" else _abreast(panels)
     rows = -(-len(panels) // columns)
     each = 1.45 if columns == 1 < rows else 2.7 if len(panels) == 1 and width == "two" else 1.95
@@ -128,7 +131,7 @@ def label_numbers(axis: Axis, most: int, whole: bool = False) -> None:
 
 @house_style()
 def heat_map(chart: HeatMap, width: str = "one", caption: str = "") -> Sheet:
-    """A panel for each grid. A cell with no value is left grey."""
+    """Draw a panel for each grid. A cell with no value is left grey."""
     columns = 1 if width == "one" else min(len(chart.grids), 2)
     rows = -(-len(chart.grids) // columns)
     tall = float(np.clip(0.24 * len(chart.ys), 0.5, 2.6))

@@ -42,6 +42,8 @@ _BAR_INCHES = 0.55
 
 @dataclass(frozen=True)
 class MapPanel:
+    """A world and its graph at one moment."""
+
     world: World
     params: Params
     snapshot: Snapshot
@@ -93,7 +95,7 @@ def map_sheet(
 
 
 def draw_graph(canvas: Canvas, snapshot: Snapshot) -> dict[str, Artist]:
-    """Returns what a legend should say."""
+    """Draw the nodes, edges and subgoals, and return what a legend should say."""
     nodes, colours = snapshot.nodes, community_colours(snapshot)
     if canvas.shows_tiles:
         canvas.fill(nodes, colours, COMMUNITY_COLOURS)

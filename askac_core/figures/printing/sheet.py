@@ -56,13 +56,16 @@ _STYLE_LOCK = threading.RLock()  # matplotlib's settings belong to the whole pro
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Also a decorator. It overrides a user's matplotlibrc, so that an export is repeatable."""
+    """Override a user's matplotlibrc, so that an export is repeatable. It is also a decorator.
+
+    It overrides a user's matplotlibrc, so that an export is repeatable.
+    """
     with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]):
         yield
 
 
 class Sheet(Figure):
-    """Keeps its text as text however it is saved, and shows itself in a notebook."""
+    """A figure that keeps its text as text however it is saved, and shows itself in a notebook."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         keys = ("pdf.fonttype", "svg.fonttype", "savefig.dpi")
@@ -73,7 +76,10 @@ class Sheet(Figure):
         return rendered(self, "png"), {"width": round(130 * self.get_figwidth())}
 
     def add_legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
-        """Above everything else, in as few even rows as fit. The sheet grows to hold it."""
+        """Add a legend above everything else, in as few even rows as fit.
+
+        The sheet grows to hold it.
+        """
         if not entries:
             return
         width = self.get_figwidth()
@@ -89,7 +95,7 @@ class Sheet(Figure):
         self.set_figheight(self.get_figheight() + extent.height / self.dpi + 0.06)
 
     def add_caption(self, caption: str) -> None:
-        """Small print below everything else. The sheet grows to hold it."""
+        """Add small print below everything else. The sheet grows to hold it."""
         if caption:
             text = wrapped(caption, self.get_figwidth(), SMALL)
             self.supxlabel(text, fontsize=SMALL, color=COLOURS["muted"], linespacing=1.35)

@@ -30,7 +30,10 @@ _ROOM_FOR_ARROWS = 1.55  # inches, of a panel
 
 @house_style()
 def skills_sheet(skills: Sequence[SkillMap], where: MapPanel, width: str, caption: str) -> Sheet:
-    """`where` gives the world and a snapshot whose nodes have been placed."""
+    """Draw a small map of each skill.
+
+    `where` gives the world and a snapshot whose nodes have been placed.
+    """
     scene, sheet_inches = Scene(where.world, where.params, where.snapshot.nodes), WIDTHS[width]
     has_titles = scene.backdrop.has_titles
     widest = _ROOM_FOR_ARROWS * (2 if has_titles else 1.4 if scene.aspect < 0.7 else 1)
@@ -79,7 +82,10 @@ def _draw_skill(canvas: Canvas, skill: SkillMap, where: MapPanel) -> dict[str, A
 
 
 def _draw_arrows(canvas: Canvas, skill: SkillMap) -> None:
-    """Shafts and heads are one path. Lengths are worked out on paper, in points."""
+    """Draw the first moves, with shafts and heads as one path.
+
+    Lengths are worked out on paper, in points.
+    """
     scene, length = canvas.scene, max(0.8 * canvas.pitch, _LEAST_ARROW)
     per_unit = canvas.unit * np.array([1, scene.aspect * scene.span[0] / scene.span[1]])
     moving = skill.headings.any(axis=1)

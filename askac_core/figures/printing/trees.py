@@ -77,7 +77,10 @@ def tree_sheet(
 
 
 def printed_tree(snapshot: Snapshot, form: str, inches: float, focus: int | None = None) -> Tree:
-    """A structure always has `focus` or, failing that, the complex that was chosen most often."""
+    """Lay out as much of a tree as fits.
+
+    A structure always has `focus` or, failing that, the complex that was chosen most often.
+    """
     options = snapshot.options
     if form == "dendrogram":
         return dendrogram(options)

@@ -37,7 +37,10 @@ _ROW_INCHES = 0.16
 
 @house_style()
 def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str = "") -> Sheet:
-    """`where` gives the map: the world at the coupling, and a snapshot from then or later."""
+    """Draw the evidence for a coupling.
+
+    `where` gives the map: the world at the coupling, and a snapshot from then or later.
+    """
     inches, abreast = WIDTHS[width], 1 if width == "one" else 2
     snapshot = placed(where.snapshot)
     scene = Scene(where.world, where.params, snapshot.nodes)

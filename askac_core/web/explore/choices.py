@@ -25,7 +25,10 @@ _NO_PLACE = -1  # all worlds, or no baseline
 
 
 class Choices:
-    """`chosen` holds the controls' values by name. That of an axis is a place on the axis."""
+    """What the controls ask to see of a sweep.
+
+    `chosen` holds the controls' values by name. That of an axis is a place on the axis.
+    """
 
     def __init__(self, sweep: SweepData, chosen: Mapping[str, Any]) -> None:
         self.sweep, self.chosen = sweep, _defaults(sweep) | dict(chosen)
@@ -75,14 +78,17 @@ class Choices:
 
     @property
     def first_figure(self) -> str:
-        """The one that the export dialog offers first."""
+        """The figure that the export dialog offers first."""
         if self.tab != "charts":
             return self.tab
         charts = ("curves", "robustness", "heatmap")
         return "transfer" if self.sweep.tasks else charts[min(len(self.sweep.varied), 2)]
 
     def view(self, figure: str) -> FigureView:
-        """A click on any of its points or rows opens a run of the chosen seed."""
+        """Describe a figure as it is on screen.
+
+        A click on any of its points or rows opens a run of the chosen seed.
+        """
         view = FigureView.of([self.sweep], figure, self.options[figure])
         return FigureView(view.results, figure, view.options.model_copy(update={"seed": self.seed}))
 

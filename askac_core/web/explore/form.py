@@ -33,7 +33,10 @@ _NAMES, _VALUES = {"explore-vary": ALL}, {"explore-values": ALL}
 
 
 def new_sweep(sweep: str | None, plan: SweepPlan | None) -> Any:
-    """It starts out as the sweep that is shown, so that a variation on that is quickly made."""
+    """Build the form.
+
+    It starts out as the sweep that is shown, so that a variation on that is quickly made.
+    """
     settings = [setting for name, setting in SETTINGS.items() if name not in _OWN_FIELDS]
     offered, chosen = worlds_to_offer(sweep, plan)
     if plan:
@@ -125,7 +128,7 @@ def _typed(fields: dict[str, Any]) -> dict[str, str]:
 def _offer_shared(
     clicks: int, worlds: list[str], agents: list[str], named: str, fields: Any
 ) -> Any:
-    """Only what these agents and plug-ins read, and only when asked: more would slow the page."""
+    """Show fields for what these agents and plug-ins read. More, or sooner, would slow the page."""
     try:
         methods = methods_of(agents, named) or {agent: {"agent": agent} for agent in agents or ()}
         places = worlds_of(worlds).values()
@@ -173,7 +176,7 @@ def _suggest(name: str | None) -> str:
     State("explore-agents", "value"),
 )
 def _offer_agents(worlds: list[str], chosen: list[str]) -> tuple[Any, Any]:
-    """Those that can run in each of the worlds."""
+    """Offer the agents that can run in each of the worlds."""
     try:
         first, *others = map(agents_for, worlds_of(worlds).values())
     except InputError:
@@ -217,7 +220,7 @@ def _count(worlds: list[str], agents: list[str], named: str, seeds: str, *grid: 
     },
 )
 def _show_shared(fields: dict[str, Any], varied: list[str | None]) -> str:
-    """What is filled in behind "More…" must not act unseen."""
+    """List what is filled in behind "More…", so that it does not act unseen."""
     return ", ".join(
         f"{name} = {text}" for name, text in _typed(fields).items() if name not in varied
     )

@@ -64,6 +64,8 @@ def expect_sweep() -> None:
 
 @dataclass(frozen=True)
 class Status:
+    """How far a sweep has come."""
+
     done: int
     total: int
     state: str  # finished, running, stopping, stopped or failed
@@ -72,11 +74,13 @@ class Status:
 
 
 class Library:
+    """Starts, lists, reads and removes the sweeps of a workbench."""
+
     def __init__(self, workbench_folder: Path) -> None:
         self._root = workbench_folder.expanduser().absolute() / "sweeps"
 
     def ids(self) -> list[str]:
-        """The newest first."""
+        """List the sweeps, the newest first."""
         entries = [*self._root.glob(f"*/{files.PLAN_FILE}"), *self._root.glob("*.link")]
         entries.sort(key=lambda entry: entry.stat().st_mtime, reverse=True)
         return [entry.relative_to(self._root).parts[0].removesuffix(".link") for entry in entries]
@@ -104,7 +108,7 @@ class Library:
         return SweepFolder(self._root / sweep)
 
     def result(self, sweep: str) -> SweepData:
-        """As it is now. It is read again only when its files have changed."""
+        """Read a sweep as it is now. It is read again only when its files have changed."""
         folder = self.folder(sweep)
         if not (plan_file := folder.path / files.PLAN_FILE).exists():
             raise InputError("This sweep has been deleted or moved.")
@@ -134,7 +138,7 @@ class Library:
         self._begin(self.folder(sweep), plan)
 
     def remove(self, sweep: str) -> None:
-        """Of a folder that was made elsewhere, only the link goes."""
+        """Delete a sweep. Of a folder that was made elsewhere, only the link goes."""
         if self.is_linked(sweep):
             self._link_file(sweep).unlink()
         elif (folder := self.folder(sweep)).path.exists():

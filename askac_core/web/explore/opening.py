@@ -23,7 +23,7 @@ def worlds_to_offer(sweep: str | None, plan: SweepPlan | None) -> tuple[dict[str
 
 
 def worlds_of(choices: list[str] | None) -> dict[str, World]:
-    """By name. Two that share one are numbered."""
+    """Load the chosen worlds, by name. Two that share one are numbered."""
     worlds: dict[str, World] = {}
     for name, world in map(_world_of, choices or ()):
         worlds[f"{name} ({len(worlds) + 1})" if name in worlds else name] = world

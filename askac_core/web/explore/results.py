@@ -35,7 +35,7 @@ Props = dict[str, dict[str, Any]]  # to set, by the id of their component
 
 
 def _charts(sweep: SweepData) -> dict[str, str]:
-    """Their titles, by the name of their figure."""
+    """The titles of a sweep's charts, by the name of their figure."""
     charts = {"heatmap": "Heat map", "robustness": "Robustness"}
     charts |= {"transfer": "Transfer"} if sweep.tasks else {}
     charts |= {"curves": "Learning"} | ({"tests": "Tests"} if sweep.tested else {})

@@ -23,6 +23,8 @@ _MOST_HELD = 6
 
 @dataclass(frozen=True)
 class Subject:
+    """The results that an open dialog exports, and the choices that were on screen."""
+
     results: list[Result]
     first_figure: str
     options: dict[str, dict[str, Any]]  # under which each figure shows what is on screen
