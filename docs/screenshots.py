@@ -1,4 +1,4 @@
-"""Takes the screenshots of docs/workbench.md: python -m docs.screenshots"""
+"""Takes the screenshots of the README and docs/workbench.md: python -m docs.screenshots"""
 
 from io import BytesIO
 from pathlib import Path
@@ -7,58 +7,49 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from playwright.sync_api import expect
 
-from askac_core.session.session import Session
 from tests.browser.driving import PATIENCE_MS, SCREEN, Live, launched, served
 
 IMAGES = Path(__file__).parent / "images"
-_SETTLE_MS = 1500
-
-
-def running_a_complex(world: str, episode: int, actions: int, **choices: object) -> Session:
-    """A finished session, put some actions into its first deep call stack from an episode on."""
-    session = Session(world, **choices)
-    session.run()
-    session.seek(episode=episode)
-    while len(session.snapshot.stack) < 2:
-        session.step()
-    session.step(count=actions)
-    return session
+_SETTLE_MS = 2500
 
 
 def main() -> None:
     with TemporaryDirectory() as folder, served(folder) as server, launched() as browser:
-        page = browser.new_page(viewport=SCREEN, device_scale_factor=1.5)
+        page = browser.new_page(viewport=SCREEN, device_scale_factor=1.25)
         page.set_default_timeout(PATIENCE_MS)
         live = Live(page, server)
 
         def take(name: str) -> None:
-            page.locator("#live-curves .scatterlayer path").first.wait_for(state="attached")
+            page.locator(".scatterlayer path").first.wait_for(state="attached")
             page.evaluate("document.activeElement.blur()")
             page.mouse.move(0, 0)
             page.wait_for_timeout(_SETTLE_MS)
             picture = Image.open(BytesIO(page.screenshot())).convert("RGB")
-            picture.save(IMAGES / f"{name}.png", optimize=True)
+            few_colours = picture.quantize(method=Image.Quantize.MEDIANCUT, kmeans=1)
+            few_colours.save(IMAGES / f"{name}.png", optimize=True)
 
-        live.show(running_a_complex("four-rooms", 196, 6, seed=7))
+        session = live.open("four-rooms", finished=True)
+        usable = (event for event in session.couplings if event.state in event.initiation)
+        largest = max(usable, key=lambda event: len(event.skills))
         live.press("Communities")
-        page.get_by_label("Speed").press("Home")
-        live.press("Play")
-        expect(live.inspector).to_contain_text("Couple them")
+        page.locator(f".node[data-option='{largest.complex}'] rect").first.click()
+        live.press("Why this coupling?")
+        expect(live.inspector).to_contain_text(largest.reason)
         take("live")
-        live.press("Pause")
 
-        live.press("Switch light and dark")
-        live.step("coupling", back=True)
-        live.step("coupling", back=True)
-        live.press("Entropy")
-        take("why")
+        live.open("four-rooms", finished=True, agent="louvain")
+        live.press("Skills")
+        page.locator(".skill-maps").wait_for()
+        take("skills")
 
-        live.press("Switch light and dark")
-        live.show(running_a_complex("pinball-maze", 190, 10))
-        live.step()
-        page.locator("[data-part=stack] button").first.click()
-        expect(live.inspector).to_contain_text("Where it can start")
-        take("pinball")
+        live.open("gym:MiniGrid-DoorKey-6x6-v0", finished=True)
+        live.press("Communities")
+        take("doorkey")
+
+        page.goto(f"{server.url}/sessions")
+        live.press("Beside “High threshold”")
+        expect(page.locator("[data-part=status]")).to_contain_text(["Finished"] * 2)
+        take("compare")
 
 
 if __name__ == "__main__":

@@ -51,6 +51,8 @@ def test_entropy_and_pair_follow_from_what_the_panel_shows_for_every_coupling(li
     expect(page.get_by_role("button", name="Show all")).to_have_count(0)
     for event in reversed(events):
         expect(live.inspector.locator(".equation")).to_contain_text(f"= o{event.complex}")
+        is_barred = "cannot start here" in live.inspector.inner_text()
+        assert is_barred == (event.state not in event.initiation)
         shown, temperature = tables(live), fact(live, "Temperature")
         firsts = boltzmann(
             {row["Option"]: number(row["Q"]) for row in shown["Skills"]}, temperature

@@ -7,7 +7,7 @@ from askac_core.session.store import Store
 from tests.browser.driving import CY
 from tests.browser.firefox import firefox
 
-PAINTED = """[...document.querySelectorAll(".map > canvas")].map((canvas) =>
+PAINTED = """[...document.querySelectorAll("{}")].map((canvas) =>
     canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"""
 FITS = "((main) => main.scrollWidth <= main.clientWidth)(document.querySelector('main'))"
 
@@ -28,9 +28,14 @@ def test_the_main_story(server, tmp_path):
         assert tab.value(f"{CY}.nodes().length") == len(session.snapshot.nodes)
         tab.shows("#live-curves", "optimum 42")
 
+        tab.click("[data-view=layer][value=skills]")
+        tab.shows("[data-part=skills]", "1 to 6 of")
+        assert tab.value(PAINTED.format("[data-skill]")) == [True] * 6
+        tab.click("[data-view=layer][value=none]")
+
         tab.press("5", Keys.ARROW_LEFT)
         tab.shows("#live-inspector", last.reason)
-        assert tab.value(PAINTED) == [True, True, True]
+        assert tab.value(PAINTED.format(".map > canvas")) == [True, True, True]
         assert tab.value("document.querySelector('.node rect').getBoundingClientRect().width") > 5
         assert tab.value(FITS)
 

@@ -164,15 +164,16 @@ def test_the_story_counts_states_as_the_verdict_does():
 
 
 def test_a_tree_counts_the_complexes_that_a_task_ran_again_only_where_uses_are_known():
-    session = Session("four-rooms", agent="askac-plus", tasks=6, episodes=15)
+    session = Session("four-rooms", tasks=[(26, 548), (27, 547)], episodes=50)
     session.run()
     began = [event for event in session.events if event.kind == "task"][-1]
     now = session.snapshot.options
     tree = tree_part(FrameContext(RecordedSource(session), TabView()))
     carried = np.flatnonzero(now["alive"] & (now["size"] > 1) & (now["born_step"] < began.step))
     episodes = session.trace(began.episode, len(session.history.episodes))
-    ran = {option for line in episodes for option in line["stack"]}
+    ran = {option for line in episodes for option in line["options"]}
     assert f"{len(carried)} complexes carried over" in tree
+    assert 0 < len(ran.intersection(carried)) < len(carried)
     assert f">{len(ran.intersection(carried))} used again" in tree
 
     session.player.refusal = "Only what was recorded is shown."

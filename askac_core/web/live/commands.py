@@ -203,7 +203,7 @@ class Commands:
     def new_goal(self, goal: int) -> None:
         """Set a new task, from the same start or, if there are several, from where the agent is."""
         world, snapshot = self._session.recipe.world, self._session.snapshot
-        starts = getattr(world, "starts", ())
+        starts: Any = getattr(world, "starts", ())
         start = int(starts[0]) if len(starts) == 1 else snapshot.state if snapshot else None
         self._go_on_in(world.with_task(start, goal))
 

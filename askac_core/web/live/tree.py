@@ -22,7 +22,7 @@ def tree_part(context: FrameContext) -> str:
     options["uses"] = 0  # it changes with every decision, and is not drawn
     kind, chosen = context.subject or ("", -1)
     focus = [chosen] if kind in ("option", "coupling") and chosen < len(options) else []
-    # While it plays, the running branch is marked where it is drawn anyway, so that the tree is calm.
+    # While it plays, the running branch is marked only if it is drawn, so that the tree is calm.
     running = [] if context.playing else context.snapshot.stack[:1]
     form, inherited = context.view.tree, complexes_of(inheritance(context), options["size"])
     largest_reused = sorted(inherited.reused, key=options["size"].__getitem__)[-1:]
