@@ -177,4 +177,4 @@ def test_the_manuals_story_opens_at_its_first_chapter(page, tmp_path, monkeypatc
     page.goto((tmp_path / "story.html").as_uri())
     page.get_by_role("button", name="Next chapter").click()
     expect(page.locator("[data-part=chapters] p")).to_contain_text("each room has a colour")
-    expect(page.locator(".census")).to_contain_text("4 communities")
+    expect(page.locator("[data-part=legend]")).to_contain_text("4 communities")
