@@ -1,6 +1,7 @@
 """Several tasks in one world: what is kept, what is told, and what it must save."""
 
 import gymnasium as gym
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -241,3 +242,16 @@ def test_a_goal_that_skills_pass_by_is_searched_for_once_an_episode_is_cut_off()
 
     assert most_failures() == 1
     assert most_failures(search_when_cut_off=False) > 10
+
+
+@pytest.mark.parametrize("agent", ["askac-plus", "prioritized-sweeping"])
+def test_a_planner_searches_on_after_a_move_with_no_way_back(agent):
+    graph = nx.DiGraph()
+    for arm in "abc":
+        nx.add_path(graph, ["hub", f"{arm}1", f"{arm}2", f"{arm}1"])
+    tasks = [("hub", f"{arm}2") for arm in "abc"]
+    world = askac.load_world(graph, start="hub", goal="a2")
+    for seed in range(3):
+        choices = {"tasks": tasks, "episodes": 8, "max_steps": 20, "seed": seed}
+        steps = askac.run(world, agent, given_graph=True, **choices).episodes["steps"]
+        assert steps[7::8].tolist() == [2, 2, 2]

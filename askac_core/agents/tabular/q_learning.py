@@ -44,7 +44,8 @@ _STATUS = fields(
     episodes=np.int64,  # of this task, when this episode began
     frontier_episodes=np.int64,
     succeeded=np.bool_,  # in this task
-    may_search=np.bool_,  # for this task's goal, once an episode has been cut off
+    searches_when_cut_off=np.bool_,  # for a task's goal that has not been found
+    searches_after_failure=np.bool_,
     news=np.int64,  # what the graph made of the last transition
 )
 
@@ -88,8 +89,10 @@ def move(flat: Flat, clock: Record, observation: Ints) -> tuple[Transition, int]
     flat.status.news = news = transitions.record(flat.graph, seen, clock.step)
     if success:
         flat.status.succeeded, flat.frontier.status.searching = True, False
-    elif clock.ending == TRUNCATED and flat.status.may_search and not flat.status.succeeded:
-        flat.frontier.status.searching = True
+    elif clock.ending == TRUNCATED and not flat.status.succeeded:
+        flat.frontier.status.searching |= flat.status.searches_when_cut_off
+    elif terminal and not flat.status.succeeded:
+        flat.frontier.status.searching |= flat.status.searches_after_failure
     if len(observation) > 1 and not terminal:
         _obey_mask(flat, observation)
     signals = base.NEW_EDGE if news & transitions.NEW_EDGE else 0
@@ -264,7 +267,7 @@ class QLearningAgent(base.Agent):
         """Count states as unvisited from now on, in case the goal has to be searched for."""
         self.flat.frontier.begin_search(self.graph)
         self.flat.frontier.status["searching"] = False
-        self.flat.status["may_search"] = self.params.search_when_cut_off
+        self.flat.status["searches_when_cut_off"] = self.params.search_when_cut_off
 
     def begin_task(self, now: Moment) -> list[Event]:
         goals.forget_goals(self.graph)

@@ -254,8 +254,10 @@ class SweepingAgent(QLearningAgent):
         return events
 
     def _prepare_search(self) -> None:
-        """Begin the search at once: a planner does not wait for an episode to be cut off."""
+        """Search at once, and again in each episode, since a move may have had no way back."""
         self.flat.frontier.begin_search(self.graph)
+        status = self.flat.status
+        status["searches_when_cut_off"] = status["searches_after_failure"] = True
 
     def begin_task(self, now: Moment) -> list[Event]:
         self.planner.values[:] = 0
