@@ -5,6 +5,7 @@ import re
 from contextlib import closing
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pytest
 from flask import Flask
@@ -181,3 +182,25 @@ def test_a_tree_counts_the_complexes_that_a_task_ran_again_only_where_uses_are_k
     tree = tree_part(FrameContext(RecordedSource(session), TabView()))
     assert "carried over" in tree
     assert "used again" not in tree
+
+
+@pytest.mark.parametrize(
+    ("world", "choices"),
+    [
+        ("two-rooms", {"tasks": 3, "episodes": 12, "alpha": 0.5}),
+        ("two-rooms", {"tasks": 2, "budget": 900}),
+        (nx.path_graph([5, 3, 1, 0, 2, 4]), {"tasks": [(5, 4)], "episodes": 12}),
+    ],
+)
+def test_a_task_after_a_finished_series_is_run_after_the_same_past(ask, workbench, world, choices):
+    session = Session(world, **choices)
+    session.run()
+    stored = workbench.create(session.recording)
+    workbench.settled(stored)
+    longer = ask(stored, commands=[{"name": "random_task"}])["go"]
+    view = workbench.settled(longer)
+    assert (view.status, view.moment.step) == ("paused", session.position)
+    assert view.history.episodes.tolist() == session.history.episodes.tolist()
+    assert view.history.events[-1].step == session.position
+    assert view.recipe.params.tasks == session.recipe.params.tasks + 1
+    assert "has begun" in ask(longer)["parts"]["task"]

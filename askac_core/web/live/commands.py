@@ -30,6 +30,7 @@ from askac_core.web.live.breakpoints import parse_breakpoint
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.presets import departures
 from askac_core.web.live.sources import WorkerSource
+from askac_core.web.live.tasks import with_one_more_task
 from askac_core.web.live.timeline import Timeline
 from askac_core.web.live.view import Action, TabView
 from askac_core.web.urls import compare_url
@@ -203,16 +204,25 @@ class Commands:
     def new_goal(self, goal: int) -> None:
         """Set a new task, from the same start or, if there are several, from where the agent is."""
         world, snapshot = self._session.recipe.world, self._session.snapshot
-        starts: Any = getattr(world, "starts", ())
-        start = int(starts[0]) if len(starts) == 1 else snapshot.state if snapshot else None
-        self._go_on_in(world.with_task(start, goal))
+        starts: Any = getattr(world, "starts", [-1])  # a world without any refuses the task
+        self._set_task(snapshot.state if snapshot and len(starts) > 1 else int(starts[0]), goal)
 
     def random_task(self) -> None:
         """Set the next of the tasks that the seed draws, after any that the recipe has."""
         recipe, events = self._session.recipe, self._session.past.events
         count = max(recipe.params.tasks, 1) + sum(event.kind == "task" for event in events) + 1
-        start, goal = recipe.world.draw_tasks(count, recipe.params.seed)[-1]
-        self._go_on_in(recipe.world.with_task(start, goal))
+        self._set_task(*recipe.world.draw_tasks(count, recipe.params.seed)[-1])
+
+    def _set_task(self, start: int, goal: int) -> None:
+        session = self._session
+        params, world = session.recipe.params, session.recipe.world.with_task(start, goal)
+        if session.status == "finished" and (params.tasks or params.budget):
+            # Its length is fixed, so a new session repeats it and has one task more.
+            longer = self._workbench.create(with_one_more_task(session, start, goal))
+            self._workbench.send(longer, Seek(step=session.end))
+            self._reply["go"] = longer
+        else:
+            self._go_on_in(world)
 
     def _go_on_in(self, world: World) -> None:
         self.pause()

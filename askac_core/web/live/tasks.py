@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from askac_core.agents.recipe import Recipe
+from askac_core.agents.tasks import task_pairs
+from askac_core.errors import InputError
 from askac_core.figures.words import counted
 from askac_core.record.events import ParamsChanged, WorldChanged
 from askac_core.service.transfer import StepsAfresh, UsesAt
+from askac_core.service.view import SessionView
 from askac_core.web.live.context import FrameContext
 
 
@@ -69,3 +73,14 @@ def task_line(context: FrameContext) -> str:
     if afresh is None:
         return f"{line}."
     return f"{line}; afresh it takes {'over ' * (afresh[1] < episodes)}{afresh[0]:,}."
+
+
+def with_one_more_task(session: SessionView, start: int, goal: int) -> Recipe:
+    """The recipe of a run that repeats a series of tasks, and then has this one."""
+    world, params = session.first_recipe.world, session.first_recipe.params
+    is_changed = any(isinstance(e, ParamsChanged | WorldChanged) for e in session.history.events)
+    if is_changed or not params.tasks:
+        raise InputError("The run has finished, and its length is fixed. Go back, or restart.")
+    pairs = [*task_pairs(world, params, params.tasks), (start, goal)]
+    listed = {"tasks": len(pairs), "task_pairs": " ".join(f"{one}>{other}" for one, other in pairs)}
+    return Recipe.make(world, **session.first_recipe.choices | listed)
