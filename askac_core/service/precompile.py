@@ -74,7 +74,7 @@ def _all_compiled_mark() -> Path:
 
 def _compile_skills() -> None:
     """An agent that is given the graph builds its skills at once, and needs no driver for it."""
-    recipe, now = Recipe.make(_GRID, given_graph=True), Moment(0, 1, 0, 0, 0.0)
+    recipe, now = Recipe.make(_GRID, given_graph=True, coupling_after=0), Moment(0, 1, 0, 0, 0.0)
     agent = agent_kind("askac", recipe.world).build(recipe.world, recipe.params)
     agent.start(now, tasks.given_moves(recipe.world, recipe.params))
     agent.describe_state(int(agent.nodes()["state"][0]), now)
