@@ -60,7 +60,7 @@ class Playback:
 
 
 class Command:
-    """Something that a user does to a session. The worker calls `run_sweep`."""
+    """Something that a user does to a session. The worker calls `carry_out`."""
 
     moves: ClassVar[bool] = False  # it may take long, and can be cut short
     overtakes: ClassVar[bool] = False  # it cuts such a move short
@@ -80,7 +80,7 @@ class Command:
         """Words for it, in the name of the session that keeps what it cuts off."""
         return "a change"
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         raise NotImplementedError
 
 
@@ -90,7 +90,7 @@ class Show(Command):
 
     moves = quiet = True
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         session = playback.session
         try:
             session.player.reach(session.position)
@@ -109,7 +109,7 @@ class Play(Command):
     def shown(self) -> dict[str, Any]:
         return {"playing": True}
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         session = playback.session
         if self.again and session.finished:
             session.player.reach(0)
@@ -130,9 +130,9 @@ class _Stopping(Command):
 class Pause(_Stopping):
     overtakes = True
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         playback.playing = False
-        Show().run_sweep(playback)
+        Show().carry_out(playback)
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class Step(_Stopping):
         one_of("by", self.by, UNITS)
         whole_number("count", self.count)
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         session, playback.playing = playback.session, False
         start, forward = session.position, self.count > 0
         try:
@@ -178,7 +178,7 @@ class Seek(_Stopping):
         else:
             whole_number("episode", self.episode, 1)
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         session, playback.playing = playback.session, False
         try:
             session.seek(self.step, episode=self.episode)
@@ -203,7 +203,7 @@ class SetSpeed(Command):
     def shown(self) -> dict[str, Any]:
         return {"speed": self.speed}
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         playback.speed, playback.same_graph = self.speed, True
 
 
@@ -221,7 +221,7 @@ class SetBreakpoints(Command):
     def shown(self) -> dict[str, Any]:
         return {"breakpoints": self.breakpoints}
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         playback.breakpoints, playback.same_graph = self.breakpoints, True
 
 
@@ -242,7 +242,7 @@ class Change(Command):
         values = Params.checked(self.changes)
         return ", ".join(assignment(name, getattr(values, name)) for name in self.changes)
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         session, before = playback.session, playback.session.recipe.params
         session.change(**self.changes)
         after = session.recipe.params
@@ -259,7 +259,7 @@ class EditWorld(Command):
     def cause(self) -> str:
         return "the world edit"
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         playback.session.edit_world(self.source)
         playback.go_on_if_finished()
 
@@ -273,7 +273,7 @@ class AddBookmark(Command):
         if self.name.strip():
             checked_name(self.name)
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         playback.session.bookmark(self.name)
         playback.same_graph = True
 
@@ -283,7 +283,7 @@ class RemoveBookmark(Command):
     step: int
     quiet = True
 
-    def run_sweep(self, playback: Playback) -> None:
+    def carry_out(self, playback: Playback) -> None:
         playback.session.remove_bookmark(self.step)
         playback.same_graph = True
 

@@ -61,7 +61,7 @@ class Runner:
             request = self._inbox.popleft()
             match request.content:
                 case Command() as command:
-                    self._attempt(self._run_sweep, command, request.number)
+                    self._attempt(self._carry_out, command, request.number)
                 case Question() as question:
                     self._answer(question, request.number)
                 case Release():
@@ -89,7 +89,7 @@ class Runner:
             self._unload()  # the next command starts again from what is stored
             self._send(SessionUpdate(self._attach.ticket, self._done, "failed", *_explained(error)))
 
-    def _run_sweep(self, command: Command, number: int) -> None:
+    def _carry_out(self, command: Command, number: int) -> None:
         self._rested, self._moving = False, command.moves
         try:
             self._load()
@@ -99,7 +99,7 @@ class Runner:
                 playback.hit = None
             playback.same_graph = isinstance(command, Seek) and isinstance(self._next(), Seek)
             if not playback.same_graph:
-                command.run_sweep(playback)
+                command.carry_out(playback)
             self._keep_future(command)
         except _Interrupted:
             playback.same_graph = True
