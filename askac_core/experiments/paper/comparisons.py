@@ -152,6 +152,7 @@ def _ratios(study: SweepData) -> ResultTable:
         (_PLUS, [_LIMIT]),
         (_PLUS, [LABELS["prioritized-sweeping"]]),
         (_PLUS, [LABELS[agent] for agent in _NEED_THE_GRAPH]),
+        (_PLUS, [f"{LABELS[agent]} alone" for agent in _NEED_THE_GRAPH]),
         (_ASKAC, [_AFRESH]),
         *((_ASKAC, [LABELS[a]]) for a in ("q-learning", "louvain", "eigenoptions", "goal-only")),
     ]
