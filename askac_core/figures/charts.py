@@ -59,12 +59,14 @@ class Panel:
 
     @property
     def y_limits(self) -> tuple[float, float] | None:
-        """`y_range` or, on a log axis, that of the lines: an interval of few seeds can reach 0."""
+        """`y_range`, or else a range that keeps wide intervals from flattening the lines."""
         banded = [line for line in self.series if line.high is not None]
-        if self.y_range or not (banded and self.has_log_y):
+        if self.y_range or not banded or (self.markers and not self.has_log_y):
             return self.y_range
         means = np.concatenate([[self.optimum or np.nan], *(line.y for line in self.series)])
         lows, highs = (np.concatenate([getattr(one, end) for one in banded]) for end in _ENDS)
+        if not self.has_log_y:
+            return _near_means(means[np.isfinite(means)], lows, highs)
         least, most = np.nanmin(means[means > 0]), np.nanmax(means)
         low = max(np.nanmin(lows, initial=least), least / _BAND_ROOM)
         return float(low / 1.2), float(min(np.nanmax(highs, initial=most), most * _BAND_ROOM) * 1.2)
@@ -119,6 +121,16 @@ class HeatMap:
         """The values that the scale must span."""
         values = np.array([grid.mean for grid in self.grids])
         return values[np.isfinite(values)] if np.isfinite(values).any() else np.array([0.0, 1.0])
+
+
+def _near_means(means: NDArray[Any], lows: Any, highs: Any) -> tuple[float, float] | None:
+    """The range of the means with room around it, if the intervals reach far beyond that."""
+    if not len(means) or not (span := np.ptp(means)):
+        return None
+    low, high = np.nanmin(lows, initial=means.min()), np.nanmax(highs, initial=means.max())
+    if high - low <= 2 * _BAND_ROOM * span:
+        return None
+    return float(max(low, means.min() - span)), float(min(high, means.max() + span))
 
 
 def on_one_kind_of_scale(panels: Sequence[Panel]) -> list[Panel]:

@@ -24,7 +24,7 @@ _PLAIN_NUMBER = re.compile(r"[+\-]?[\d.]+(e[+\-]?\d+)?")
 _NUMBERS = re.compile(r"[\d .,e\[\]+−-]*", re.ASCII)
 _INTERVAL = re.compile(r"(?<=\d) (\[[\d$., e−-]+\])$")
 _HEADING_LETTERS, _LINE_BREAK = 12, r"\\"
-_PAGE_ROWS, _PAGE_LETTERS = 36, 76  # what fits on a page of the article class, in small type
+_PAGE_ROWS, _PAGE_LETTERS = 36, 74  # what fits on a page of the article class, in small type
 _SMALLER = 0.8  # the width of an interval's letters beside those of its mean
 _CYRILLIC = re.compile(r"[Ё-џҐґ]+(?: [Ё-џҐґ]+)*")
 _NEEDS_FONTENC = re.compile(r"[\u00a1-\u00d6\u00d8-\u024f\u0400-\u04ff]")
@@ -148,7 +148,8 @@ def _csv_cell(value: Any) -> Any:
 def _fitting_parts(cells: Cells, keys: int, is_stacked: bool) -> list[Cells]:
     def length(cell: str) -> float:
         mean, interval, *_ = [*_INTERVAL.split(cell), ""]
-        sizes = len(mean), _SMALLER * len(interval)
+        spelled = latex_escaped(mean).count("U+") if not mean.isascii() else 0
+        sizes = len(mean) + len("U+4E2D>") * spelled, _SMALLER * len(interval)
         return max(sizes) if is_stacked else sum(sizes) + bool(interval)
 
     def letters(heading: str) -> float:

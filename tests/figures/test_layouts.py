@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from askac_core.figures import placement
+from askac_core.figures.charts import Panel, Series
 from askac_core.figures.curves import smoothed, thinned
 from askac_core.figures.evidence import facts, joint, worded
 from askac_core.figures.trees import dendrogram, structure
@@ -80,6 +81,14 @@ def test_no_options_make_an_empty_tree(options_of, layout):
 def test_smoothing_keeps_the_ends_and_skips_gaps():
     assert smoothed([9, 0, 3, 6, 0], 3).tolist() == [9, 4, 3, 3, 0]
     np.testing.assert_array_equal(smoothed([1, 3, np.nan, 5], 3), [1, 2, np.nan, 5])
+
+
+def test_wide_intervals_do_not_flatten_a_curve():
+    def limits(reach):
+        y = np.array([-10.0, 0, 10])
+        return Panel("x", "y", [Series("", [1, 2, 3], y, y - reach, y + reach)]).y_limits
+
+    assert (limits(5), limits(5000)) == (None, (-30, 30))
 
 
 def test_thinning_keeps_every_spike():
