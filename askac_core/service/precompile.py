@@ -6,18 +6,21 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from askac_core.agents import tasks
-from askac_core.agents.catalog import KINDS, agent_kind
+from askac_core.agents.catalog import agent_kind, agents_for
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
 from askac_core.compiled.cache import folder_of, source_hash
 from askac_core.errors import InputError
+from askac_core.graphs.dynamo import DynaMo
 from askac_core.record.snapshot import Moment
 from askac_core.service.pool import Worker
+from askac_core.worlds.catalog import load_world
 
 _GRID, _PINBALL = "two-rooms", "pinball-easy"
 # For each kind of world, a small one that needs the same kernels.
@@ -73,11 +76,15 @@ def _all_compiled_mark() -> Path:
 
 
 def _compile_skills() -> None:
-    """An agent that is given the graph builds its skills at once, and needs no driver for it."""
+    """Compile all but the driver, with an agent that is given the graph and so takes no step."""
     recipe, now = Recipe.make(_GRID, given_graph=True, coupling_after=0), Moment(0, 1, 0, 0, 0.0)
     agent = agent_kind("askac", recipe.world).build(recipe.world, recipe.params)
     agent.start(now, tasks.given_moves(recipe.world, recipe.params))
     agent.describe_state(int(agent.nodes()["state"][0]), now)
+    agent.attend(replace(now, episode=recipe.params.revalue_after), episode_ended=True)
+    detector = DynaMo()  # whose later updates take other kernels than its first
+    detector.update([(node, node + 1, 1) for node in range(100)])
+    detector.update([(0, 2, 1)])
 
 
 def _compile_every_agent() -> None:
@@ -87,9 +94,9 @@ def _compile_every_agent() -> None:
     mark = _all_compiled_mark()
     # The cache may be read-only, or another workbench may be filling it.
     with suppress(OSError), FileLock(f"{mark}.lock", timeout=0):
-        for kind in sorted(KINDS, key=lambda kind: kind.name in ("askac", "aska")):
-            _run_briefly(_GRID if kind.space == "discrete" else _PINBALL, agent=kind.name)
+        # Pinball comes first, since a session's worker is still compiling the grid's default agent.
+        for world in (_PINBALL, _GRID, "gym:CliffWalking-v1", "gym:MountainCar-v0"):
+            for agent in agents_for(load_world(world)):
+                _run_briefly(world, agent=agent)
         _run_briefly(_GRID, preset="paper")
-        for world in ("gym:CliffWalking-v1", "gym:MountainCar-v0"):
-            _run_briefly(world)
         mark.touch()
