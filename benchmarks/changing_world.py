@@ -29,7 +29,7 @@ SEEDS, BEFORE, AFTER, WINDOW = 10, 200, 3200, 10
 
 def last_door_on_route(learner: Learner, world: GridWorld) -> int:
     route = []
-    while not (step := learner.traced_step())["episode_ended"]:
+    while not (step := learner.trace()[0])["episode_ended"]:
         route.append(step["state"])
     return next(state for state in reversed(route) if state in world.doorways)
 

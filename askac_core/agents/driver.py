@@ -17,6 +17,7 @@ from askac_core.agents.base import (
     observe,
 )
 from askac_core.compiled import Record, Records, fields, helper, long_running
+from askac_core.compiled.callback import call_python
 from askac_core.worlds.base import GOING, HALTED, SUCCESS, TRUNCATED, reset, step
 
 NEVER = 2**62  # as a step or an episode
@@ -53,6 +54,7 @@ LIMITS = fields(
     arrived=np.bool_,  # at that state
     max_steps=np.int64,
     test_step=np.int64,
+    before_step=np.int64,  # the address of a `PythonCall` to make before each step, or 0
     logged=np.int64,  # rows of the episode log that are filled
 )
 
@@ -71,6 +73,8 @@ def drive(
             _start_episode(clock)
             clock.signals = begin(agent, clock, world.observation)
         elif clock.step < limits.step:
+            if limits.before_step and call_python(limits.before_step, clock.step):
+                return False
             action, choice = act(agent, clock)
             reward, ending = step(world, action)
             if ending == HALTED:

@@ -23,6 +23,7 @@ from askac_core.compiled import (
     restored_record,
     section,
 )
+from askac_core.compiled.callback import PythonCall
 from askac_core.params import Params
 from askac_core.record.events import (
     Event,
@@ -104,7 +105,7 @@ class Learner:
     @property
     def deciding(self) -> bool:
         """Whether the next action starts with a decision."""
-        return bool(self._clock["signals"] & DECISION_DUE)
+        return int(self._clock["signals"]) & DECISION_DUE != 0
 
     @property
     def arrived(self) -> bool:
@@ -271,7 +272,7 @@ class Learner:
     @property
     def observation(self) -> list[float]:
         observation = self._simulation.arrays.observation
-        return observation[: 1 if isinstance(self.world, DiscreteWorld) else None].tolist()
+        return observation.tolist()[: 1 if isinstance(self.world, DiscreteWorld) else None]
 
     @property
     def stack(self) -> list[int]:
@@ -320,23 +321,43 @@ class Learner:
     def describe_state(self, state: int) -> StateReport:
         return self.agent.describe_state(state, self.moment)
 
-    def traced_step(self) -> dict[str, Any]:
-        """Take one action, and say what the agent knew and did."""
-        now, decided = self.moment, self.deciding
-        state, observation = self.agent.state, self.observation
-        option_values = self.agent.option_values() if decided else {}
-        action_values = self.agent.action_values(state)
-        self.advance(Until(step=now.step + 1))
-        return {
-            "step": now.step + 1,
-            "episode": now.episode,
-            "state": state,
-            "observation": observation,
-            "decision": decided,
-            "action": int(self._clock["action"]),
-            "options": self.agent.stack(),
-            "reward": float(self._clock["last_reward"]),
-            "episode_ended": self.moment.episode > now.episode,
-            "action_values": action_values,
-            "option_values": {str(option): q for option, q in option_values.items()},
-        }
+    def trace(self, until: Until | None = None) -> list[dict[str, Any]]:
+        """Advance, by default one step, and return what the agent knew and did at each."""
+        lines: list[dict[str, Any]] = []
+        clock = self._clock
+
+        def end_line(episode: int) -> None:
+            line = lines[-1]
+            line["action"], line["options"] = int(clock["action"]), self.agent.stack()
+            line["reward"] = float(clock["last_reward"])
+            line["episode_ended"] = episode > line["episode"]
+
+        def begin_line(step: int) -> int:
+            agent, episode = self.agent, int(clock["episodes_ended"]) + 1
+            if lines:
+                end_line(episode)
+            state, decides = agent.state, self.deciding
+            values = {str(o): q for o, q in agent.option_values().items()} if decides else {}
+            line = {
+                "step": step + 1,
+                "episode": episode,
+                "state": state,
+                "observation": self.observation,
+                "decision": decides,
+                "action_values": agent.action_values(state),
+                "option_values": values,
+            }
+            lines.append(line)
+            return 0
+
+        call = PythonCall(begin_line, on_error=1)
+        self._limits["before_step"] = call.address
+        try:
+            self.advance(until or Until(step=self.moment.step + 1))
+        finally:
+            self._limits["before_step"] = 0
+        if call.error:
+            raise call.error
+        if lines:
+            end_line(self.moment.episode)
+        return lines

@@ -17,7 +17,7 @@ from askac_core.session.recording import Lengths, Recording
 
 _SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
-_TRACE_STRIDE = 2000  # lines that are held at a time
+_TRACE_STRIDE = 500  # lines that are held at a time
 _QUICK_STEPS_BACK = 100  # after a long replay, this many steps back are quick
 _MOST_WAITING_BYTES = 50 * 10**6  # a larger learner is not kept at the end while another replays
 # A snapshot is recorded when this many episodes have ended.
@@ -120,7 +120,7 @@ class Player:
             if trace is None:
                 learner.advance(until)
             else:
-                _trace(learner, until, trace)
+                trace += learner.trace(until)
             seconds, now = time.thread_time() - started, learner.moment
             if replaying:
                 stretch = self._compare(learner, after=start)
@@ -239,13 +239,3 @@ class Player:
         self.checkpoints, self._at_end = self.checkpoints.until(step - 1), learner
         if step in recording.snapshots:
             recording.snapshots.add(learner.snapshot())
-
-
-def _trace(learner: Learner, until: Until, trace: list[dict[str, Any]]) -> None:
-    def is_over() -> bool:
-        return learner.finished or learner.moment.episode > until.episodes
-
-    for _ in range(0 if is_over() else until.step - learner.moment.step):
-        trace.append(line := learner.traced_step())
-        if learner.finished or (line["episode_ended"] and is_over()):
-            break

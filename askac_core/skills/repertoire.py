@@ -35,6 +35,7 @@ class Repertoire:
         self.given_ids = np.zeros(0, np.int64)  # the id of each of those
         self._scratch = np.zeros(size + 1, np.int32)
         self._zeros = np.zeros(size)
+        self._stacks: dict[tuple[int, int], list[int]] = {}  # a trace asks at every step
 
     def set_skills(
         self,
@@ -246,6 +247,11 @@ class Repertoire:
 
     def stack(self, option: int, position: int) -> list[int]:
         """The path down the tree from an option to the skill that it runs at this position."""
+        if (option, position) not in self._stacks:
+            self._stacks[option, position] = self._path(option, position)
+        return self._stacks[option, position].copy()
+
+    def _path(self, option: int, position: int) -> list[int]:
         options, path = self.table.options, [option]
         while (first := int(options["first"][path[-1]])) != NONE:
             if position < options["size"][first]:
@@ -284,5 +290,5 @@ class Repertoire:
         self.table = table._replace(**parts)
         self.table.used["entries"] = len(self.table.entries)
         self.given = restored(self.given, arrays, "given.")
-        self.given_ids = arrays["given_ids"].copy()
+        self.given_ids, self._stacks = arrays["given_ids"].copy(), {}
         self.list_available()

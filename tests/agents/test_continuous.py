@@ -149,7 +149,7 @@ def test_a_running_complex_follows_the_policy_of_the_skill_on_top_of_its_stack()
         point = agent.encoder.grid.latest[agent.state]
         tiles = features.active[: encode(features, point)]["index"].copy()
         values = agent.skillset.weights[:, tiles, :-1].sum(axis=1)
-        traced = learner.traced_step()
+        traced = learner.trace()[0]
         if len(stack := traced["options"]) > 1 and not traced["episode_ended"]:
             parts = agent.options()[["first", "second"]]
             assert all(inner in parts[outer].tolist() for outer, inner in pairwise(stack))

@@ -39,7 +39,7 @@ def test_an_exported_skill_acts_as_the_agent_does(learner):
     twin.change_params({"episodes": 101, "epsilon": 0})
     for _ in range(12):
         alive = np.flatnonzero(twin.snapshot().options["alive"]).tolist()
-        skills, step = twin.skills(), twin.traced_step()
+        skills, step = twin.skills(), twin.trace()[0]
         for option in step["options"]:
             assert skills[alive.index(option)].action(step["observation"]) == step["action"]
         assert step["options"]

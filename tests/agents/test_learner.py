@@ -22,7 +22,7 @@ def test_eq_2_worked_by_hand():
     learner = Recipe.make(CORRIDOR, agent="q-learning", alpha=0.5, gamma=0.9).learner()
     q = np.zeros((3, 4))
     for _ in range(200):
-        step = learner.traced_step()
+        step = learner.trace()[0]
         ahead = 0 if step["episode_ended"] else q[learner.agent.state].max()
         at = step["state"], step["action"]
         q[at] += 0.5 * (step["reward"] + 0.9 * ahead - q[at])
@@ -40,9 +40,9 @@ def test_a_time_limit_still_bootstraps():
 def test_eq_3_discounts_a_skill_by_its_steps(learner):
     learner.advance(Until(episodes=150))
     agent, gamma, state = learner.agent, learner.params.gamma, learner.agent.state
-    steps = [learner.traced_step()]
+    steps = [learner.trace()[0]]
     while not learner.deciding:
-        steps.append(learner.traced_step())
+        steps.append(learner.trace()[0])
     option, before = steps[0]["options"][0], steps[0]["option_values"]
     ahead = 0 if steps[-1]["episode_ended"] else agent.value_at(agent.state)
     target = sum(gamma**k * step["reward"] for k, step in enumerate(steps))
@@ -133,3 +133,14 @@ def test_a_bad_parameter_is_named_with_its_range(choices, message):
 def test_a_recipe_knows_the_fewest_choices_that_make_it():
     choices = {"agent": "aska", "preset": "paper", "gamma": 0.5}
     assert Recipe.make("taxi", **choices, rho=1.0).choices == choices
+
+
+@pytest.mark.parametrize("agent", ["askac", "askac-plus"])
+def test_a_trace_in_one_go_equals_single_steps_and_leaves_the_run_as_it_is(agent):
+    recipe = Recipe.make("two-rooms", agent=agent, tasks=2, episodes=15)
+    whole, stepped, plain = (recipe.learner() for _ in range(3))
+    lines = whole.trace(Until())
+    plain.advance()
+    assert whole.snapshot() == plain.snapshot()
+    assert sum(line["episode_ended"] for line in lines) == 30
+    assert lines == [stepped.trace()[0] for _ in lines]

@@ -51,9 +51,9 @@ def taken(option, **choices):
     learner.agent.flat.q[:] = -1
     table = learner.agent.repertoire.table
     table.entries["q"] = table.entries["option"]  # the option itself comes after its parts
-    steps = [learner.traced_step()]
+    steps = [learner.trace()[0]]
     while not learner.deciding:
-        steps.append(learner.traced_step())
+        steps.append(learner.trace()[0])
     return steps
 
 

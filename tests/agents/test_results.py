@@ -87,7 +87,7 @@ def test_askac_plus_is_near_value_iteration_where_moves_slip():
 
 def door_on_the_route(learner):
     path = []
-    while not (step := learner.traced_step())["episode_ended"]:
+    while not (step := learner.trace()[0])["episode_ended"]:
         path.append(step["state"])
     return next(state for state in reversed(path) if state in learner.world.doorways)
 

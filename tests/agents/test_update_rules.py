@@ -63,9 +63,9 @@ def options_of(learner):
 
 def trace(learner, steps):
     """Each step, with the state that it led to, or None at the goal."""
-    rows = [learner.traced_step() for _ in range(steps)]
+    rows = [learner.trace()[0] for _ in range(steps)]
     while not learner.deciding:
-        rows.append(learner.traced_step())
+        rows.append(learner.trace()[0])
     for row, later in pairwise([*rows, {"state": learner.agent.state}]):
         row["next"] = None if row["episode_ended"] else later["state"]
         row["last"] = later.get("decision", True)  # of its action or option

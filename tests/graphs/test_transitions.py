@@ -14,7 +14,7 @@ def test_the_graph_holds_exactly_what_was_experienced():
     learner = Recipe.make(world, agent="q-learning", slip=0.5, max_steps=10**6).learner()
     rows_at_first, seen = len(learner.agent.graph.outcomes), Counter()
     while len(seen) <= rows_at_first:
-        step = learner.traced_step()
+        step = learner.trace()[0]
         arrived = world.goals[0] if step["episode_ended"] else learner.agent.state
         seen[step["state"], step["action"], arrived] += 1
 

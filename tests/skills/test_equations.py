@@ -57,9 +57,9 @@ def test_every_complex_starts_as_eq_9_says(learner):
 def test_a_complex_acts_and_ends_as_eq_10_and_11_say(learner):
     repertoire, checked = learner.agent.repertoire, 0
     while checked < 20:
-        steps = [learner.traced_step()]
+        steps = [learner.trace()[0]]
         while not learner.deciding:
-            steps.append(learner.traced_step())
+            steps.append(learner.trace()[0])
         if not steps[0]["options"] or len(repertoire.skills_of(steps[0]["options"][0])) != 2:
             continue
         first, second = (

@@ -229,6 +229,10 @@ class AskacAgent(SkillAgent):
         entries["q"] = np.minimum(entries["q"], entries["reward"] + entries["discount"] * ahead)
         table.clear_boltzmann_cache()
 
+    def option_values(self) -> dict[int, float]:
+        entries = self.repertoire.entries_at(self.state)
+        return dict(zip(entries["option"].tolist(), entries["q"].tolist(), strict=True))
+
     def value_at(self, state: int) -> float:
         best_option = self.repertoire.entries_at(state)["q"].max(initial=-math.inf)
         return max(best_option, self.flat.q[state].max())

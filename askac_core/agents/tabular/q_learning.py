@@ -318,4 +318,5 @@ class QLearningAgent(base.Agent):
         return {"training_steps": 0}
 
     def action_values(self, state: int) -> list[float | None]:
-        return [None if q == -math.inf else q for q in self.flat.q[state].tolist()]
+        values = self.flat.q[state].tolist()
+        return [None if q == -math.inf else q for q in values] if -math.inf in values else values

@@ -265,7 +265,9 @@ class SkillAgent(WithSkills, QLearningAgent):
 
     def stack(self) -> list[int]:
         stack = super().stack()
-        return stack and stack + self.repertoire.parts_acting(stack[-1], int(self.run["acted_in"]))
+        if stack and len(self.repertoire.given_ids):
+            stack += self.repertoire.parts_acting(stack[-1], int(self.run["acted_in"]))
+        return stack
 
     def skills(self, world: Any) -> Skills:
         solver = new_subpolicy_solver(self.skill_params, *self.flat.q.shape)
