@@ -2,6 +2,7 @@
 
 import zipfile
 from io import BytesIO
+from pathlib import Path
 
 import gymnasium as gym
 import networkx as nx
@@ -289,3 +290,14 @@ def test_coupled_actions_run_their_actions_in_a_row():
     longest = max(learner.skills(), key=lambda option: len(option.skills))
     assert [skill.name for skill in longest.skills][:3] == ["east"] * 3
     assert learner.take_history().episodes["decisions"][-5:].min() < 8
+
+
+def test_a_file_of_the_first_format_still_opens_and_runs():
+    skills = askac.load_skills(Path(__file__).with_name("format-1.skills"))
+    env = askac.with_skills(askac.make_env("two-rooms"), skills)
+    start, _ = env.reset(seed=0)
+    usable = [place for place, skill in enumerate(skills) if skill.can_start(start)]
+    assert any(skills[place].parts for place in usable)
+    for place in usable:
+        env.reset(seed=0)
+        assert env.step(4 + place)[0] in skills[place].ends
