@@ -44,15 +44,13 @@ def clock_at(session, step):
 
 
 def test_entropy_and_pair_follow_from_what_the_panel_shows_for_every_coupling(live, page):
-    events = couplings(live.open("four-rooms", finished=True, entropy_threshold=1.5))
+    events = couplings(live.open("four-rooms", finished=True, entropy_threshold=1.5, episodes=30))
     assert len(events) >= 5
     live.step("coupling", back=True)
     page.get_by_role("button", name="Show all").first.click()
     expect(page.get_by_role("button", name="Show all")).to_have_count(0)
     for event in reversed(events):
         expect(live.inspector.locator(".equation")).to_contain_text(f"= o{event.complex}")
-        is_barred = "cannot start here" in live.inspector.inner_text()
-        assert is_barred == (event.state not in event.initiation)
         shown, temperature = tables(live), fact(live, "Temperature")
         firsts = boltzmann(
             {row["Option"]: number(row["Q"]) for row in shown["Skills"]}, temperature

@@ -204,3 +204,13 @@ def test_a_task_after_a_finished_series_is_run_after_the_same_past(ask, workbenc
     assert view.history.events[-1].step == session.position
     assert view.recipe.params.tasks == session.recipe.params.tasks + 1
     assert "has begun" in ask(longer)["parts"]["task"]
+
+
+def test_why_says_when_a_complex_cannot_start_where_it_was_made():
+    session = Session("four-rooms")
+    session.run()
+    barred = [event.state not in event.initiation for event in session.couplings]
+    assert set(barred) == {True, False}
+    for event, is_barred in zip(session.couplings, barred, strict=True):
+        context = FrameContext(RecordedSource(session), TabView(chosen=f"coupling:{event.complex}"))
+        assert ("cannot start here" in inspector_parts(context)["inspector"]) == is_barred
