@@ -83,4 +83,4 @@ def with_one_more_task(session: SessionView, start: int, goal: int) -> Recipe:
         raise InputError("The run has finished, and its length is fixed. Go back, or restart.")
     pairs = [*task_pairs(world, params, params.tasks), (start, goal)]
     listed = {"tasks": len(pairs), "task_pairs": " ".join(f"{one}>{other}" for one, other in pairs)}
-    return Recipe.make(world, **session.first_recipe.choices | listed)
+    return Recipe.make(world, **{**session.first_recipe.choices, **listed})
