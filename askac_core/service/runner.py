@@ -20,6 +20,7 @@ from askac_core.session.database import Commit, Database, StoreError
 from askac_core.session.session import Session
 from askac_core.session.store import Store
 
+_SLICE_SECONDS = 0.008  # so that a command is heard within a frame
 _REPORT_SECONDS = 0.15  # how often a long move shows how far it has got
 _REST_SECONDS = 0.2  # with no command for so long, what was put off is done
 _LONGEST_FRAME_SECONDS = 0.1
@@ -140,6 +141,7 @@ class Runner:
         self._commits = CommitThread(database, self._send)
         session = Session(database.load(attach.plugins_version))
         session.player.between_slices = self._between_slices
+        session.player.slice_seconds = _SLICE_SECONDS
         self._playback = Playback(session, False, *self._controls)
         self._publisher = Publisher(self._playback)
         self._loaded = True

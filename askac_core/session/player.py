@@ -15,7 +15,6 @@ from askac_core.session.checkpoints import Checkpoints
 from askac_core.session.consistency import repeats_history, repeats_snapshot
 from askac_core.session.recording import Lengths, Recording
 
-_SLICE_SECONDS = 0.008
 _FIRST_STRIDE = 500
 _TRACE_STRIDE = 500  # lines that are held at a time
 _QUICK_STEPS_BACK = 100  # after a long replay, this many steps back are quick
@@ -38,6 +37,7 @@ class Player:
         self.checkpoints = checkpoints or Checkpoints()
         self.checked = checked  # this learner is known to make the whole record
         self.refusal = ""  # why it cannot, once that is known
+        self.slice_seconds = 0.04  # about as long as the learner runs without a look at it
         self.between_slices: Callable[[], object] = lambda: None  # it may raise, to stop a move
         self._learner: Learner | None = None
         self._at_end: Learner | None = None  # waits at the end while the past is replayed
@@ -108,7 +108,7 @@ class Player:
     def advance(
         self, learner: Learner, until: Until, trace: list[dict[str, Any]] | None = None
     ) -> History:
-        """Run for a few milliseconds at most, and return what happened."""
+        """Run for one slice at most, and return what happened."""
         recording, before = self.recording, learner.moment
         start, replaying = before.step, before.step < recording.end
         milestone = _MILESTONES[bisect_left(_MILESTONES, before.episode)]
@@ -164,9 +164,9 @@ class Player:
 
     def _account(self, learner: Learner, steps: range, seconds: float, replaying: bool) -> None:
         """Fit the next slice to the time that this one took, and take a checkpoint if it is due."""
-        if seconds > 2 * _SLICE_SECONDS:
+        if seconds > 2 * self.slice_seconds:
             self._stride = max(1, self._stride // 2)
-        elif seconds < _SLICE_SECONDS / 2 and len(steps) == self._stride:
+        elif seconds < self.slice_seconds / 2 and len(steps) == self._stride:
             self._stride *= 2
         self._unsaved_seconds += seconds
         if self.checkpoints.before(steps.stop) > steps.start:
