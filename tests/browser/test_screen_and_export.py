@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import askac_core as askac
 from askac_core.figures.tables import with_interval
-from askac_core.figures.words import short_number
+from askac_core.figures.words import number, short_number
 from askac_core.session.store import Store
 from askac_core.web.explore.library import Library
 from tests.browser.exporting import Dialog, choose, lines_of, settled
@@ -129,7 +129,7 @@ def test_explores_tables(page, explore, folder):
     names = ["final_reward_less_askac", "final_reward"]
     assert_cells(page, dialog.rows("Table", "table"), names)
     latex = dialog.text("Table", "table", "LaTeX")
-    expect(dialog.root.locator("pre")).to_contain_text("ASKAC & 0.1 &")
+    expect(dialog.root.locator("pre")).to_contain_text("ASKA & 1 & 0.1 &")
     assert grid_rows(page)[0]["final_reward"].split()[0].replace("−", "$-$") in latex
     dialog.close()
 
@@ -206,7 +206,27 @@ def test_lives_map_curves_tree_and_evidence(page, live):
     expect(dialog.command).to_contain_text("--figure visits")
     visits = session.snapshot.nodes["visits"].tolist()
     assert column(dialog.rows("Visits map", "visits"), "visits") == visits
+    value, entropy = (
+        next(
+            row[name]
+            for row in dialog.rows(f"{name.title()} map", name)
+            if row["x"] == "3.0" == row["y"]
+        )
+        for name in ("value", "entropy")
+    )
+    couplings = {
+        f"o{row['option']}"
+        for row in dialog.rows("Dendrogram", "dendrogram")
+        if row["first"] != "-1"
+    }
     dialog.close()
+    live.click_cell(3, 3)
+    expect(live.inspector).to_contain_text(f"Value{number(float(value), 4)}")
+    expect(live.inspector).to_contain_text(f"Entropy{number(float(entropy), 4)}")
+    live.press("By episode")
+    for name in couplings or [None]:
+        expect(page.locator("[data-part=tree]")).to_contain_text(name)
+    live.press("Structure")
 
     expect(live.preview("rho", 4)).to_contain_text("communities")
     counts = re.search(r"(\d+) communities\W+(\d+) subgoals", live.legend.inner_text())
