@@ -28,7 +28,8 @@ def curves_html(views: Sequence[SessionView]) -> str:
 def curves_cursor(views: Sequence[SessionView], episode: int) -> str:
     """A style that marks an episode in those curves, and veils what comes after it."""
     axis = _Axis.of_episodes(_panels(views)[0], views)
-    return f"<style>.small-curves {{ --now: {min(axis.place(episode), 1):.2%} }}</style>"
+    place = min(float(axis.place(episode)), 1) if episode else 0  # a log axis has no 0
+    return f"<style>.small-curves {{ --now: {place:.2%} }}</style>"
 
 
 def _panels(views: Sequence[SessionView]) -> list[Panel]:
