@@ -1,6 +1,7 @@
 """Learning curves, made readable and light."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,11 +32,11 @@ def thinned(values: ArrayLike, most: int = 1000) -> NDArray[np.intp]:
     array = np.asarray(values, np.float64)
     if len(array) <= most:
         return np.arange(len(array))
-    stretch = -(-len(array) // (most // 2 - 1))
-    stretches = np.pad(array, (0, -len(array) % stretch), "edge").reshape(-1, stretch)
-    starts = np.arange(0, len(array), stretch)
-    extremes = [starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)]
-    return np.unique(np.concatenate([[0, len(array) - 1], *extremes]))
+    # Stretches are short at first, since a logarithmic axis spreads the first episodes out.
+    edges = np.r_[np.linspace(0, len(array), most // 4), np.geomspace(1, len(array), most // 4)]
+    stretches = pairwise(np.unique(edges.round().astype(int)).tolist())
+    extremes = [(a + array[a:b].argmin(), a + array[a:b].argmax()) for a, b in stretches]
+    return np.union1d([0, len(array) - 1], extremes)
 
 
 def suits_log_axis(values: ArrayLike) -> bool:

@@ -211,8 +211,6 @@ def _traces(series: Series, x: Any, panel: Panel) -> list[dict[str, Any]]:
 
 def _points(x: Any, y: Any) -> dict[str, Any]:
     kept = thinned(y, _MOST_POINTS)
-    if len(kept) < len(y):  # a logarithmic axis spreads the first episodes out
-        kept = np.union1d(kept, np.geomspace(1, len(y), _MOST_POINTS // 4).astype(int) - 1)
     return {"x": x[kept].astype(np.float32), "y": y[kept].astype(np.float32)}
 
 

@@ -91,12 +91,12 @@ def test_wide_intervals_do_not_flatten_a_curve():
     assert (limits(5), limits(5000)) == (None, (-30, 30))
 
 
-def test_thinning_keeps_every_spike():
+def test_thinning_keeps_every_spike_and_the_first_episodes():
     values = np.zeros(90_000)
     values[[17, 45_001]] = 5, -5
     kept = thinned(values, 500)
     assert len(kept) <= 500
-    assert {0, 17, 45_001, 89_999} <= set(kept)
+    assert {*range(10), 17, 45_001, 89_999} <= set(kept)
 
 
 def test_the_joint_distribution_keeps_the_winning_pair_in_view():
