@@ -178,3 +178,14 @@ def test_the_manuals_story_opens_at_its_first_chapter(page, tmp_path, monkeypatc
     page.get_by_role("button", name="Next chapter").click()
     expect(page.locator("[data-part=chapters] p")).to_contain_text("each room has a colour")
     expect(page.locator("[data-part=legend]")).to_contain_text("4 communities")
+
+
+def test_each_link_of_the_demo_has_its_page(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(demo, "replay_html", lambda shown: f"{len(shown)} runs")
+    demo.build(tmp_path)
+    page.set_viewport_size({"width": 390, "height": 768})
+    page.goto((tmp_path / "index.html").as_uri())
+    links = [link.get_attribute("href") for link in page.get_by_role("link").all()]
+    assert {*links, "index.html"} == {path.name for path in tmp_path.iterdir()}
+    assert (tmp_path / "low-threshold-beside.html").read_text() == "2 runs"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
