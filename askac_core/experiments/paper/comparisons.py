@@ -158,7 +158,7 @@ def _ratios(study: SweepData) -> ResultTable:
     ]
     ran = {*study.axes["method"], _LIMIT}  # tuning leaves out a method that finds no subgoals
     named = {
-        f"{ours} / {' or '.join(others)}": (ours, others)
+        f"{ours} / {'the best of ' * (len(others) > 1)}{', '.join(others)}": (ours, others)
         for ours, wanted in pairs
         if (others := [name for name in wanted if name in ran])
     }
