@@ -1,13 +1,16 @@
 """The field's methods and the controls: their steps, their discovery and their memory.
 
-Steps are those of whole runs on six rooms, discovery included. simpleoptions gets the options that
-our run ended with, ready-made. Memory is the peak of a new process that is told a graph of over
+Steps are those of 3,200 episodes on six rooms, by an agent that was told the graph and has built
+its options. simpleoptions gets the same options. The detail has the step of a whole default run,
+discovery included.
+Memory is the peak of a new process that is told a graph of over
 100,000 states, builds its skills there and learns for three episodes.
 """
 
 import multiprocessing
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import askac_core as askac
@@ -45,16 +48,23 @@ def _building_eigenoptions() -> Row:
     return speedup(work, "simpleoptions", ours, theirs, 50)
 
 
+def _steps(agent: str) -> Row:
+    world, times = plain_loop.six_rooms(), []
+    for _ in range(3):
+        recipe = Recipe.make(world, agent=agent, given_graph=True, episodes=PAPER_EPISODES)
+        learner = recipe.learner()
+        options, began = learner.skills(), now()
+        learner.advance()
+        times.append((now() - began) / learner.moment.step)
+    theirs = partial(simpleoptions_seconds, world, options, PEER_STEPS)
+    peer = "simpleoptions with the same options"
+    row = speedup(f"{agent} step", peer, min(times), theirs, 200)
+    whole = duration(seconds_a_step(agent, PAPER_EPISODES))
+    return replace(row, detail=f"{row.detail}; {whole} with discovery")
+
+
 def measure() -> Iterator[Row]:
-    world = plain_loop.six_rooms()
-    for agent in AGENTS:
-        options = askac.run(world, agent).skills
-        theirs = partial(simpleoptions_seconds, world, options, PEER_STEPS)
-        work, ours = (
-            f"{agent} step, {PAPER_EPISODES:,} episodes",
-            seconds_a_step(agent, PAPER_EPISODES),
-        )
-        yield speedup(work, f"simpleoptions with its {len(options)} options", ours, theirs, 200)
+    yield from map(_steps, AGENTS)
     yield _building_eigenoptions()
 
     # A spawned process would inherit this one's peak.

@@ -61,7 +61,7 @@ class OptionSet(NamedTuple):
         found = cls(
             np.array(members, MEMBER),
             _bounds(policies),
-            np.concatenate([np.zeros(0, POLICY), *policies], dtype=POLICY),
+            joined_rows(policies, POLICY),
             _bounds(ends),
             np.concatenate([np.zeros(0, np.int32), *ends], dtype=np.int32),
         )
@@ -169,6 +169,11 @@ def check_size(options: int, rows: int) -> None:
         )
 
 
+def joined_rows(arrays: Iterable[NDArray[Any]], dtype: np.dtype) -> NDArray[Any]:
+    """Records one after another. By bytes, since `np.concatenate` compares every field's type."""
+    return np.frombuffer(bytearray().join(array.tobytes() for array in arrays), dtype)
+
+
 def _flattened(option: Option, parts: list[int], policies: list[NDArray[Any]]) -> NDArray[Any]:
     """An option's rows with the actions of its parts, which are at these places of `policies`."""
     if isinstance(option, Reaching | Climbing):
@@ -180,11 +185,12 @@ def _flattened(option: Option, parts: list[int], policies: list[NDArray[Any]]) -
     for number, part in enumerate(parts):
         acting, policy = option.rows["part"] == number, policies[part]
         states = rows["state"][acting]
-        if len(missing := np.setdiff1d(states, policy["state"], assume_unique=True)):
+        places = policy["state"].searchsorted(states)
+        if len(missing := states[np.append(policy["state"], -1)[places] != states]):
             raise InputError(
                 f"{option.title} chooses a part in state {missing[0]}, where that has no action."
             )
-        rows["action"][acting] = policy["action"][policy["state"].searchsorted(states)]
+        rows["action"][acting] = policy["action"][places]
         rows["part"][acting] = part
     return rows
 

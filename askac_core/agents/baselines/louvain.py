@@ -11,8 +11,10 @@ from askac_core.graphs.dynamo import louvain_levels
 from askac_core.params import Params
 from askac_core.skills.interfaces import Experience
 from askac_core.skills.option import Option, policy_rows
+from askac_core.skills.option_set import joined_rows
 from askac_core.skills.solving import OptionSolver
 from askac_core.skills.subgoals import MAX_MEMBERS
+from askac_core.skills.table import ENTRY
 
 SMALLEST_MEAN_CLUSTER = 4  # states
 MOST_CLUSTERS = 2_000  # in one level
@@ -75,7 +77,7 @@ def _choosing(parts: list[_Skill], source: Ints, target: Ints, name: str) -> tup
     """The skill that reaches `target` in the fewest steps by these parts, and its plain actions."""
     if not parts:
         return Option({}), policy_rows([])
-    runs = np.concatenate([part.forecast for part in parts])
+    runs = joined_rows((part.forecast for part in parts), ENTRY)
     owners = np.repeat(np.arange(len(parts)), [len(part.forecast) for part in parts])
     # Places are those of `source`, then one for the target and one for anywhere else.
     ends = source.searchsorted(runs["end"])

@@ -1,9 +1,11 @@
 """Options from the graph's Laplacian: eigenoptions, and covering options."""
 
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from askac_core.params import Params
 from askac_core.skills.interfaces import Experience
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 _DENSE_UP_TO = 200  # nodes
 _SHIFT = 1e-9  # just below the lowest eigenvalue, 0, which would make the matrix singular
+_thread_pools = cache(ThreadpoolController)  # looked for once, after scipy has loaded its own
 
 
 def eigenoptions(communities: NDArray[Any], seen: Experience, params: Params) -> list[Option]:
@@ -70,11 +73,13 @@ def smoothest(adjacency: "csr_array", count: int) -> NDArray[np.float64]:
     if not size:
         return np.zeros((0, 0))
     matrix = laplacian(adjacency, normed=True)
-    if size <= max(_DENSE_UP_TO, 2 * count):
-        values, vectors = np.linalg.eigh(matrix.toarray())
-    else:
-        start = np.random.default_rng(0).random(size)
-        values, vectors = eigsh(matrix.tocsc(), count + 1, sigma=-_SHIFT, v0=start, tol=1e-10)
+    # On such small products, BLAS's threads spend far longer waiting for each other than working.
+    with _thread_pools().limit(limits=1):
+        if size <= max(_DENSE_UP_TO, 2 * count):
+            values, vectors = np.linalg.eigh(matrix.toarray())
+        else:
+            start = np.random.default_rng(0).random(size)
+            values, vectors = eigsh(matrix.tocsc(), count + 1, sigma=-_SHIFT, v0=start, tol=1e-10)
     vectors = vectors.T[np.argsort(values)[1 : count + 1]]
     # A solver may give either sign.
     return vectors * np.where(vectors @ np.arange(size) < 0, -1, 1)[:, None]
