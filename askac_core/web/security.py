@@ -22,6 +22,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+_BLANK = '<!DOCTYPE html><title>ASKAC Workbench</title><link rel="icon" href="data:,">'
 # The form keeps the rest of the address, so that a bookmark still leads where it did.
 _SIGN_IN = """<!DOCTYPE html>
 <html lang="en"><title>ASKAC Workbench</title><link rel="icon" href="data:,">
@@ -64,7 +65,7 @@ def _ask_for_token(token: str, public: PublicAddress) -> ResponseReturnValue | N
         path = public.prefix + quote(request.path.lstrip("/"))
         target = path + (f"?{query}" if query else "")
         # Jupyter's proxy would add the prefix to a redirect once more, but leaves a refresh alone.
-        refresh = Response(headers={"Refresh": f"0; url={target}"})
+        refresh = Response(_BLANK, headers={"Refresh": f"0; url={target}"})
         response = redirect(target) if public.prefix == "/" else refresh
         response.set_cookie(
             cookie,

@@ -1,15 +1,19 @@
-"""Sessions that earlier releases wrote. They are never written again."""
+"""Sessions as each release wrote them. They are never written again."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
 import askac_core as askac
+from askac_core.session.store import Store
 
-FORMAT_1 = Path(__file__).with_name("format-1")
+HERE = Path(__file__).parent
+FORMAT_1, FORMAT_2 = HERE / "format-1", HERE / "format-2"
+FILES = sorted([*FORMAT_1.iterdir(), *FORMAT_2.iterdir()])
 
 
-@pytest.mark.parametrize("path", sorted(FORMAT_1.iterdir()), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_stored_session_rewinds_and_forks(path):
     session = askac.open_session(path)
     stored, end = session.history, session.position
@@ -18,13 +22,26 @@ def test_a_stored_session_rewinds_and_forks(path):
     assert middle not in session.recording.snapshots
     assert session.seek(middle).step == middle  # only after the whole run has been checked
 
-    fork = session.fork(episodes=len(stored.episodes) + 1)
+    ended = len(stored.episodes)
+    fork = session.fork() if session.recipe.params.tasks else session.fork(episodes=ended + 1)
     fork.run()
     for column in ("steps", "decisions", "skills", "reward"):
-        assert fork.history.episodes[column][:-1].tolist() == stored.episodes[column].tolist()
+        assert fork.history.episodes[column][:ended].tolist() == stored.episodes[column].tolist()
     assert [(one.step, one.state) for one in fork.couplings if one.step <= end] == [
         (one.step, one.state) for one in session.couplings
     ]
+
+
+def test_a_store_of_format_2_keeps_its_controls_and_skills(tmp_path):
+    store = Store(shutil.copytree(HERE / "store-format-2", tmp_path / "store"))
+    [summary] = store.summaries()
+    assert (summary.speed, summary.breakpoints) == (2, (askac.Breakpoint("coupling"),))
+    stored = askac.open_session(store.path(summary.id))
+    filed = askac.open_session(FORMAT_2 / "askac-with-changes.askac")
+    for name in ("history", "snapshot", "bookmarks"):
+        assert getattr(stored, name) == getattr(filed, name)
+    assert len(stored.skills) == stored.snapshot.options["alive"].sum()
+    assert not stored.player.checked  # so nothing was replayed
 
 
 def test_a_stored_run_folder_loads():
