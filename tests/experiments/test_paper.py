@@ -9,7 +9,7 @@ import pytest
 
 import askac_core as askac
 from askac_core.experiments import paper
-from askac_core.experiments.paper import printed, reproduce
+from askac_core.experiments.paper import printed, probes, reproduce
 from askac_core.experiments.paper.cells import Cell, Measured, Part, Printed, ResultRow, ResultTable
 from askac_core.experiments.paper.reasons import reasons
 from askac_core.experiments.paper.report import Section
@@ -25,6 +25,9 @@ PARTS = "table-4,figure-5,figure-14,figure-16,figure-17"
 def tiny():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(paper, "QUICK", TINY)
+        for variant in probes.ENOUGH_TRAINING, *probes.changes_in("taxi"):
+            if "subpolicy_episodes" in variant.choices:
+                patch.setitem(variant.choices, "subpolicy_episodes", 600)
         yield
 
 
