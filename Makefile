@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: run demo test lint bench pins chromium
+.PHONY: run demo test lint bench pins chromium kernels bounds
 
 run: .venv/run-ready  ## Start the workbench. Flags go in ARGS.
 	$(BIN)/python app.py $(ARGS)
@@ -10,8 +10,17 @@ run: .venv/run-ready  ## Start the workbench. Flags go in ARGS.
 demo: .venv/run-ready  ## Build the examples and a guided story as a static site, in site/.
 	$(BIN)/python -m docs.demo site
 
-test: chromium  ## Run every test, those in the browser too.
+test: chromium kernels  ## Run every test, those in the browser too.
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# Compiled beforehand, or else each of pytest's workers would compile the same kernels.
+kernels: .venv/run-ready
+	$(BIN)/python -c 'from askac_core.service.precompile import compile_every_agent as go; go()'
+
+bounds: .venv/test-ready  ## Run every agent once with each index checked, compiled unoptimised.
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(BIN)/python -m pytest --quiet \
+		tests/compiled tests/agents/test_every_agent.py \
+		-k 'bounds_check or (checkpoints and (two-rooms or pinball-easy))'
 
 lint: .venv/test-ready
 	$(BIN)/ruff check .
@@ -42,7 +51,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/test-ready: requirements-dev.txt .venv/run-ready
-	$(PIP) -r requirements-dev.txt
+	$(PIP) --no-compile -r requirements-dev.txt
 	@touch $@
 
 .venv/bench-ready: .venv/test-ready

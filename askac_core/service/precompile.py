@@ -61,7 +61,7 @@ def precompile(every_agent: bool = False) -> Iterator[None]:
     if _all_compiled_mark().exists() if every_agent else folder_of("graphs").exists():
         yield
         return
-    job = _compile_every_agent if every_agent else _compile_skills
+    job = _compile_in_idle_time if every_agent else _compile_skills
     worker = Worker(job, on_message=lambda worker, _: worker.end())
     try:
         yield
@@ -87,11 +87,17 @@ def _compile_skills() -> None:
     detector.update([(0, 2, 1)])
 
 
-def _compile_every_agent() -> None:
+def _compile_in_idle_time() -> None:
     _compile_skills()
     if os.name == "posix":
         os.nice(19)
-    mark = _all_compiled_mark()
+    compile_every_agent()
+
+
+def compile_every_agent() -> None:
+    """Fill the kernel cache for every agent in every kind of world."""
+    if (mark := _all_compiled_mark()).exists():
+        return
     # The cache may be read-only, or another workbench may be filling it.
     with suppress(OSError), FileLock(f"{mark}.lock", timeout=0):
         # Pinball comes first, since a session's worker is still compiling the grid's default agent.
