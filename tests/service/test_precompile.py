@@ -30,7 +30,7 @@ def test_every_agent_is_compiled_once_for_a_release(tmp_path, monkeypatch):
     monkeypatch.setattr(precompile, "folder_of", lambda layer: tmp_path)
     monkeypatch.setattr(precompile.os, "nice", lambda by: None)
     monkeypatch.setattr(precompile, "_run_briefly", lambda *one, **rest: ran.append((*one, rest)))
-    precompile._compile_every_agent()
+    precompile._compile_in_idle_time()
     assert ("two-rooms", {"agent": "askac-plus"}) in ran
     assert ("pinball-easy", {"agent": "sarsa"}) in ran
     monkeypatch.setattr(precompile, "Worker", None)  # so that starting one would fail
