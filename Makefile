@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet
+PIP := $(BIN)/python -m pip install --quiet --no-compile
 
-.PHONY: run demo test lint bench pins chromium kernels bounds
+.PHONY: run demo test lint bench pins browsers debian-browsers kernels bounds
 
 run: .venv/run-ready  ## Start the workbench. Flags go in ARGS.
 	$(BIN)/python app.py $(ARGS)
@@ -10,7 +10,7 @@ run: .venv/run-ready  ## Start the workbench. Flags go in ARGS.
 demo: .venv/run-ready  ## Build the examples and a guided story as a static site, in site/.
 	$(BIN)/python -m docs.demo site
 
-test: chromium kernels  ## Run every test, those in the browser too.
+test: browsers kernels  ## Run every test, those in the browser too.
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Compiled beforehand, or else each of pytest's workers would compile the same kernels.
@@ -37,8 +37,12 @@ pins:  ## Pin the newest versions that pyproject.toml allows. Needs uv.
 
 PIN_FLAGS := --quiet --universal --python-version 3.11 --no-header --no-annotate --upgrade
 
-chromium: .venv/test-ready
-	@tests/browser/install-chromium $(BIN)/python
+browsers: debian-browsers .venv/test-ready
+	@tests/browser/install-browsers $(BIN)/python
+
+# Apart, so that it need not wait for pip.
+debian-browsers:
+	@tests/browser/install-browsers
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.12")'
@@ -51,7 +55,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/test-ready: requirements-dev.txt .venv/run-ready
-	$(PIP) --no-compile -r requirements-dev.txt
+	$(PIP) -r requirements-dev.txt
 	@touch $@
 
 .venv/bench-ready: .venv/test-ready
