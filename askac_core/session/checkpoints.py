@@ -68,10 +68,9 @@ class Checkpoints:
         """Whether to take one now. They come sooner early in a run, and during a replay."""
         if not self.collect(wait=False):
             return False
-        if seconds_worked >= _LONGEST_GAP_SECONDS:
-            return self.would_save(seconds_worked)
         if replaying:
-            return self.would_save(seconds_worked, _SHORT_GAP)
+            is_late = seconds_worked >= _LONGEST_GAP_SECONDS
+            return self.would_save(seconds_worked, 1 if is_late else _SHORT_GAP)
         if self.size > _LARGE_BYTES:
             affordable = seconds_worked >= _RUN_PER_COPY * self._copy_seconds
             return affordable and self.would_save(seconds_worked, _SHORT_GAP)
