@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile
+PIP := $(BIN)/python -m pip install --quiet
+
+# The tests start many processes, and each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo test lint bench pins browsers debian-browsers kernels bounds
 
@@ -55,7 +58,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/test-ready: requirements-dev.txt .venv/run-ready
-	$(PIP) -r requirements-dev.txt
+	$(PIP) --no-compile -r requirements-dev.txt
 	@touch $@
 
 .venv/bench-ready: .venv/test-ready

@@ -1,8 +1,13 @@
+import signal
+
 import pytest
 
 from askac_core.agents.methods import METHODS
 from askac_core.agents.plugins import registry
 from askac_core.params import SETTINGS
+
+# A shell ignores Ctrl-C in its background jobs and their children, but some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
