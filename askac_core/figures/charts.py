@@ -67,7 +67,9 @@ class Panel:
         lows, highs = (np.concatenate([getattr(one, end) for one in banded]) for end in _ENDS)
         if not self.has_log_y:
             return _near_means(means[np.isfinite(means)], lows, highs)
-        least, most = np.nanmin(means[means > 0]), np.nanmax(means)
+        if not (means > 0).any():  # as in a world whose first run has not finished
+            return None
+        least, most = means[means > 0].min(), np.nanmax(means)
         low = max(np.nanmin(lows, initial=least), least / _BAND_ROOM)
         return float(low / 1.2), float(min(np.nanmax(highs, initial=most), most * _BAND_ROOM) * 1.2)
 
