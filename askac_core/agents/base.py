@@ -1,4 +1,4 @@
-"""What every agent available to the driver and to the debugger.
+"""What every agent offers to the driver and to the debugger.
 
 An agent has a compiled half, three helpers over a NamedTuple of arrays, and a Python half for
 what is rare: growing its arrays, updating communities, making a complex. Neither sees the world.
@@ -168,7 +168,7 @@ class Agent(ABC):
 @dataclass(frozen=True)
 class AgentKind:
     name: str
-    label: str  # for legends and spans
+    label: str  # for legends and menus
     description: str
     space: Literal["discrete", "continuous"]
     groups: tuple[str, ...]  # of the parameters that it reads, besides "run"

@@ -56,10 +56,7 @@ _STYLE_LOCK = threading.RLock()  # matplotlib's settings belong to the whole pro
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Override a user's matplotlibrc, so that an export is repeatable. It is also a decorator.
-
-    It overrides a user's matplotlibrc, so that an export is repeatable.
-    """
+    """Override a user's matplotlibrc, so that an export is repeatable. It is also a decorator."""
     with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]):
         yield
 
