@@ -6,15 +6,12 @@ that is how the cache knows to watch it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numba import njit
-from numba.extending import overload
 from numpy.typing import NDArray
 
-from askac_core.compiled.cache import KernelCache
-from askac_core.compiled.indexing import Compiler
+from askac_core.compiled.compiler import Kernel, inline_calls
 
 Ints: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
@@ -27,32 +24,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Bundle = TypeVar("Bundle", bound=tuple)
 
 NONE = -1  # in place of a state, an option or an index
-wide: Any = np.int64  # for arguments: a kernel is compiled again for each width of integer
-
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Compiler}
-# Counting references to every array in a bundle would cost more than the learning does.
-_UNCOUNTED = {**_OPTIONS, "_nrt": False}
-
-
-def _cached(function: Function, options: Mapping[str, Any]) -> Function:
-    dispatcher = njit(**options)(function)
-    dispatcher._cache = KernelCache(function)
-    return dispatcher
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that neither allocates nor returns an array. Python can call it."""
-    return _cached(function, _UNCOUNTED)
+    # Counting references to every array in a bundle would cost more than the learning does.
+    return cast(Function, Kernel(function, _nrt=False))
 
 
 def long_running(function: Function) -> Function:
     """A `kernel` that lets other threads run meanwhile."""
-    return _cached(function, {**_UNCOUNTED, "nogil": True})
+    return cast(Function, Kernel(function, _nrt=False, nogil=True))
 
 
 def allocating(function: Function) -> Function:
     """Compile a function that may allocate and return arrays. Keep these out of hot loops."""
-    return _cached(function, {**_OPTIONS, "_nrt": True})
+    return cast(Function, Kernel(function, _nrt=True))
 
 
 def helper(function: Function) -> Function:
@@ -60,7 +47,8 @@ def helper(function: Function) -> Function:
 
     Called from Python, it runs as plain Python.
     """
-    return _implement(function, lambda *_: function)
+    inline_calls(function, lambda *_: function)
+    return function
 
 
 def generic(declaration: Callable[..., Any]) -> Any:
@@ -75,13 +63,8 @@ def generic(declaration: Callable[..., Any]) -> Any:
         return lambda body: bodies.setdefault(bundle, body)  # type: ignore[return-value]
 
     declaration.register = register  # type: ignore[attr-defined]
-    return _implement(declaration, lambda first, *_: bodies[first.instance_class])
-
-
-def _implement(function: Function, choose_body: Callable[..., Any]) -> Function:
-    options = {**_UNCOUNTED, "forceinline": True}
-    overload(function, jit_options=options, strict=False)(choose_body)
-    return function
+    inline_calls(declaration, lambda first, *_: bodies[first.instance_class])
+    return declaration
 
 
 class _AttributeRow(np.void):  # type: ignore[misc]

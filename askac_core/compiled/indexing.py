@@ -7,7 +7,7 @@ row to the next, where that test takes about as long as the look-up itself.
 from typing import Any
 
 from numba import types
-from numba.core import compiler, compiler_machinery, ir, typed_passes
+from numba.core import compiler_machinery, ir
 
 
 def _unsigned(index: Any) -> Any:
@@ -17,7 +17,7 @@ def _unsigned(index: Any) -> Any:
 
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
-class _UnsignedIndices(compiler_machinery.FunctionPass):
+class UnsignedIndices(compiler_machinery.FunctionPass):
     _name = "askac_unsigned_indices"
 
     def __init__(self) -> None:
@@ -31,11 +31,3 @@ class _UnsignedIndices(compiler_machinery.FunctionPass):
                 del state.calltypes[use]
                 state.calltypes[use] = signature.replace(args=(array, _unsigned(index), *value))
         return True
-
-
-class Compiler(compiler.CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.add_pass_after(_UnsignedIndices, typed_passes.PreLowerStripPhis)
-        pipeline.finalize()
-        return [pipeline]

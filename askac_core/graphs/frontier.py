@@ -15,9 +15,7 @@ from askac_core.compiled import (
     Records,
     fields,
     helper,
-    kernel,
     new_record,
-    wide,
 )
 from askac_core.compiled.random import below
 from askac_core.graphs.transitions import END, TransitionGraph, commonest_outcome
@@ -73,7 +71,7 @@ def count_new(frontier: Frontier, graph: TransitionGraph, state: int) -> int:
     return count
 
 
-@kernel
+@helper
 def action_to_frontier(
     frontier: Frontier, graph: TransitionGraph, state: int, generator: Ints
 ) -> int:
@@ -92,21 +90,21 @@ def action_to_frontier(
     if mark.route != status.route and not _find_route(frontier, graph, state):
         return NONE
     mark.route = 0  # a route is followed once, so that one that has gone stale cannot loop
-    return wide(mark.action)
+    return mark.action
 
 
-@kernel
+@helper
 def _find_route(frontier: Frontier, graph: TransitionGraph, start: int) -> bool:
     """Search breadth first, and mark the way to the nearest state with a new action."""
     marks, queue = frontier.marks, frontier.queue
     route = frontier.status.route = frontier.status.route + 1
     marks[start].reached, queue[0], count, done = route, start, 1, 0
     while done < count:
-        state, done = wide(queue[done]), done + 1
+        state, done = queue[done], done + 1
         if state != start and count_new(frontier, graph, state):
             while state != start:
                 outcome = graph.outcomes[marks[state].came_by]
-                state = wide(outcome.state)
+                state = outcome.state
                 marks[state].route, marks[state].action = route, outcome.action
             return True
         for action in range(graph.pairs.shape[1]):

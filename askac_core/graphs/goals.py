@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askac_core.compiled import Records, grown, kernel, wide
+from askac_core.compiled import Records, grown, kernel
 from askac_core.graphs.transitions import Transition, TransitionGraph, add_outcome
 from askac_core.record.history import EDGE_CHANGE
 
@@ -54,6 +54,6 @@ def _add_moves(graph: TransitionGraph, moves: Records, step: int) -> None:
         pair, index = graph.pairs[state, action], graph.totals.outcomes
         graph.totals.random |= pair.tries > 0
         move = Transition(state, action, 0.0, moves[row, 2], moves[row, 4] != 0, False)
-        add_outcome(graph, move, wide(step))
+        add_outcome(graph, move, step)
         graph.outcomes[index].count, pair.assumed = count, True
         pair.tries += count

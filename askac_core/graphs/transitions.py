@@ -18,7 +18,6 @@ from askac_core.compiled import (
     helper,
     kernel,
     new_record,
-    wide,
 )
 from askac_core.record.history import EDGE_CHANGE
 
@@ -136,7 +135,7 @@ def commonest_outcome(graph: TransitionGraph, state: int, action: int) -> int:
         if graph.outcomes[index].count > graph.outcomes[commonest].count:
             commonest = index
         index = graph.outcomes[index].next_of_pair
-    return wide(commonest)
+    return commonest
 
 
 @helper
@@ -163,10 +162,10 @@ def _matching(graph: TransitionGraph, seen: Transition) -> int:
         if outcome.next_state == seen.next_state and outcome.terminal == seen.terminal:
             break
         index = outcome.next_of_pair
-    return wide(index)
+    return index
 
 
-@kernel
+@helper
 def _revise(graph: TransitionGraph, seen: Transition, step: int) -> tuple[int, int]:
     """Take in a new outcome, or the first try of an action since the world or the task changed."""
     pair, totals = graph.pairs[seen.state, seen.action], graph.totals
@@ -275,7 +274,7 @@ def _discount_old_counts(graph: TransitionGraph, pair: Record) -> None:
 @helper
 def _refute(graph: TransitionGraph, index: int, step: int) -> int:
     """Forget an outcome. If that was the only way along an edge, forget the way back too."""
-    u, v = wide(graph.outcomes[index].state), wide(graph.outcomes[index].next_state)
+    u, v = graph.outcomes[index].state, graph.outcomes[index].next_state
     news = REFUTED
     if graph.outcomes[index].success:
         graph.places[v].goal = False

@@ -15,6 +15,7 @@ from askac_core.agents import tasks
 from askac_core.agents.catalog import agent_kind, agents_for
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
+from askac_core.agents.tabular.skill_agent import SkillAgent
 from askac_core.compiled.cache import folder_of, source_hash
 from askac_core.errors import InputError
 from askac_core.graphs.dynamo import DynaMo
@@ -79,6 +80,8 @@ def _compile_skills() -> None:
     """Compile all but the driver, with an agent that is given the graph and so takes no step."""
     recipe, now = Recipe.make(_GRID, given_graph=True, coupling_after=0), Moment(0, 1, 0, 0, 0.0)
     agent = agent_kind("askac", recipe.world).build(recipe.world, recipe.params)
+    assert isinstance(agent, SkillAgent)
+    agent.make_all_ready()  # first, since the driver calls the same kernels
     agent.start(now, tasks.given_moves(recipe.world, recipe.params))
     agent.describe_state(int(agent.nodes()["state"][0]), now)
     agent.attend(replace(now, episode=recipe.params.revalue_after), episode_ended=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel, wide
+from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel
 from askac_core.skills.table import OptionTable, count_available, slots_at
 
 SINGLE = fields(option=np.int64, q=float, p=float, ends_at=np.int64, entropy_there=float)
@@ -81,7 +81,7 @@ def has_successor(table: OptionTable, entry: Record) -> bool:
 def boltzmann_at(table: OptionTable, state: int, rule: Record) -> Record:
     """The cached distribution of the options at a state, brought up to date."""
     if not table.boltzmann_cache[state].known:
-        _fill_boltzmann(table, wide(state), rule)
+        _fill_boltzmann(table, state, rule)
     return table.boltzmann_cache[state]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from askac_core.compiled import NONE, Ints, Record, Records, helper, kernel, wide
+from askac_core.compiled import NONE, Ints, Record, Records, helper, kernel
 from askac_core.graphs.transitions import END, TransitionGraph, commonest_outcome
 from askac_core.skills.region import OUTSIDE, UNREACHED, SkillRegion, search_back
 from askac_core.skills.subpolicy import MAX_SWEEPS, SETTLED, find_policy
@@ -25,13 +25,13 @@ def prepare(
             forecast_policy(solver.region, solver.task, graph, entries)
         elif not skill.ready:
             solver.region.order[0] = skill.subgoal
-            steps += solve_policy(solver, graph, generator, wide(1), entries)
+            steps += solve_policy(solver, graph, generator, 1, entries)
         skill.ready = True
 
     me = table.options[option]
     if not me.ready:
         for entry in table.entries[me.start : me.stop]:
-            state = wide(entry.state)
+            state = entry.state
             forecast = forecast_from(table, option, state, solver.task.sums_rewards)
             entry.reward, entry.discount, entry.hops, entry.end, entry.at_goal = forecast
             first = find_entry(table, skill_of(table, option, 0), state)
@@ -75,7 +75,7 @@ def forecast_policy(
         cell.hops, cell.action, cell.target, cell.cost = UNREACHED, entry.action, entry.stops, index
     for entry in entries:
         if cells[entry.state].hops == UNREACHED:
-            done = _follow_to_end(region, graph, entries, wide(entry.state), done)
+            done = _follow_to_end(region, graph, entries, entry.state, done)
     _evaluate(region, task, graph, region.order[:done], True)
     for entry in entries:
         cell = cells[entry.state]
@@ -100,12 +100,12 @@ def _follow_to_end(
         if index == END:
             break
         outcome = graph.outcomes[index]
-        state, after = wide(outcome.next_state), cells[outcome.next_state]
+        state, after = outcome.next_state, cells[outcome.next_state]
         if outcome.terminal or after.target or after.hops == OUTSIDE:
             end, at_goal, hops = state, outcome.success, 0
         elif after.hops > 0:
             known = entries[int(after.cost)]
-            end, at_goal, hops = wide(known.end), known.at_goal, wide(known.hops)
+            end, at_goal, hops = known.end, known.at_goal, known.hops
         elif after.hops == UNREACHED:
             continue
         elif not graph.totals.random:
@@ -122,7 +122,7 @@ def _follow_to_end(
     return count
 
 
-@kernel
+@helper
 def _evaluate(
     region: SkillRegion, task: Record, graph: TransitionGraph, states: Ints, leaving_ends: bool
 ) -> None:
@@ -174,7 +174,7 @@ def forecast_from(
         reward = reward * sums_rewards + discount * entry.reward
         discount *= entry.discount
         hops += entry.hops
-        state, at_goal = wide(entry.end), entry.at_goal
+        state, at_goal = entry.end, entry.at_goal
     return reward, discount, min(hops, MAX_HOPS), state, at_goal
 
 
@@ -191,7 +191,7 @@ def route(table: OptionTable, graph: TransitionGraph, option: int, state: int, s
             index = commonest_outcome(graph, state, table.entries[entry].action)
             if index == END:
                 return count
-            states[count] = state = wide(graph.outcomes[index].next_state)
+            states[count] = state = graph.outcomes[index].next_state
             count, entry = count + 1, find_entry(table, skill, state)
             if state == me.subgoal or (me.given and (entry == END or table.entries[entry].stops)):
                 break

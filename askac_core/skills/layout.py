@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel, wide
+from askac_core.compiled import NONE, Floats, Ints, Record, Records, fields, helper, kernel
 from askac_core.graphs.transitions import END
 from askac_core.skills.interfaces import Subgoals
 from askac_core.skills.table import OptionTable, count_available, find_start, slots_at
@@ -10,7 +10,7 @@ from askac_core.skills.table import OptionTable, count_available, find_start, sl
 GIVEN = fields(action=np.int16, passing=np.bool_, stops=np.bool_)
 
 
-@kernel
+@helper
 def coupled_initiation(table: OptionTable, first: int, second: int, result: Ints) -> int:
     """Write Eq. 9, I₁ \\ I₂ or else I₁, and return its size. I₁ is where the second can follow."""
     one, two = table.options[first], table.options[second]
@@ -60,7 +60,7 @@ def lay_out(
         old = old_entries[me.start : me.stop]
         if row != NONE:
             states = skills.members[skills.bounds[row] : skills.bounds[row + 1]]
-        elif parts_meet(table, wide(me.first), wide(me.second)):
+        elif parts_meet(table, me.first, me.second):
             states = scratch[: _join_parts(table, me, scratch)]
         else:
             me.alive = False
@@ -91,7 +91,7 @@ def _join_parts(table: OptionTable, me: Record, states: Ints) -> int:
     me.subgoal, me.at_goal = second.subgoal, second.at_goal
     me.given, me.primitive = first.given or second.given, first.primitive and second.primitive
     me.ready &= first.ready and second.ready
-    return coupled_initiation(table, wide(me.first), wide(me.second), states)
+    return coupled_initiation(table, me.first, me.second, states)
 
 
 @helper

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from askac_core.compiled import NONE, Record, fields, helper, kernel, wide
+from askac_core.compiled import NONE, Record, fields, helper, kernel
 from askac_core.graphs.transitions import END
 from askac_core.skills.entropy import boltzmann_at, conditional_entropy, surely_exceeds
 from askac_core.skills.table import OptionTable, count_available, find_entry, skill_of
@@ -89,9 +89,9 @@ def _would_loop(table: OptionTable, state: int, first: int, second: int) -> bool
 @helper
 def _end_of(table: OptionTable, skill: int, state: int) -> int:
     if not table.options[skill].given:
-        return wide(table.options[skill].subgoal)
+        return table.options[skill].subgoal
     entry = find_entry(table, skill, state)
-    return NONE if entry == END else wide(table.entries[entry].end)
+    return NONE if entry == END else table.entries[entry].end
 
 
 @helper

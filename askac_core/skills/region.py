@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askac_core.compiled import Ints, Record, Records, fields, helper, kernel, wide
+from askac_core.compiled import Ints, Record, Records, fields, helper, kernel
 from askac_core.graphs.transitions import END, TransitionGraph
 from askac_core.skills.interfaces import Subgoals
 
@@ -25,7 +25,7 @@ class SkillRegion(NamedTuple):
         return cls(np.zeros(size, CELL), np.zeros(size + 1, np.int32))
 
 
-@kernel
+@helper
 def search_back(region: SkillRegion, graph: TransitionGraph, targets: int) -> int:
     """Give hops to the UNREACHED states that can reach a target alive, and add them to the order.
 
@@ -89,7 +89,7 @@ def _keep_reachable(
             for state in candidates:
                 region.cells[state].hops = UNREACHED
             region.order[0] = subgoal
-            search_back(region, graph, wide(1))
+            search_back(region, graph, 1)
             region.cells[subgoal].target = False
         for state in candidates:
             unreached = searched and region.cells[state].hops == UNREACHED

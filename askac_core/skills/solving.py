@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from askac_core.compiled import NONE, Flags, Floats, Ints, Records, helper, kernel, wide
+from askac_core.compiled import NONE, Flags, Floats, Ints, Records, helper, kernel
 from askac_core.compiled.random import new_generator
 from askac_core.errors import InputError
 from askac_core.graphs.transitions import END, TransitionGraph
@@ -142,7 +142,7 @@ def _climb(
         for state in states:
             best, actions[state] = 0.0, NONE
             for action in range(graph.pairs.shape[1]):
-                gain = _gain(graph, heights, values, wide(state), action)
+                gain = _gain(graph, heights, values, state, action)
                 if gain > best + _NOTHING_GAINED:
                     best, actions[state] = gain, action
             change, values[state] = max(change, abs(best - values[state])), best

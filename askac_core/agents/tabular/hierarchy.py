@@ -11,7 +11,7 @@ from askac_core.agents.tabular.q_learning import (
     count_allowed,
     episodes_of_task,
 )
-from askac_core.compiled import NONE, Ints, Record, fields, helper, kernel, wide
+from askac_core.compiled import NONE, Ints, Record, fields, helper, kernel
 from askac_core.compiled.callback import call_python
 from askac_core.compiled.random import below, random_argmax
 from askac_core.graphs.transitions import END, REFUTED, Transition
@@ -52,7 +52,7 @@ class Hierarchy(NamedTuple):
 @helper
 def make_ready(flat: Flat, skills: Hierarchy, option: int) -> None:
     if not skills.table.options[option].ready:
-        steps = prepare(skills.solver, skills.table, flat.graph, flat.generator, wide(option))
+        steps = prepare(skills.solver, skills.table, flat.graph, flat.generator, option)
         skills.pending.training_steps += steps
 
 
@@ -138,7 +138,7 @@ def close_choice(flat: Flat, skills: Hierarchy, clock: Record) -> int:
 def decision_signals(skills: Hierarchy, state: int, couple: bool) -> int:
     """Signal that a decision is due, and call for Python if a coupling may come first."""
     if couple and skills.rule.in_python and not skills.pending.reorganise:
-        couple = call_python(skills.settings.ask_criterion, wide(state)) != 0
+        couple = call_python(skills.settings.ask_criterion, state) != 0
     skills.pending.couple = couple
     return base.DECISION_DUE | (base.NEEDS_ATTENTION if couple else 0)
 

@@ -29,7 +29,6 @@ from askac_core.compiled import (
     new_record,
     restored,
     saved,
-    wide,
 )
 from askac_core.graphs.frontier import action_to_frontier
 from askac_core.graphs.transitions import END, GOAL_LOST, REFUTED, REVALUED, Transition
@@ -109,7 +108,7 @@ def sweep(flat: Flat, planner: Planner, pops: int) -> None:
         index = flat.graph.places[state].first_arrival
         while index != END:
             outcome = flat.graph.outcomes[index]
-            back_up(flat, planner, wide(outcome.state), wide(outcome.action))
+            back_up(flat, planner, outcome.state, outcome.action)
             index = outcome.next_arrival
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from askac_core.compiled import Floats, Ints, allocating, helper, kernel
+from askac_core.compiled import Floats, Ints, allocating, helper
 from askac_core.compiled.random import below
 from askac_core.graphs.dynamo.packed import Packed, contract, renumber, unset, zeros
 
@@ -65,7 +65,7 @@ def move_once(graph: Packed, objective: Objective, generator: Ints) -> Ints:
     return labels
 
 
-@kernel
+@helper
 def _shuffle(order: Ints, generator: Ints) -> None:
     for index in range(len(order)):
         other = below(generator, index + 1)
@@ -73,7 +73,7 @@ def _shuffle(order: Ints, generator: Ints) -> None:
         order[other] = index
 
 
-@kernel
+@helper
 def _move_vertices(
     graph: Packed,
     labels: Ints,
@@ -123,7 +123,7 @@ def _move_vertices(
     return any_moved
 
 
-@kernel
+@helper
 def _refine(
     graph: Packed, labels: Ints, objective: Objective, tally: _Tally, order: Ints, parts: Ints
 ) -> None:
