@@ -75,6 +75,9 @@ class Agent(ABC):
         """Get ready for the first step. `moves` are all those of the world, if they are given."""
         return []
 
+    def stop_searching(self) -> None:  # noqa: B027
+        """Give up looking for a goal that has not been found, and let the values decide."""
+
     def begin_task(self, now: Moment) -> list[Event]:
         """Be told that there is a new task: keep only what is known of the world."""
         raise NotImplementedError
@@ -84,10 +87,12 @@ class Agent(ABC):
         raise NotImplementedError
 
     @abstractmethod
-    def save(self) -> Arrays: ...
+    def save(self) -> Arrays:
+        """All its state. These may be its own arrays, so they hold only until it goes on."""
 
     @abstractmethod
-    def load(self, arrays: Arrays) -> None: ...
+    def load(self, arrays: Arrays) -> None:
+        """Go on from copies of what `save` returned, and take those over as its own."""
 
     @property
     @abstractmethod

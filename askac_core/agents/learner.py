@@ -17,6 +17,7 @@ from askac_core.compiled import (
     NONE,
     Arrays,
     copied,
+    copies,
     grown,
     new_record,
     prefixed,
@@ -61,7 +62,10 @@ class Learner:
     """One run. However it is cut into calls, paused, inspected or restored, it is the same."""
 
     def __init__(self, world: World, params: Params, checkpoint: Arrays | None = None) -> None:
-        """Start a run, or go on from a checkpoint, which brings its own parameters and world."""
+        """Start a run, or go on from a checkpoint, which brings its own parameters and world.
+
+        The learner takes the checkpoint's arrays over, and changes them.
+        """
         if checkpoint is not None:
             setup = orjson.loads(checkpoint["setup"].tobytes())
             params, source = Params.stored(setup["params"]), WorldSource(**setup["world"])
@@ -160,6 +164,7 @@ class Learner:
         twin, now = Learner(self.world, self.params, self.checkpoint()), self.moment
         clock, greedy = twin._clock, self.params.model_copy(update=_GREEDY)
         twin.agent.retune(greedy, twin.moment)
+        twin.agent.stop_searching()
         twin.params = greedy.model_copy(update={"episodes": NEVER, "tasks": 0})
         clock["ending"], clock["done"] = TRUNCATED, False
         clock["task_last_step"] = clock["task_last_episode"] = NEVER
@@ -260,11 +265,15 @@ class Learner:
 
     def checkpoint(self) -> Arrays:
         """All that a new `Learner` of this very version needs to go on from here."""
+        return copies(self.arrays())
+
+    def arrays(self) -> Arrays:
+        """What a checkpoint is a copy of. It holds only until the learner goes on."""
         setup = {"params": self.params.model_dump(), "world": self.world.source.model_dump()}
         return {
             "setup": np.frombuffer(orjson.dumps(setup), np.uint8),
-            "clock": copied(self._clock),
-            "route": self._route.copy(),
+            "clock": self._clock,
+            "route": self._route,
             **prefixed(self._simulation.save(), "world."),
             **prefixed(self.agent.save(), "agent."),
         }

@@ -92,10 +92,18 @@ def new_record(dtype: np.dtype, **values: Any) -> Record:
     return record
 
 
+def as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """The bytes of an array or a record: a view, if they lie in one piece."""
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+
+
 def copied(array: NDArray[Any]) -> NDArray[Any]:
     """A copy made by bytes, since numpy copies records field by field, which is slow."""
-    flat = np.ascontiguousarray(array).reshape(-1)
-    return flat.view(np.uint8).copy().view(flat.dtype).reshape(np.shape(array))
+    return as_bytes(array).copy().view(array.dtype).reshape(np.shape(array))
+
+
+def copies(arrays: Mapping[str, NDArray[Any]]) -> Arrays:
+    return {name: copied(array) for name, array in arrays.items()}
 
 
 def grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
@@ -103,13 +111,13 @@ def grown(array: NDArray[Any], needed: int) -> NDArray[Any]:
     if len(array) >= needed:
         return array
     larger = np.zeros((max(needed, 2 * len(array)), *array.shape[1:]), array.dtype)
-    larger.reshape(-1).view(np.uint8)[: array.nbytes] = array.reshape(-1).view(np.uint8)
+    as_bytes(larger)[: array.nbytes] = as_bytes(array)
     return larger
 
 
 def saved(bundle: tuple, prefix: str = "") -> Arrays:
-    """Copies of all arrays and records in a nested NamedTuple, by dotted name."""
-    return {name: copied(part) for name, part in _leaves(bundle, prefix)}
+    """All arrays and records in a nested NamedTuple, by dotted name. They are not copied."""
+    return dict(_leaves(bundle, prefix))
 
 
 def _leaves(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:
@@ -121,8 +129,8 @@ def _leaves(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:
 
 
 def saved_attributes(owner: object, names: Iterable[str]) -> Arrays:
-    """Copies of some of an object's arrays and numbers."""
-    return {name: copied(getattr(owner, name)) for name in names}
+    """Some of an object's arrays and numbers, as arrays. They are not copied."""
+    return {name: np.asarray(getattr(owner, name)) for name in names}
 
 
 def restore_attributes(
@@ -130,7 +138,7 @@ def restore_attributes(
 ) -> None:
     for name in names:
         stored, present = arrays[name], getattr(owner, name)
-        setattr(owner, name, copied(stored).view(present.dtype) if stored.ndim else stored.item())
+        setattr(owner, name, stored.view(present.dtype) if stored.ndim else stored.item())
 
 
 def prefixed(arrays: Arrays, prefix: str) -> Arrays:
@@ -143,12 +151,12 @@ def section(arrays: Arrays, prefix: str) -> Arrays:
 
 
 def restored_record(array: NDArray[Any], dtype: np.dtype) -> Record:
-    """A record like those of `new_record`, from `copied(record)`."""
+    """A record like those of `new_record`, from a saved one."""
     return copied(array).reshape(1).view(dtype)[0]
 
 
 def restored(template: Bundle, arrays: Mapping[str, NDArray[Any]], prefix: str = "") -> Bundle:
-    """A bundle like `template` that holds copies of what `saved` returned."""
+    """A bundle like `template` that takes over arrays like those that `saved` returned."""
     parts = []
     for name, part in template._asdict().items():  # type: ignore[attr-defined]
         if isinstance(part, tuple):
@@ -156,7 +164,7 @@ def restored(template: Bundle, arrays: Mapping[str, NDArray[Any]], prefix: str =
         elif isinstance(part, np.void):
             part = restored_record(arrays[prefix + name], part.dtype)
         elif isinstance(part, np.ndarray):
-            part = copied(arrays[prefix + name]).view(part.dtype)
+            part = arrays[prefix + name].view(part.dtype)
         parts.append(part)
     return type(template)(*parts)
 

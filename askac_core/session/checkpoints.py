@@ -10,17 +10,17 @@ from pathlib import Path
 
 import zstandard
 
-from askac_core.agents.learner import Learner
+from askac_core.compiled import Arrays
 from askac_core.compiled.cache import source_hash
-from askac_core.session.parts import Parts, pack_meanwhile, size_of, unpack
+from askac_core.session import blocks
+from askac_core.session.parts import meanwhile, pack, size_of, unpack
 
-MOST_BYTES = 40 * 10**6
+MOST_BYTES = 40 * 10**6  # or, if that is more, this share of the learner's own size
+_MOST_OF_LEARNER = 0.7
 _MOST, _FEWEST = 150, 10
-_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.015, 0.6
-_BYTES_A_SECOND = 500e6  # at which one is taken, compression included
-_SHORT_GAP, _LONG_GAP = 6, 80  # times what one costs
-_RUN_PER_COPY = 30  # a large one holds the run up only while it is copied
-_LARGE_BYTES = 2 * 10**6
+# The work between two checkpoints is so many times what the last one cost, within these seconds.
+_USUAL_GAP, _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 50, 0.015, 0.1
+_LEAST_GAP = 10  # times that cost, however many seconds it makes
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
 
 
@@ -35,75 +35,98 @@ def learner_version() -> str:
 
 
 class Checkpoints:
-    """A session's checkpoints, spaced by processor time and thinned to a fixed budget."""
+    """A session's checkpoints, spaced by processor time and thinned to a fixed budget.
 
-    def __init__(self, packed: Mapping[int, bytes] | None = None) -> None:
-        self.packed = dict(packed or {})
-        self.size = 0  # bytes of the last one, before it was compressed
-        self._copy_seconds = 0.0
-        self._packing: tuple[int, Future[bytes]] | None = None
-        self._unpacked: dict[int, Parts] = {}  # the last one, unpacked: going back mostly needs it
+    Between two of them, most of a large learner stays the same. So they share its blocks.
+    """
+
+    def __init__(
+        self, packed: Mapping[int, bytes] | None = None, shared: Mapping[str, bytes] | None = None
+    ) -> None:
+        self.packed = dict(packed or {})  # by step
+        self.shared = dict(shared or {})  # compressed blocks, by digest
+        self.size = 0  # bytes of the largest learner that was saved or loaded
+        self._cost = 0.0  # seconds for which the last one held the run up
+        self._digests: dict[int, set[str]] = {}  # of the blocks that each one needs
+        self._packing: tuple[int, Future[tuple[bytes, dict[str, bytes]]]] | None = None
 
     def before(self, step: int) -> int:
         """The latest step that has one and is not after this; else 0, which needs none."""
-        return max((at for at in (*self.packed, *self._unpacked) if at <= step), default=0)
+        steps = [*self.packed, *(self._packing[:1] if self._packing else ())]
+        return max((at for at in steps if at <= step), default=0)
 
-    def load(self, step: int) -> Parts | None:
-        """The latest one that is not after this step. One that has decayed on disk is dropped."""
-        while (latest := self.before(step)) not in self._unpacked:
-            if latest not in self.packed:
-                return None
-            self._unpacked = {}
-            try:
-                self._unpacked = {latest: unpack(self.packed[latest])}
-                self.size = size_of(self._unpacked[latest])
-            except zstandard.ZstdError:
-                del self.packed[latest]
-        return self._unpacked[latest]
+    def load(self, step: int, similar: Arrays) -> Arrays | None:
+        """The latest one that is not after this step. `similar` is as for `blocks.joined`."""
+        self.collect()
+        if (latest := self.before(step)) not in self.packed:
+            return None
+        try:
+            arrays = blocks.joined(unpack(self.packed[latest]), self.shared, similar)
+        except (zstandard.ZstdError, KeyError):  # it has decayed on disk, and others may share that
+            self.packed, self.shared = {}, {}
+            return None
+        self.size = max(self.size, size_of(arrays))
+        return arrays
 
     def until(self, step: int) -> "Checkpoints":
-        return Checkpoints({at: packed for at, packed in self.packed.items() if at <= step})
+        earlier = Checkpoints({at: packed for at, packed in self.packed.items() if at <= step})
+        earlier._digests = {at: self._digests[at] for at in earlier.packed if at in self._digests}
+        earlier._keep_needed(self.shared)
+        return earlier
 
-    def are_due(self, seconds_worked: float, replaying: bool) -> bool:
-        """Whether to take one now. They come sooner early in a run, and during a replay."""
-        if not self.collect(wait=False):
-            return False
-        if replaying:
-            is_late = seconds_worked >= _LONGEST_GAP_SECONDS
-            return self.would_save(seconds_worked, 1 if is_late else _SHORT_GAP)
-        if self.size > _LARGE_BYTES:
-            affordable = seconds_worked >= _RUN_PER_COPY * self._copy_seconds
-            return affordable and self.would_save(seconds_worked, _SHORT_GAP)
-        return self.would_save(seconds_worked, min(_LONG_GAP, _SHORT_GAP * (1 + len(self.packed))))
+    def are_due(self, seconds_worked: float) -> bool:
+        """Whether to take one, after this much work since the last."""
+        usual = min(max(_USUAL_GAP * self._cost, _SHORTEST_GAP_SECONDS), _LONGEST_GAP_SECONDS)
+        return self.collect(wait=False) and seconds_worked >= max(usual, _LEAST_GAP * self._cost)
 
-    def would_save(self, seconds_worked: float, times: float = 1) -> bool:
-        """Whether this much work would take longer to do again than so many checkpoints."""
-        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, times * self.size / _BYTES_A_SECOND)
+    def would_save(self, seconds_worked: float) -> bool:
+        """Whether this much work would take longer to do again than a checkpoint does."""
+        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, 2 * self._cost)
 
-    def take(self, learner: Learner) -> None:
+    def take(self, step: int, arrays: Arrays) -> None:
+        """Save a learner's arrays. New blocks are compressed on another core, while it goes on."""
         self.collect()
-        self._unpacked = {}
-        started, step, arrays = time.thread_time(), learner.moment.step, learner.checkpoint()
-        self._copy_seconds = time.thread_time() - started
-        self.size = size_of(arrays)
-        self._packing = step, pack_meanwhile(arrays)
-        self._unpacked = {step: arrays}
+        started = time.thread_time()
+        parts, views = blocks.cut(arrays)
+        self._digests[step] = set(views)
+        self.size = max(self.size, size_of(arrays))
+        new = blocks.set_aside({name: views[name] for name in views if name not in self.shared})
+        size = size_of(parts) + size_of(new)
+        self._packing = step, meanwhile(lambda: (pack(parts), blocks.compressed(new)), size)
+        self._cost = time.thread_time() - started
 
     def collect(self, wait: bool = True) -> bool:
         """Take in the one that is being compressed. Returns whether all are packed now."""
         if self._packing and (wait or self._packing[1].done()):
-            (step, packed), self._packing = self._packing, None
-            self._keep(step, packed.result())
+            (step, packing), self._packing = self._packing, None
+            self._keep(step, *packing.result())
         return not self._packing
 
-    def _keep(self, step: int, packed: bytes) -> None:
+    def _keep(self, step: int, packed: bytes, new: dict[str, bytes]) -> None:
         self.packed[step] = packed
+        self.shared |= new
         while self._are_too_many():
             del self.packed[self._least_useful(step)]
+            self._keep_needed(self.shared)
+
+    def _keep_needed(self, shared: Mapping[str, bytes]) -> None:
+        """Of these blocks, keep those that some checkpoint needs."""
+        self._digests = {step: self._digests_at(step) for step in self.packed} if shared else {}
+        needed = set().union(*self._digests.values())
+        self.shared = {digest: block for digest, block in shared.items() if digest in needed}
+
+    def _digests_at(self, step: int) -> set[str]:
+        if step in self._digests:
+            return self._digests[step]
+        try:
+            return blocks.digests_in(unpack(self.packed[step]))
+        except zstandard.ZstdError:
+            return set()
 
     def _are_too_many(self) -> bool:
-        count, size = len(self.packed), sum(map(len, self.packed.values()))
-        return count > _MOST or (count > _FEWEST and size > MOST_BYTES)
+        size = sum(map(len, self.packed.values())) + sum(map(len, self.shared.values()))
+        too_large = size > max(MOST_BYTES, _MOST_OF_LEARNER * self.size)
+        return len(self.packed) > (_FEWEST if too_large else _MOST)
 
     def _least_useful(self, present: int) -> int:
         """The one that leaves the shortest gap, with gaps near the present counting for more."""

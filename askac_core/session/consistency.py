@@ -47,7 +47,8 @@ def repeats_snapshot(replayed: Snapshot, stored: Parts) -> bool:
 
 
 def _repeats_event(replayed: Event, stored: Event) -> bool:
-    names = stored.model_fields_set - _INEXACT_FIELDS
+    # A test is made on a copy of the agent, so its outcome has no part in the run.
+    names = {"step"} if stored.kind == "test" else stored.model_fields_set - _INEXACT_FIELDS
     return replayed.kind == stored.kind and all(
         getattr(replayed, name) == getattr(stored, name) for name in names
     )

@@ -3,7 +3,7 @@
 import errno
 import secrets
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,6 +31,7 @@ from askac_core.session.recording import (
 _LOCK_SECONDS = 20  # for which another process may hold the database
 _LOOSE_CHUNKS = 64  # this many small stretches of history are merged into one row
 _MOST_EPISODES_MERGED = 10_000  # stretches that hold more are not worth writing twice
+_BLOCKS = "blocks/"  # begins the key of each block that checkpoints share
 
 
 class StoreError(InputError):
@@ -205,13 +206,20 @@ class Database:
             for packed in recording.snapshots.packed.values():
                 zstandard.decompress(packed)  # for its checksum
             current = whole and head.learner == learner_version() + plugins
-            steps = head.checkpoints if current else []
-            checkpoints = Checkpoints({step: self._cache[f"checkpoints/{step}"] for step in steps})
+            blocks = [key for key in self._cache if key.startswith(_BLOCKS)]
+            checkpoints = self._read_checkpoints(head, blocks) if current else Checkpoints()
         player = Player(recording, checkpoints, checked=current and head.checked)
         self._written = Lengths.of(recording.history)
         self._merged = Lengths(*map(sum, zip(*map(Lengths.of, chunks[: head.merged]), strict=True)))
-        self._blobs = {f"checkpoints/{step}": b"" for step in head.checkpoints} | _blobs(player)
+        cached = [*blocks, *(f"checkpoints/{step}" for step in head.checkpoints)]
+        self._blobs = dict.fromkeys(cached, b"") | _blobs(player)
         return player
+
+    def _read_checkpoints(self, head: _Head, blocks: list[str]) -> Checkpoints:
+        return Checkpoints(
+            {step: self._cache[f"checkpoints/{step}"] for step in head.checkpoints},
+            {key.removeprefix(_BLOCKS): self._cache[key] for key in blocks},
+        )
 
     def _read_head(self) -> _Head:
         head = unpack(self._cache["head"])
@@ -264,9 +272,10 @@ class Database:
 
 
 def _blobs(player: Player) -> dict[str, bytes]:
-    groups = {
-        "snapshots": player.recording.snapshots.packed,
-        "checkpoints": player.checkpoints.packed,
+    groups: dict[str, Mapping[Any, bytes]] = {
+        "snapshots/": player.recording.snapshots.packed,
+        "checkpoints/": player.checkpoints.packed,
+        _BLOCKS: player.checkpoints.shared,
     }
-    blobs = {f"{name}/{step}": blob for name in groups for step, blob in groups[name].items()}
+    blobs = {f"{prefix}{key}": blob for prefix in groups for key, blob in groups[prefix].items()}
     return blobs | ({"skills": player.recording.skills} if player.recording.skills else {})

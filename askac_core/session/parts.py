@@ -3,11 +3,12 @@
 The one-file form keeps each part as a member of a zip. The store keeps a group of them in a row.
 """
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import MISSING, asdict, fields
 from functools import cache
 from itertools import chain
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 import orjson
@@ -16,11 +17,13 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from askac_core.compiled import as_bytes
 from askac_core.record.events import EVENTS
 from askac_core.record.history import EDGE_CHANGE, EPISODE, History
 from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot
 
 Parts = dict[str, Any]
+Packed = TypeVar("Packed")
 
 _SNAPSHOT_TABLES = {"nodes": NODE, "edges": EDGE, "options": OPTION}
 # A field that was added after format 1 has a default, which older snapshots read as.
@@ -104,8 +107,10 @@ def pack(parts: Parts) -> bytes:
         "values": {name: part for name, part in parts.items() if name not in arrays},
         "arrays": [(name, _described(part.dtype), part.shape) for name, part in arrays.items()],
     }
-    contents = [np.ascontiguousarray(part).reshape(-1).view(np.uint8) for part in arrays.values()]
-    pieces: list[Any] = [as_json(header, orjson.OPT_APPEND_NEWLINE), *contents]
+    return compress([as_json(header, orjson.OPT_APPEND_NEWLINE), *map(as_bytes, arrays.values())])
+
+
+def compress(pieces: list[Any]) -> bytes:
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
     stream = compressor.compressobj(sum(map(len, pieces)))
     return b"".join([*map(stream.compress, pieces), stream.flush()])
@@ -115,14 +120,14 @@ def size_of(parts: Parts) -> int:
     return sum(getattr(part, "nbytes", 0) for part in parts.values())
 
 
-def pack_meanwhile(parts: Parts) -> Future[bytes]:
-    """`pack`, on another core if the parts are large. Nobody may change them meanwhile."""
-    if size_of(parts) < _WORTH_A_THREAD_BYTES:
-        packed: Future[bytes] = Future()
-        packed.set_result(pack(parts))
+def meanwhile(packing: Callable[[], Packed], size: int) -> Future[Packed]:
+    """Pack this many bytes, on another core if they are many. Nobody may change them meanwhile."""
+    if size < _WORTH_A_THREAD_BYTES:
+        packed: Future[Packed] = Future()
+        packed.set_result(packing())
         return packed
     thread = ThreadPoolExecutor(1)  # one that was kept would hang in a process that a user forks
-    packed = thread.submit(pack, parts)
+    packed = thread.submit(packing)
     thread.shutdown(wait=False)
     return packed
 

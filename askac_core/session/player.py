@@ -27,6 +27,14 @@ class ReplayError(InputError):
     """The recorded run cannot be made again. Its curves, events and snapshots can be seen."""
 
 
+def skills_file(learner: Learner) -> bytes:
+    """A learner's skills, to store with its run. Too many for a file must not cost the run."""
+    try:
+        return learner.skills().to_bytes()
+    except InputError:
+        return b""
+
+
 class Player:
     """Moves a learner along a recording, and compares each replayed stretch with it."""
 
@@ -89,12 +97,13 @@ class Player:
             )
         if self.refusal:
             raise ReplayError(self.refusal)
+        similar = self._learner.arrays() if self._learner else {}
         self._learner, self._unsaved_seconds = None, 0.0
         if self.checkpoints.size > _MOST_WAITING_BYTES:
             self._at_end = None
         try:
             check_methods(recipe.params)
-            checkpoint = self.checkpoints.load(step)
+            checkpoint = self.checkpoints.load(step, similar)
             learner = Learner(recipe.world, recipe.params, checkpoint)
         except InputError as error:
             raise ReplayError(str(error)) from error
@@ -132,7 +141,7 @@ class Player:
         if now.episode > milestone and now.step not in recording.snapshots:
             recording.snapshots.add(learner.snapshot())
         if trace is None:  # a trace is made on a copy, which needs no checkpoints
-            self._account(learner, range(start, now.step), seconds, replaying)
+            self._account(learner, range(start, now.step), seconds)
         return stretch
 
     def _stops_after(self, step: int) -> list[int]:
@@ -162,7 +171,7 @@ class Player:
             raise ReplayError(self.refusal)
         return recorded
 
-    def _account(self, learner: Learner, steps: range, seconds: float, replaying: bool) -> None:
+    def _account(self, learner: Learner, steps: range, seconds: float) -> None:
         """Fit the next slice to the time that this one took, and take a checkpoint if it is due."""
         if seconds > 2 * self.slice_seconds:
             self._stride = max(1, self._stride // 2)
@@ -171,11 +180,11 @@ class Player:
         self._unsaved_seconds += seconds
         if self.checkpoints.before(steps.stop) > steps.start:
             self._unsaved_seconds = 0.0
-        elif self.checkpoints.are_due(self._unsaved_seconds, replaying):
+        elif self.checkpoints.are_due(self._unsaved_seconds):
             self._save(learner)
 
     def _save(self, learner: Learner) -> None:
-        self.checkpoints.take(learner)
+        self.checkpoints.take(learner.moment.step, learner.arrays())
         self._unsaved_seconds = 0.0
 
     def keep_snapshot(self, learner: Learner) -> None:
@@ -197,7 +206,7 @@ class Player:
         if learner := self.at(step):
             self.keep_snapshot(learner)
             if learner.finished and not self.recording.skills:
-                self.recording.skills = learner.skills().to_bytes()
+                self.recording.skills = skills_file(learner)
             if self.checkpoints.would_save(self._unsaved_seconds):
                 self._save(learner)
         return self.checkpoints.collect(wait=False)

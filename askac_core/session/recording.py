@@ -20,7 +20,9 @@ from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.session.parts import (
     Parts,
     as_json,
-    pack_meanwhile,
+    meanwhile,
+    pack,
+    size_of,
     snapshot_from,
     snapshot_parts,
     unpack,
@@ -77,7 +79,7 @@ class Snapshots(Mapping[int, Snapshot]):
         self.add_parts(snapshot.moment.step, snapshot_parts(snapshot))
 
     def add_parts(self, step: int, parts: Parts) -> None:
-        self._packing[step] = pack_meanwhile(parts)
+        self._packing[step] = meanwhile(lambda: pack(parts), size_of(parts))
 
     def parts(self, step: int) -> Parts:
         """A snapshot as it was stored, without the columns that were added since."""

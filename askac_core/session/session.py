@@ -20,7 +20,7 @@ from askac_core.session import archive
 from askac_core.session.breakpoints import Breakpoint, stopping_at
 from askac_core.session.outline import is_outline, nearest_drawable, outline
 from askac_core.session.parts import as_json
-from askac_core.session.player import Player, ReplayError
+from askac_core.session.player import Player, ReplayError, skills_file
 from askac_core.session.recording import Bookmark, Recording
 from askac_core.worlds.catalog import load_world
 
@@ -322,7 +322,7 @@ class Session:
             to = Path(to).expanduser() if overwrite else _unused(to)
         recording = self.recording_to_keep()
         if not recording.skills and (last := self.player.at(recording.end)):
-            recording.skills = last.skills().to_bytes()
+            recording.skills = skills_file(last)
         archive.write(to, recording)
 
     def recording_to_keep(self) -> Recording:

@@ -9,7 +9,6 @@ from askac_core.compiled import (
     Floats,
     Ints,
     Records,
-    copied,
     grown,
     restored,
     saved,
@@ -140,7 +139,7 @@ class Repertoire:
         table.spans["start"] = table.spans["stop"] = table.used["available"] = 0
         table.clear_boltzmann_cache()
         if entries is None:
-            entries = np.arange(1, count)
+            entries = np.arange(1, count, dtype=np.int32)
             if len(self.given_ids):
                 entries = entries[~table.filled_entries()["passing"]]
         make_available(table, entries)
@@ -153,7 +152,7 @@ class Repertoire:
         ):
             self.list_available()
         else:
-            make_available(table, np.arange(row["start"], row["stop"], dtype=int))
+            make_available(table, np.arange(row["start"], row["stop"], dtype=np.int32))
 
     def _add_skills(self, keys: Ints, now: Moment) -> Ints:
         next_id = len(self.table.options)
@@ -191,7 +190,7 @@ class Repertoire:
         sizes = np.concatenate([skills.bounds[1:] - skills.bounds[:-1], [0]])
         room = 1 + sizes[rows[table.sequences[options["sequence"][alive]]]].sum()
         table.used["entries"] = 1
-        fresh = table._replace(entries=np.zeros(room, ENTRY))
+        fresh = table._replace(entries=np.zeros(room + room // 4, ENTRY))  # and some complexes
         lay_out(fresh, alive, skills, rows[alive], policies, table.entries, fresh_q, self._scratch)
         self.table = fresh._replace(complexes=table.complexes[options["alive"][table.complexes]])
         self.list_available()
@@ -281,14 +280,14 @@ class Repertoire:
 
     def save(self) -> Arrays:
         table = self.table._replace(entries=self.table.entries[: self.table.used["entries"]])
-        given = saved(self.given, "given.") | {"given_ids": self.given_ids.copy()}
+        given = saved(self.given, "given.") | {"given_ids": self.given_ids}
         return saved_attributes(table, _SAVED) | given
 
     def load(self, arrays: Arrays) -> None:
         table = self.table
-        parts = {name: copied(arrays[name]).view(getattr(table, name).dtype) for name in _SAVED}
+        parts = {name: arrays[name].view(getattr(table, name).dtype) for name in _SAVED}
         self.table = table._replace(**parts)
         self.table.used["entries"] = len(self.table.entries)
         self.given = restored(self.given, arrays, "given.")
-        self.given_ids, self._stacks = arrays["given_ids"].copy(), {}
+        self.given_ids, self._stacks = arrays["given_ids"], {}
         self.list_available()

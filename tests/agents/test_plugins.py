@@ -215,3 +215,20 @@ def test_a_fingerprint_follows_the_file(example):
     plugins.load(example)
     assert plugins.fingerprints(["busy"]).keys() == before.keys() == {"subgoal_rule busy"}
     assert plugins.fingerprints(["busy"]) != before
+
+
+@pytest.mark.parametrize("agent", ["askac", "askac-plus"])
+def test_a_criterion_is_asked_once_for_each_coupling(agent):
+    asked = []
+
+    def numbered(situation):
+        asked.append(len(asked))
+        if len(asked) % 7 == 0:
+            for first in situation.choices(situation.state):
+                for second in [] if first.ends_at_goal else situation.choices(first.ends_at):
+                    return askac.Verdict((first.option, second.option), str(len(asked)))
+        return None
+
+    couplings = [e for e in run(agent=agent, criterion=numbered).events if e.kind == "coupling"]
+    assert len(couplings) > 1
+    assert all(int(coupling.reason) % 7 == 0 for coupling in couplings)

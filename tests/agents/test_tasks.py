@@ -255,3 +255,20 @@ def test_a_planner_searches_on_after_a_move_with_no_way_back(agent):
         choices = {"tasks": tasks, "episodes": 8, "max_steps": 20, "seed": seed}
         steps = askac.run(world, agent, given_graph=True, **choices).episodes["steps"]
         assert steps[7::8].tolist() == [2, 2, 2]
+
+
+@pytest.mark.parametrize("agent", ["askac", "askac-plus", "prioritized-sweeping"])
+def test_a_greedy_test_does_not_search_for_the_goal(agent, monkeypatch):
+    searches = []
+
+    def advance(learner, until, advance=Learner.advance):
+        if learner.params.test_every == 0 and until.step:
+            searches.append(bool(learner.agent.flat.frontier.status["searching"]))
+        return advance(learner, until)
+
+    monkeypatch.setattr(Learner, "advance", advance)
+    choices = {"agent": agent, "given_graph": True, "max_steps": 5, "test_every": 7}
+    learner = Recipe.make(TWO_ROOMS, **choices).learner()
+    learner.advance(Until(step=14))
+    assert learner.agent.flat.frontier.status["searching"]
+    assert searches == [False, False]

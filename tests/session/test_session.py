@@ -14,9 +14,11 @@ from hypothesis import strategies as st
 import askac_core as askac
 from askac_core.agents.learner import Until
 from askac_core.agents.recipe import Recipe
-from askac_core.session import checkpoints
+from askac_core.session import blocks, checkpoints
+from askac_core.session.parts import unpack
 from askac_core.session.player import ReplayError
 from askac_core.session.session import UNITS
+from askac_core.session.store import Store
 from askac_core.worlds.edit import toggle_wall
 
 QUICK = {"episodes": 60, "entropy_threshold": 1.5, "coupling_after": 3}
@@ -338,3 +340,56 @@ def test_the_record_knows_the_task_in_force_and_where_the_run_ends(choices, many
     fork = session.fork()
     fork.run()
     assert fork.history == session.history
+
+
+@pytest.fixture
+def small_blocks(monkeypatch, many_checkpoints):
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 512)
+
+
+@pytest.mark.parametrize("world", ["two-rooms", "pinball-easy"])
+def test_checkpoints_that_share_blocks_give_the_same_states(world, small_blocks, tmp_path):
+    session = askac.Session(world, episodes=12)
+    session.run()
+    saved = session.player.checkpoints
+    saved.collect()
+    needed = [blocks.digests_in(unpack(packed)) for packed in saved.packed.values()]
+    assert len(saved.shared) == len(set().union(*needed)) < sum(map(len, needed))
+    store = Store(tmp_path)
+    reopened = askac.open_session(store.path(store.create(session.player)))
+    assert reopened.player.checkpoints.shared == saved.shared
+    for step in random.Random(0).sample(range(session.position), 6):
+        reopened.seek(step)
+        assert reopened.snapshot == straight_to(step, session.recording).snapshot()
+
+
+def test_blocks_go_with_the_last_checkpoint_that_needs_them(monkeypatch, small_blocks):
+    monkeypatch.setattr(checkpoints, "_MOST", 3)
+    session = askac.Session("two-rooms", **QUICK)
+    session.run()
+    session.player.checkpoints.collect()
+    for saved in (session.player.checkpoints, session.player.checkpoints.until(1000)):
+        needed = [blocks.digests_in(unpack(packed)) for packed in saved.packed.values()]
+        assert len(needed) <= 3
+        assert saved.shared.keys() == set().union(*needed)
+
+
+@pytest.mark.parametrize("damage", [lambda shared: dict.fromkeys(shared, b"?"), lambda _: {}])
+def test_damaged_blocks_cost_only_time(damage, small_blocks):
+    session = askac.Session("two-rooms", **QUICK)
+    session.run()
+    saved = session.player.checkpoints
+    saved.collect()
+    saved.shared = damage(saved.shared)
+    session.seek(step := session.position // 2)
+    assert session.snapshot == straight_to(step, session.recording).snapshot()
+
+
+def test_skills_too_many_for_a_file_do_not_cost_the_session(finished, tmp_path, monkeypatch):
+    monkeypatch.setattr("askac_core.skills.option_set.MAX_POLICY_ROWS", 10)
+    finished.player.rest(finished.position)
+    finished.save(tmp_path / "run.askac")
+    reopened = askac.open_session(tmp_path / "run.askac")
+    assert reopened.history == finished.history
+    with pytest.raises(askac.InputError, match="These are more"):
+        reopened.skills  # noqa: B018

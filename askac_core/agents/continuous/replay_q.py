@@ -9,7 +9,6 @@ from askac_core.agents.continuous.skillset import Skillset
 from askac_core.compiled import (
     NONE,
     Arrays,
-    copied,
     new_record,
     prefixed,
     restored_record,
@@ -54,7 +53,7 @@ class ReplayAgent(ContinuousAgent):
         return events
 
     def save(self) -> Arrays:
-        own = {"run": copied(self.run), **saved(self.replay.filled(), "replay.")}
+        own = {"run": self.run, **saved(self.replay.filled(), "replay.")}
         return super().save() | own | prefixed(self.skillset.save(), "skills.")
 
     def load(self, arrays: Arrays) -> None:

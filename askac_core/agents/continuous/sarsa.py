@@ -23,7 +23,6 @@ from askac_core.compiled import (
     Floats,
     Ints,
     Record,
-    copied,
     fields,
     helper,
     kernel,
@@ -135,7 +134,7 @@ class SarsaAgent(ContinuousAgent):
         return self._weights
 
     def save(self) -> Arrays:
-        own = {"plan": copied(self._plan), "traced": self._traced[: self._plan["traced"]].copy()}
+        own = {"plan": self._plan, "traced": self._traced[: self._plan["traced"]]}
         own |= packed(self._weights, "weights") | packed(self._traces, "traces")
         return super().save() | own
 

@@ -193,7 +193,7 @@ class Skillset:
         return order, np.diff(family[order], prepend=-1) != 0
 
     def _list_longest(self, order: Ints, first: Flags) -> None:
-        self.repertoire.list_available(order[np.roll(first, -1)][::-1] + 1)
+        self.repertoire.list_available(order[np.roll(first, -1)][::-1].astype(np.int32) + 1)
 
     def returns_to(self, cell: int, first: int, second: int) -> bool:
         """Whether `second` would lead back into a region that `first` passes from this cell."""

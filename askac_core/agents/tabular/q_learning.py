@@ -266,8 +266,11 @@ class QLearningAgent(base.Agent):
     def _prepare_search(self) -> None:
         """Count states as unvisited from now on, in case the goal has to be searched for."""
         self.flat.frontier.begin_search(self.graph)
-        self.flat.frontier.status["searching"] = False
+        self.stop_searching()
         self.flat.status["searches_when_cut_off"] = self.params.search_when_cut_off
+
+    def stop_searching(self) -> None:
+        self.flat.frontier.status["searching"] = False
 
     def begin_task(self, now: Moment) -> list[Event]:
         goals.forget_goals(self.graph)

@@ -32,7 +32,7 @@ from askac_core.compiled.callback import PythonCall
 from askac_core.graphs.transitions import END, REFUTED, REVALUED
 from askac_core.params import Params
 from askac_core.record.events import Event
-from askac_core.record.reports import StateReport
+from askac_core.record.reports import StateReport, Verdict
 from askac_core.record.snapshot import Moment
 from askac_core.skills import coupling
 from askac_core.skills.execution import RUN
@@ -55,6 +55,7 @@ class SkillAgent(WithSkills, QLearningAgent):
         self.run = new_record(RUN, option=NONE)
         self.pending = new_record(PENDING)
         self._originals: list[tuple[Records, Records]] | None = None  # see `_only_looking`
+        self._verdict: Verdict | None = None  # that the driver has returned to act on
         self._tune_skills()
         self._schedule_detection(episodes_ended=0)
 
@@ -174,8 +175,14 @@ class SkillAgent(WithSkills, QLearningAgent):
 
     def _criterion_couples(self, state: int) -> bool:
         situation = self.situation(state, self.params, self.rule)
-        verdict = CRITERIA[self.params.criterion](situation)
-        return coupling.checked(situation, verdict).pair is not None
+        verdict = coupling.checked(situation, CRITERIA[self.params.criterion](situation))
+        self._verdict = None if verdict.pair is None else verdict
+        return verdict.pair is not None
+
+    def judge(self, situation: coupling.TableSituation, episodes_ended: int) -> Verdict:
+        # A user's criterion has said yes already. Asked twice, a random one might take that back.
+        verdict, self._verdict = self._verdict, None
+        return verdict or super().judge(situation, episodes_ended)
 
     def value_complex(self, option: int) -> float:
         self.make_ready(option)
@@ -231,7 +238,7 @@ class SkillAgent(WithSkills, QLearningAgent):
         return events
 
     def save(self) -> Arrays:
-        records = {"run": copied(self.run), "pending": copied(self.pending)}
+        records = {"run": self.run, "pending": self.pending}
         builder = prefixed(self.builder.save(), "builder.")
         return super().save() | prefixed(self.repertoire.save(), "table.") | records | builder
 

@@ -12,6 +12,7 @@ from askac_core.compiled import (
     Arrays,
     Flags,
     Ints,
+    copies,
     grown,
     restore_attributes,
     restored,
@@ -168,11 +169,11 @@ class DynaMo:
 
     def save(self) -> Arrays:
         """Copies of all that `load` needs to go on exactly as this detector would."""
-        return saved(self._state()) | saved_attributes(self, _NUMBERS)
+        return copies(saved(self._state()) | saved_attributes(self, _NUMBERS))
 
     def load(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Become the detector that `save` was called on."""
-        state = restored(self._state(), arrays)
+        state = restored(self._state(), copies(arrays))
         self._generator, self._network, self._communities = state
         restore_attributes(self, _NUMBERS, arrays)
         self._vertex = np.zeros_like(state.communities.label)
