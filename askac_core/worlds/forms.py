@@ -9,11 +9,10 @@ from askac_core.worlds.listed import graphs, logs
 from askac_core.worlds.listed.columns import decoded
 from askac_core.worlds.listed.listing import Listing
 from askac_core.worlds.pinball.reader import is_table
-from askac_core.worlds.text import MAX_BYTES, Line, content_of, lines_of
+from askac_core.worlds.text import HEAD_SIZE, MAX_BYTES, Line, content_of, lines_of
 
 Form = Literal["map", "Pinball", "log", "GraphML", "edge list"]
 
-_HEAD = 200_000  # bytes or characters, and as long as any Pinball table
 _HEAD_LINES = 200
 
 
@@ -30,7 +29,7 @@ def form_of(content: str | bytes) -> Form:
 
 def head_of(path: Path) -> bytes:
     """Read enough of a file for `form_of`."""
-    return content_of(path, _HEAD)
+    return content_of(path, HEAD_SIZE)
 
 
 def listing_in(content: str | bytes | Path, form: Form, **options: Any) -> Listing:
@@ -47,7 +46,7 @@ def listing_in(content: str | bytes | Path, form: Form, **options: Any) -> Listi
 
 
 def _head(content: str | bytes) -> list[Line]:
-    start = content[:_HEAD]
+    start = content[:HEAD_SIZE]
     text = start if isinstance(start, str) else start.decode(json.detect_encoding(start), "replace")
     lines = text.splitlines(keepends=True)
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from askac_core.errors import InputError
 
 MAX_BYTES = 40_000_000  # a map of the largest size fits, with separators and in UTF-16
+HEAD_SIZE = 200_000  # bytes or characters that tell what a file holds; any Pinball table fits
 MAX_LINES = 100_000
 MAX_REWARD = 1e9
 DELIMITERS = ",;\t|"

@@ -113,6 +113,57 @@ def test_a_header_of_other_words_is_no_edge():
     assert "Skipped: line 1 (parent,child)." in world.notes
 
 
+@pytest.mark.parametrize(
+    "header", ["u,v", "FromNodeId,ToNodeId", "Person 1,Person 2", "node_a,node_b"]
+)
+def test_usual_headers_are_known(header):
+    assert load_world(f"{header}\nAna,Bob\nBob,Eve\n").listing.states == ["Ana", "Bob", "Eve"]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_first_edge_apart_from_the_others_is_kept_and_told_of(directed):
+    text = "Ana,Bob\nEve,Joe\nJoe,Kim\n"
+    world = load_world(text, directed=directed)
+    assert world.listing.states == ["Ana", "Bob", "Eve", "Joe", "Kim"]
+    assert (world.state_name(world.starts[0]), world.optimal_steps) == ("Eve", 2)
+    assert "Line 1 is read as an edge" in world.notes[0] and "If it is a header" in world.notes[0]
+    assert load_world(text, directed=directed, start="Ana", goal="Bob").optimal_steps == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2\n2 3 .5\n3 4 .5\n",
+        "Ana Bob\nBob Eve 2\nEve Joe 3\n",
+        "hub 1\n1 2\n2 3\n3 4\n4 hub\n",
+        "1 2\n2 b\nb c\nc d\n",
+        "u v\nv w\nw z\n",
+        "node1 node2\nnode2 node3\n",
+        "room1 room2\nroom3 room4\nroom4 room5\n",
+    ],
+)
+def test_a_first_edge_that_is_unlike_the_others_is_kept(text):
+    edges = {tuple(line.split()[:2]) for line in text.splitlines()}
+    world = load_world(text, directed=True)
+    outcomes, name = world.listing.outcomes, world.state_name
+    assert {(name(u), name(v)) for u, v in outcomes[["state", "next_state"]].tolist()} == edges
+
+
+def test_a_title_that_could_be_an_edge_is_told_of_with_the_way_out():
+    text = "Graph 1\n1 2\n2 3\n"
+    world = load_world(text)
+    assert world.listing.states == [1, 2, 3]
+    assert "Line 1 is read as a title" in world.notes[1] and "source and target" in world.notes[1]
+    assert load_world(f"source target\n{text}").states == 4
+
+
+@pytest.mark.parametrize("title", ['"Our log\nof Monday"', '"Our log', "Page one\f"])
+def test_no_title_costs_a_log_its_first_rows(title):
+    assert np.array_equal(
+        load_world(f"{title}\n{LOG}").listing.outcomes, load_world(LOG).listing.outcomes
+    )
+
+
 def test_a_frame_keeps_tuples_as_names():
     rows = [((0, 0), "east", (0, 1)), ((0, 1), "east", (0, 2))]
     world = load_world(pd.DataFrame(rows, columns=["state", "action", "next_state"]), goal=(0, 1))
@@ -184,6 +235,7 @@ def test_success_in_a_log_is_unknown_where_its_endings_cannot_be_told_apart():
         (LOG.replace("-5,True", "-5,perhaps"), "Line 8: terminated must be true or false"),
         (LOG.replace("west", ""), "Line 5: action is empty"),
         (LOG.replace("-1.5", "-1,5"), "Expected 5 fields in line 6"),
+        ("state,action,next_state\na,0,b\n" * 2, "Line 3: next_state .* as in the header"),
         (LOG.encode("cp1252"), "not in UTF-8"),
         ("state,action,next_state\n\n", "no rows"),
         (EDGES + "Ana\n", "Line 6 must name two nodes"),

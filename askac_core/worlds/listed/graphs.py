@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,25 @@ from askac_core.worlds.listed.listing import MAX_OUTCOMES, OUTCOME, Listing, che
 from askac_core.worlds.text import NUMBER, Line, skipped_note
 
 _HEADERS = (("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"))
+# These may be nodes as well, so they are a header only where no edge has either name.
+_LIKELY_HEADER = re.compile(
+    r"parent child|child parent|head tail|tail head|origin destination|source destination|"
+    r"start end|u v|i j|from(.+) to\1|source(.+) target\2|(.+)1 \3[2]|(.{3,})a \4b"
+)
 _COMMENT = ("#", "%", "//", "```", "sep=")
 _DIRECTED = re.compile(r"\W*directed\b.*", re.IGNORECASE)
 _MAP_SYMBOL = re.compile(r"[#.\-@wxsg]*|[01lhfa]|wall|floor|start|goal|lava|hole", re.IGNORECASE)
 _HEAD_LINES = 300
 _WEIGHTS = "Weights are ignored: every edge is one step."
+_READ_AS_EDGE = (
+    "Line {} is read as an edge, though no other edge has its names. If it is a header, write "
+    "source and target there."
+)
+_READ_AS_TITLE = (
+    "Line {} is read as a title, since it is unlike the edges. If it is an edge, put a header with "
+    "source and target above it."
+)
+Row = tuple[Line, list[str]]  # a line and its fields
 
 
 def from_networkx(graph: Any, directed: bool | None = None, positions: Any = None) -> Listing:
@@ -74,13 +89,14 @@ def from_edge_list(text: str, directed: bool | None = None, positions: Any = Non
         raise InputError(f"The edge list has more than the limit of {2 * MAX_OUTCOMES:,} lines.")
     head = [Line(*numbered) for numbered in enumerate(texts[:_HEAD_LINES], 1)]
     separator, rows = _rows(head)
-    titles, first, columns = _beginning(rows)
+    first, columns = _beginning(rows)
     above = rows[first - 1][0].number if first else 0
-    ends, is_weighted = _ends(texts, above, separator, columns, has_header=titles < first)
-    if titles == first and _begins_with_header(ends):
-        ends, titles = ends[2:], titles + 1
+    ends, is_weighted = _ends(texts, above, separator, columns)
+    top_notes = skipped_note([line for line, _ in rows[: first - 1]]) if columns else []
+    if not columns:
+        ends, top_notes = _with_top_edges(rows[: first + 1], ends[2:])
     names, notes = names_in(dict.fromkeys(ends))
-    notes += skipped_note([line for line, _ in rows[:titles]]) + [_WEIGHTS] * is_weighted
+    notes += top_notes + [_WEIGHTS] * is_weighted
     if directed is None:
         directed = any(_DIRECTED.fullmatch(t) and t.startswith(_COMMENT) for _, t in head)
         notes += ["Edges go both ways. For one way, add the line # directed."] * (not directed)
@@ -89,18 +105,19 @@ def from_edge_list(text: str, directed: bool | None = None, positions: Any = Non
 
 
 def _ends(
-    texts: list[str], above: int, separator: str, columns: tuple[int, int], has_header: bool
+    texts: list[str], above: int, separator: str, header: tuple[int, int] | None
 ) -> tuple[list[str], bool]:
     """Each edge's two names in one list, from below line `above`, and whether any has more."""
     body, mark = "\n".join([*texts[above:], ""]), re.escape(separator)
+    source, target = columns = header or (0, 1)
     if columns == (0, 1) and re.fullmatch(rf"(?:\w++{mark}\w++\n)*+", body):  # for speed
         return body.replace(separator, " ").split(), False
     ends: list[str] = []
-    is_weighted, (source, target) = False, columns
+    is_weighted = False
     for number, text in enumerate(texts[above:], above + 1):
         if not _is_comment(text) and (fields := fields_of(text, separator)):
             named = len(fields) > max(columns) and fields[source] and fields[target]
-            if not named or not (has_header or _is_weight(fields[2:])):
+            if not named or not (header or _is_weight(fields[2:])):
                 raise InputError(
                     f"Line {number} must name two nodes, but it is {text.strip()[:60]!r}."
                 )
@@ -109,17 +126,47 @@ def _ends(
     return ends, is_weighted
 
 
-def _begins_with_header(ends: list[str]) -> bool:
-    """Whether the first pair is words, such as parent,child, that no other edge has."""
-    words = [name for name in ends[:2] if not NUMBER.fullmatch(name)]
-    return len(ends) > 4 and len(words) == 2 and all(ends.count(name) == 1 for name in words)
+def _with_top_edges(top: list[Row], below: list[str]) -> tuple[list[str], list[str]]:
+    """Put the edges among the top rows before the ends `below` them, and return notes as well.
+
+    The last of the rows is the first that looks like most edges; those above it may be titles.
+    A note tells of each row that could be read either way.
+    """
+    edges: list[str] = []
+    skipped, notes = list[Line](), list[str]()
+    for line, fields in reversed(top):
+        pair, looks_usual = fields[:2], line is top[-1][0]
+        words = [name for name in pair if not NUMBER.fullmatch(name)]
+        if len(pair) < 2 or not all(pair) or not _is_weight(fields[2:]):
+            skipped.insert(0, line)
+        elif not words or any(name in edges or name in below for name in words):
+            edges[:0] = pair
+        elif below and _is_likely_header(pair) and not _begins_series(pair, below):
+            skipped.insert(0, line)
+        elif looks_usual:
+            edges[:0] = pair
+            notes += [_READ_AS_EDGE.format(line.number)] * (len(words) == 2 and len(below) > 2)
+        else:
+            skipped.insert(0, line)
+            notes.insert(0, _READ_AS_TITLE.format(line.number))
+    return edges + below, skipped_note(skipped) + notes
+
+
+def _is_likely_header(pair: list[str]) -> bool:
+    return bool(_LIKELY_HEADER.fullmatch(" ".join(map(column_name, pair))))
+
+
+def _begins_series(pair: list[str], later: list[str]) -> bool:
+    """Whether two names such as node1 and node2 are followed by others like them."""
+    stem = commonprefix(list(map(column_name, pair)))
+    return bool(stem) and any(column_name(name).startswith(stem) for name in later[:_HEAD_LINES])
 
 
 def _is_comment(text: str) -> bool:
     return text.lstrip(' "').startswith(_COMMENT)
 
 
-def _rows(head: list[Line]) -> tuple[str, list[tuple[Line, list[str]]]]:
+def _rows(head: list[Line]) -> tuple[str, list[Row]]:
     """What sets the fields apart, and the fields of each line that has any."""
     written = [line for line in head if not _is_comment(line.text)]
     separator = separator_of([line.text for line in written[:100]])
@@ -134,20 +181,22 @@ def _header_columns(fields: list[str]) -> tuple[int, int] | None:
     return None
 
 
-def _beginning(rows: list[tuple[Line, list[str]]]) -> tuple[int, int, tuple[int, int]]:
-    """How many rows are titles, the first row that is an edge, and the columns of its ends."""
+def _beginning(rows: list[Row]) -> tuple[int, tuple[int, int] | None]:
+    """Find the first row that is below a header or looks like most, and the header's columns."""
     for index, (_, fields) in enumerate(rows[:30]):
         if columns := _header_columns(fields):
-            return index, index + 1, columns
+            later = [name for _, row in rows[index + 1 :] for name in row[:2]]
+            if not (_is_weight(fields[2:]) and _begins_series(fields[:2], later)):
+                return index + 1, columns
     names = set(map(column_name, rows[0][1] if rows else ()))
     if "weight" in names and (ends := names & {"source", "target"}):
         raise InputError(f"The edge list needs source and target, but has only {ends.pop()}.")
     shapes = [
-        (min(len(f), 3), all(map(str.isdigit, f[:2])), _is_weight(f[2:])) for _, f in rows[:100]
+        (min(len(f), 3), all(map(NUMBER.fullmatch, f[:2])), _is_weight(f[2:]))
+        for _, f in rows[:100]
     ]
     usual = Counter(shapes).most_common(1)[0][0] if rows else None
-    first = shapes.index(usual) if usual else 0
-    return first, first, (0, 1)
+    return shapes.index(usual) if usual else 0, None
 
 
 def _is_weight(fields: list[str]) -> bool:
@@ -208,4 +257,6 @@ def _usual_start(listing: Listing, goals: list[int]) -> int:
             raise InputError("The goal is unreachable: no edge leads to it.")
         return int(steps.argmax())
     _, component = connected_components(links, connection="strong")
+    if component.max() + 1 == len(component):  # with no cycle, each node is a component of its own
+        _, component = connected_components(links, connection="weak")
     return int((np.bincount(component)[component] * (links.sum(axis=1) > 0)).argmax())

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, SUCCESS
 from askac_core.worlds.keys import position_of
-from askac_core.worlds.listed.columns import column_name, fields_of, names_in, separator_of
+from askac_core.worlds.listed.columns import column_name, decoded, fields_of, names_in, separator_of
 from askac_core.worlds.listed.listing import OUTCOME, Listing, check_counts
 from askac_core.worlds.table import GOAL_REWARD, STEP_REWARD
-from askac_core.worlds.text import MAX_REWARD, SPACES, Line, skipped_note
+from askac_core.worlds.text import HEAD_SIZE, MAX_REWARD, SPACES, Line, skipped_note
 
 MAX_BYTES = 400_000_000
 
@@ -68,6 +68,8 @@ def from_csv(log: bytes | Path, head: list[Line], encoding: str, positions: Any 
     header, separator = header_of(head) or (head[0], ",")
     fields = fields_of(header.text, separator)
     columns = _columns(fields)
+    if header.number > 1:
+        log, encoding = _with_blank_titles(log, header.number - 1), "utf-8"
     sample = [fields_of(line.text, separator) for line in head[header.number :]]
 
     def is_numbered(name: str) -> bool:
@@ -101,8 +103,20 @@ def from_csv(log: bytes | Path, head: list[Line], encoding: str, positions: Any 
     table.index += header.number + 1
     if spare and (extra := table[len(fields)].notna()).any():
         raise InputError(f"Line {extra.idxmax()} has more values than the header has names.")
-    listing = _Log({name: table[at] for name, at in columns.items()}, "Line").listing(positions)
+    read = _Log({name: table[at] for name, at in columns.items()}, "Line")
+    read.refuse_heading("next_state", fields[columns["next_state"]])
+    listing = read.listing(positions)
     return replace(listing, notes=skipped_note(head[: header.number - 1]) + listing.notes)
+
+
+def _with_blank_titles(log: bytes | Path, titles: int) -> bytes:
+    """Empty the first lines of a log, and return it in UTF-8.
+
+    pandas counts lines otherwise where a title has quotes or a page break, and would skip rows.
+    """
+    text = decoded(log if isinstance(log, bytes) else log.read_bytes())
+    length = sum(map(len, text[:HEAD_SIZE].splitlines(keepends=True)[:titles]))
+    return ("\n" * titles + text[length:]).encode()
 
 
 def from_frame(frame: Any, positions: Any = None) -> Listing:
@@ -156,6 +170,12 @@ class _Log:
         self._index = self._index[written]
         for name, empty in zip(_NEEDED, blank, strict=True):
             self._refuse(name, empty[written], "is empty")
+
+    def refuse_heading(self, name: str, heading: str) -> None:
+        """Refuse a row that repeats the header, as where two logs were joined."""
+        if heading in self._texts[name]:
+            repeats = self._each(name, heading.__eq__, bool)
+            self._refuse(name, repeats, "is {}, as in the header. Delete that line")
 
     def listing(self, positions: Any) -> Listing:
         states, (state, then) = self._numbered("state", "next_state")
