@@ -40,6 +40,20 @@ def usual_defaults(states: int, shortest_path: float | None) -> dict[str, Any]:
     }
 
 
+def links_between(sources: NDArray[Any], targets: NDArray[Any], size: int) -> Any:
+    """A sparse matrix of which state can follow which."""
+    from scipy.sparse import csr_array  # slow to import, and most runs do without it
+
+    return csr_array((np.ones(len(sources)), (sources, targets)), shape=(size, size))
+
+
+def steps_from(sources: Any, links: Any) -> NDArray[np.float64]:
+    """Steps from the nearest source to each state: infinite where there is no path."""
+    from scipy.sparse.csgraph import dijkstra
+
+    return dijkstra(links, indices=sources, unweighted=True, min_only=True)
+
+
 class TableWorld(DiscreteWorld):
     """A world that is a table of moves by state and action. It is never changed once made."""
 
@@ -62,7 +76,7 @@ class TableWorld(DiscreteWorld):
     @cached_property
     def reachable(self) -> int:
         moves = self._transitions()
-        reached = np.isfinite(self._steps_from(self.starts, self._links(moves)))
+        reached = np.isfinite(steps_from(self.starts, self._links(moves)))
         reached[moves["next_state"][reached[moves["state"]]]] = True
         return int(reached.sum())
 
@@ -70,7 +84,7 @@ class TableWorld(DiscreteWorld):
         """TRANSITION rows for every move that an agent could make if the world had no goal."""
         wandering = self.with_task(None, None)
         moves = wandering._transitions()
-        reached = np.isfinite(self._steps_from(wandering.starts, self._links(moves)))
+        reached = np.isfinite(steps_from(wandering.starts, self._links(moves)))
         return moves[reached[moves["state"]]]
 
     def task_states(self) -> NDArray[Any]:
@@ -147,11 +161,11 @@ class TableWorld(DiscreteWorld):
         return self._find_task_states()
 
     def _find_task_states(self) -> NDArray[Any]:
-        return np.flatnonzero(np.isfinite(self._steps_from(self.starts, self._links_with_no_goal)))
+        return np.flatnonzero(np.isfinite(steps_from(self.starts, self._links_with_no_goal)))
 
     def _task_goals(self, start: int) -> NDArray[Any]:
         """The states from which a random task with this start draws its goal."""
-        return np.flatnonzero(np.isfinite(self._steps_from(start, self._links_with_no_goal)))
+        return np.flatnonzero(np.isfinite(steps_from(start, self._links_with_no_goal)))
 
     @cached_property
     def _links_with_no_goal(self) -> Any:
@@ -173,7 +187,7 @@ class TableWorld(DiscreteWorld):
     def _steps_to_goal(self) -> NDArray[np.float64]:
         moves, endings = self._outcomes()
         last = np.unique(moves["state"][endings == SUCCESS])
-        return 1 + self._steps_from(last, self._links(moves).T)
+        return 1 + steps_from(last, self._links(moves).T)
 
     def _transitions(self) -> NDArray[Any]:
         return self._outcomes()[0]
@@ -198,14 +212,7 @@ class TableWorld(DiscreteWorld):
 
     def _links(self, transitions: NDArray[Any]) -> Any:
         """A sparse matrix of the moves after which an episode goes on."""
-        from scipy.sparse import csr_array  # slow to import, and most runs do without it
-
         going = ~transitions["terminal"]
-        ends = transitions["state"][going], transitions["next_state"][going]
-        return csr_array((np.ones(going.sum()), ends), shape=(self.size, self.size))
-
-    @staticmethod
-    def _steps_from(sources: Any, links: Any) -> NDArray[np.float64]:
-        from scipy.sparse.csgraph import dijkstra
-
-        return dijkstra(links, indices=sources, unweighted=True, min_only=True)
+        return links_between(
+            transitions["state"][going], transitions["next_state"][going], self.size
+        )

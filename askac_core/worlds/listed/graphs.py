@@ -1,21 +1,22 @@
 """Graphs as worlds: from networkx, GraphML or an edge list. Action i takes a node's i-th edge."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
-from itertools import chain
-from os.path import commonprefix
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askac_core.errors import InputError
 from askac_core.worlds.keys import label_of, position_of
 from askac_core.worlds.listed.columns import column_name, fields_of, names_in, separator_of
 from askac_core.worlds.listed.listing import MAX_OUTCOMES, OUTCOME, Listing, check_counts
+from askac_core.worlds.table import links_between, steps_from
 from askac_core.worlds.text import NUMBER, Line, skipped_note
 
 _HEADERS = (("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"))
@@ -48,12 +49,13 @@ def from_networkx(graph: Any, directed: bool | None = None, positions: Any = Non
             node: d["pos"] if "pos" in d else (d["x"], d["y"]) for node, d in nodes.items()
         }
     starts, goals = (
-        [n for n, d in nodes.items() if d.get(end) in (1, "true")] for end in ("start", "goal")
+        [state for state, d in enumerate(nodes.values()) if d.get(end) in (1, "true")]
+        for end in ("start", "goal")
     )
     notes = [_WEIGHTS] * any(w not in (None, 1) for *_, w in graph.edges(data="weight"))
     directed = graph.is_directed() and directed is not False
-    ends = chain.from_iterable(graph.edges())
-    return _listing(list(nodes), ends, directed, positions, notes, starts, goals)
+    _, numbers = _numbered(chain(nodes, chain.from_iterable(graph.edges())))
+    return _listing(list(nodes), numbers[len(nodes) :], directed, positions, notes, starts, goals)
 
 
 def from_graphml(content: bytes, **options: Any) -> Listing:
@@ -95,13 +97,24 @@ def from_edge_list(text: str, directed: bool | None = None, positions: Any = Non
     top_notes = skipped_note([line for line, _ in rows[: first - 1]]) if columns else []
     if not columns:
         ends, top_notes = _with_top_edges(rows[: first + 1], ends[2:])
-    names, notes = names_in(dict.fromkeys(ends))
+    spellings, numbers = _numbered(ends)
+    names, notes = names_in(spellings)
     notes += top_notes + [_WEIGHTS] * is_weighted
     if directed is None:
         directed = any(_DIRECTED.fullmatch(t) and t.startswith(_COMMENT) for _, t in head)
         notes += ["Edges go both ways. For one way, add the line # directed."] * (not directed)
-    nodes = list(dict.fromkeys(names.values()))
-    return _listing(nodes, map(names.__getitem__, ends), directed, positions, notes, [], [])
+    nodes = list(names.values())
+    if len(set(nodes)) < len(nodes):  # some have several spellings
+        nodes, merged = _numbered(nodes)
+        numbers = merged[numbers]
+    return _listing(nodes, numbers, directed, positions, notes, [], [])
+
+
+def _numbered(names: Iterable[Any]) -> tuple[list[Any], NDArray[np.intp]]:
+    """The different names in the order in which they first come, and the place of each name."""
+    places: dict[Any, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(places.__getitem__, names), np.intp)
+    return list(places), numbers
 
 
 def _ends(
@@ -158,8 +171,10 @@ def _is_likely_header(pair: list[str]) -> bool:
 
 def _begins_series(pair: list[str], later: list[str]) -> bool:
     """Whether two names such as node1 and node2 are followed by others like them."""
-    stem = commonprefix(list(map(column_name, pair)))
-    return bool(stem) and any(column_name(name).startswith(stem) for name in later[:_HEAD_LINES])
+    stem, other = (column_name(name)[:-1] for name in pair)
+    return stem == other != "" and any(
+        column_name(name).startswith(stem) for name in later[:_HEAD_LINES]
+    )
 
 
 def _is_comment(text: str) -> bool:
@@ -210,49 +225,49 @@ def _is_weight(fields: list[str]) -> bool:
 
 def _listing(
     nodes: list[Hashable],
-    edge_ends: Iterable[Hashable],
+    edge_ends: NDArray[np.intp],
     directed: bool,
     positions: Mapping[Hashable, Any] | None,
     notes: list[str],
-    starts: list[Hashable],
-    goals: list[Hashable],
+    starts: list[int],
+    goals: list[int],
 ) -> Listing:
+    """List a graph. The ends of its edges, its starts and its goals are places among `nodes`."""
     check_counts(len(nodes))
-    state_of = {node: state for state, node in enumerate(nodes)}
-    ends = np.fromiter(map(state_of.__getitem__, edge_ends), int).reshape(-1, 2)
-    ends = ends[ends[:, 0] != ends[:, 1]]
-    if not len(ends):
+    u, v = edge_ends[::2], edge_ends[1::2]
+    u, v = u[u != v], v[u != v]
+    if not len(u):
         raise InputError("The graph has no edge between two nodes.")
-    ends = ends if directed else np.r_[ends, ends[:, ::-1]]
-    pairs = np.sort(ends[:, 0] * len(nodes) + ends[:, 1])
-    sources, targets = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(nodes))
-    actions = np.arange(len(sources)) - np.searchsorted(sources, sources)
+    both = (u, v) if directed else (np.r_[u, v], np.r_[v, u])
+    links = links_between(*both, len(nodes))  # which sorts the edges, and merges repeated ones
+    degrees, targets = np.diff(links.indptr), links.indices
+    sources = np.arange(len(nodes)).repeat(degrees)
+    actions = np.arange(len(sources)) - links.indptr[sources]
     check_counts(len(nodes), actions.max() + 1, len(sources))
-    outcomes = np.ones(len(sources), OUTCOME)
+    outcomes = np.zeros(len(sources), OUTCOME)
+    outcomes["count"] = 1
     outcomes["state"], outcomes["action"], outcomes["next_state"] = sources, actions, targets
     listing = Listing(
         states=nodes,
         actions=[f"edge {action + 1}" for action in range(actions.max() + 1)],
         outcomes=outcomes,
-        starts=[state_of[node] for node in starts if node not in goals],
+        starts=[start for start in starts if start not in goals],
         positions=None if positions is None else [position_of(positions, node) for node in nodes],
         notes=notes,
     )
-    goal_states = [state_of[node] for node in goals]
     if not listing.starts:
-        start = _usual_start(listing, goal_states)
+        start = _usual_start(links, goals)
         note = f"It names no start, so unless you set one it is {label_of(nodes[start])}."
         listing = replace(listing, starts=[start], notes=[*notes, note])
-    return listing.with_goals(goal_states) if goals else listing.with_farthest_goal()
+    return listing.with_goals(goals) if goals else listing.with_farthest_goal()
 
 
-def _usual_start(listing: Listing, goals: list[int]) -> int:
+def _usual_start(links: Any, goals: list[int]) -> int:
     """The node farthest from a goal or, with none, the first node of the largest component."""
-    from scipy.sparse.csgraph import connected_components, dijkstra
+    from scipy.sparse.csgraph import connected_components
 
-    links = listing.links()
     if goals:
-        steps = dijkstra(links.T, indices=goals, unweighted=True, min_only=True)
+        steps = steps_from(goals, links.T)
         if not (steps := np.nan_to_num(steps, posinf=0)).any():
             raise InputError("The goal is unreachable: no edge leads to it.")
         return int(steps.argmax())

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, SUCCESS
 from askac_core.worlds.keys import key_from, label_of, plain
-from askac_core.worlds.table import GOAL_REWARD, STEP_REWARD
+from askac_core.worlds.table import GOAL_REWARD, STEP_REWARD, links_between
 
 MAX_STATES = 1_000_000
 MAX_ACTIONS = 1_024
@@ -90,12 +90,16 @@ class Listing:
             raise ValueError("an outcome is out of range")
         return listing
 
+    def dead_ends(self) -> NDArray[np.bool_]:
+        """By state, whether no move leads on from it."""
+        return np.bincount(self.outcomes["state"], minlength=len(self.states)) == 0
+
     def with_goals(self, goals: list[int]) -> Self:
         """Set the goals, with a grid's rewards: a goal pays 1,000, and a dead end costs that."""
-        outcomes = self.outcomes.copy()
+        outcomes = self.outcomes.view(np.uint8).copy().view(OUTCOME)  # bytes are copied quicker
         won = np.isin(outcomes["next_state"], goals)
         outcomes["ending"] = np.where(won, SUCCESS, GOING)
-        is_stuck = ~np.isin(outcomes["next_state"], outcomes["state"])
+        is_stuck = self.dead_ends()[outcomes["next_state"]]
         outcomes["reward"] = np.select([won, is_stuck], [GOAL_REWARD, -GOAL_REWARD], STEP_REWARD)
         return replace(self, outcomes=outcomes)
 
@@ -103,7 +107,8 @@ class Listing:
         """Make the state that is farthest from the first start the goal, and say so."""
         from scipy.sparse.csgraph import breadth_first_order
 
-        reached = breadth_first_order(self.links(), self.starts[0], return_predecessors=False)
+        links = links_between(self.outcomes["state"], self.outcomes["next_state"], len(self.states))
+        reached = breadth_first_order(links, self.starts[0], return_predecessors=False)
         if len(reached) < 2:
             raise InputError(f"No move leads away from {label_of(self.states[self.starts[0]])}.")
         goal = int(reached[-1])
@@ -112,10 +117,3 @@ class Listing:
             "the farthest from the start."
         )
         return replace(self, starts=self.starts[:1], notes=[*self.notes, note]).with_goals([goal])
-
-    def links(self) -> Any:
-        """A sparse matrix of which state can follow which."""
-        from scipy.sparse import csr_array  # slow to import, and the server starts without it
-
-        ends = self.outcomes["state"], self.outcomes["next_state"]
-        return csr_array((np.ones(len(self.outcomes)), ends), shape=(len(self.states),) * 2)

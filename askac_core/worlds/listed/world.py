@@ -76,7 +76,7 @@ class ListedWorld(TableWorld):
 
     @cached_property
     def _dead_ends(self) -> NDArray[np.bool_]:
-        return np.bincount(self.listing.outcomes["state"], minlength=self.size) == 0
+        return self.listing.dead_ends()
 
     def _set_task(self, start: int | None, goal: int | None) -> None:
         self.knows_success = True
