@@ -1,8 +1,9 @@
 """The two layouts of the coupling tree. In both, skills are at the bottom and y points up."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from askac_core.figures.layers import round_ticks
 from askac_core.figures.words import counted
+from askac_core.record.parts import parts_first
 
 # `first` and `second` are the rows of its parts in the same table; -1 unless it is a complex.
 TREE_NODE = np.dtype(
@@ -65,13 +67,13 @@ def structure(
     choosing = {option: own for option, own in (parts or {}).items() if own and size[option] == 1}
     if choosing and (not (size > 1).any() or any(option in choosing for option in focus[:1])):
         return levels(options, choosing, leaves, focus)
-    ranked = np.lexsort((-size, ~alive))
+    ranked, parts_of = np.lexsort((-size, ~alive)), partial(halves, options)
     wanted = size > 1 if (size > 1).any() else alive
     roots: list[int] = []
     shown: set[int] = set()
     for option in [*focus, *ranked[wanted[ranked]].tolist()]:
         if option not in shown and (size[option] <= leaves or option in focus or not roots):
-            within = set(_parts_first(options, option))
+            within = set(parts_first([option], parts_of))
             leaves += size[list(within.intersection(roots))].sum() - size[option]
             roots = [root for root in roots if root not in within] + [option]
             shown |= within
@@ -82,7 +84,7 @@ def structure(
     x = 0.0
     for root in sorted(roots, key=lambda option: (size[option] == 1, option)):
         waiting: list[int] = []
-        for option in _parts_first(options, root):
+        for option in parts_first([root], parts_of, repeat=True):
             if size[option] == 1:
                 rows.append((option, x, 1, -1, -1, alive[option]))
                 x += 1
@@ -157,13 +159,8 @@ def dendrogram(options: NDArray[Any]) -> Tree:
     """Fig. 16: every complex once, at the log₂ of the episode that made it, between its parts."""
     complexes = np.flatnonzero(options["size"] > 1)
     largest_first = complexes[np.argsort(-options["size"][complexes], kind="stable")].tolist()
-    seen: set[int] = set()
-    skills = [
-        option
-        for root in largest_first
-        for option in _parts_first(options, root, seen)
-        if options["size"][option] == 1
-    ]
+    in_order = parts_first(largest_first, partial(halves, options))
+    skills = [option for option in in_order if options["size"][option] == 1]
     nodes = np.zeros(len(skills) + len(complexes), TREE_NODE)
     nodes["option"] = np.append(skills, complexes)
     row_of = np.full(len(options) + 1, -1)
@@ -216,20 +213,10 @@ def _episode_ticks(low: float, high: float) -> list[tuple[float, str]]:
     return [(math.log2(episode), f"{episode:,}") for episode in (first, *clear)]
 
 
-def _parts_first(options: NDArray[Any], root: int, seen: set[int] | None = None) -> Iterator[int]:
-    """An option's tree in the order in which its parts finish, without those already `seen`."""
-    stack = [(root, False)]
-    while stack:
-        option, opened = stack.pop()
-        if seen is not None and not opened:
-            if option in seen:
-                continue
-            seen.add(option)
-        if opened or options["size"][option] == 1:
-            yield option
-        else:
-            first, second = int(options["first"][option]), int(options["second"][option])
-            stack += [(option, True), (second, False), (first, False)]
+def halves(options: NDArray[Any], option: int) -> list[int]:
+    """The first and the second part of a complex. A skill has none."""
+    first, second = int(options["first"][option]), int(options["second"][option])
+    return [first, second] if first >= 0 else []
 
 
 def _census(options: NDArray[Any]) -> str:

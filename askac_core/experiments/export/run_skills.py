@@ -17,7 +17,9 @@ from askac_core.figures.names import observations
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.skills import skills_sheet
 from askac_core.figures.skills import most_used_options, option_title, skill_map
+from askac_core.figures.trees import halves
 from askac_core.figures.words import counted
+from askac_core.record.parts import parts_first
 from askac_core.record.reports import OptionReport
 from askac_core.record.snapshot import Snapshot, option_name
 from askac_core.session.session import Session
@@ -68,30 +70,19 @@ def _reports(
     run: RunData, shown: Snapshot, alive: list[int], chosen: list[int]
 ) -> list[OptionReport]:
     """Describe the chosen options, from the skills that the run ended with or from a replay."""
+
+    def parts_of(option: int) -> list[int]:
+        return shown.parts.get(option) or halves(shown.options, option)
+
     is_end = shown.moment.step == run.snapshot.moment.step
     if is_end and run.fetch_skills and isinstance(run.world, DiscreteWorld):
         with suppress(InputError):  # there may be too many to take out of the learner
-            if len(order := _parts_first(shown, alive)) == len(run.skills):
+            order = list(parts_first(alive, parts_of))  # which is that of `Skills`
+            if len(order) == len(run.skills):
                 return [_report(option, run.skills[order.index(option)]) for option in chosen]
     session = Session(run.recording())
     session.seek(shown.moment.step)
     return list(map(session.describe_option, chosen))
-
-
-def _parts_first(snapshot: Snapshot, options: list[int]) -> list[int]:
-    """Put options in the order of `Skills`, in which each comes after its parts."""
-    order: dict[int, None] = {}
-
-    def add(option: int) -> None:
-        if option >= 0 and option not in order:
-            pair = snapshot.options[["first", "second"]][option].tolist()
-            for part in snapshot.parts.get(option) or pair:
-                add(part)
-            order[option] = None
-
-    for option in options:
-        add(option)
-    return list(order)
 
 
 def _report(number: int, option: Option) -> OptionReport:
