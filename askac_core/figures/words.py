@@ -30,6 +30,12 @@ def shown(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
+def shortened(name: str, longest: int) -> str:
+    """Cut out the middle of a long name: similar names often differ only at their ends."""
+    kept = (longest - 1) // 2
+    return name if len(name) <= longest else f"{name[:kept]}…{name[len(name) - kept :]}"
+
+
 def file_stem(name: str, fallback: str) -> str:
     """A user's name for something, with nothing in it that a shell or a path would act on."""
     return re.sub(r"\W+", "-", unicodedata.normalize("NFC", name)).strip("-")[:80] or fallback

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from difflib import get_close_matches
@@ -20,6 +19,7 @@ from askac_core.worlds.edit import edited_name
 from askac_core.worlds.forms import form_of, head_of, listing_in
 from askac_core.worlds.grid import GridWorld
 from askac_core.worlds.hanoi import DISKS_BY_NAME, HanoiWorld
+from askac_core.worlds.imported import is_a
 from askac_core.worlds.listed import graphs, logs
 from askac_core.worlds.listed.listing import Listing
 from askac_core.worlds.listed.world import ListedWorld
@@ -136,12 +136,12 @@ def _load(spec: Any, options: dict[str, Any]) -> World:
             return _gym().from_id(spec.removeprefix("gym:"), **options)
         case str() | PathLike():
             return _from_file(Path(spec), options)
-        case _ if _is_a(spec, "gymnasium", "Env"):
+        case _ if is_a(spec, "gymnasium", "Env"):
             _allow(options, _ENVIRONMENT_OPTIONS, "a Gymnasium environment")
             return _gym().from_env(spec, **options)
-        case _ if _is_a(spec, "networkx", "Graph"):
+        case _ if is_a(spec, "networkx", "Graph"):
             return _listed(partial(graphs.from_networkx, spec), "graph", str(spec.name), options)
-        case _ if _is_a(spec, "pandas", "DataFrame"):
+        case _ if is_a(spec, "pandas", "DataFrame"):
             return _listed(partial(logs.from_frame, spec), "log", None, options)
     hint = " For an environment of the old Gym, subclass gymnasium.Env." * hasattr(spec, "step")
     raise InputError(
@@ -163,11 +163,6 @@ def _listed(
     if not (ends := {key: options[key] for key in options.keys() - own.keys()}):
         world.refuse_unreachable_goal()
     return _with_ends(world, ends)
-
-
-def _is_a(spec: Any, library: str, kind: str) -> bool:
-    """`isinstance` without a slow import: whoever has such an object has imported its library."""
-    return isinstance(spec, getattr(sys.modules.get(library), kind, ()))
 
 
 def _allow(options: Mapping[str, Any], allowed: tuple[str, ...], world: str) -> None:

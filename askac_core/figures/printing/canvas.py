@@ -16,6 +16,7 @@ from askac_core.figures.backdrop import Shape, backdrop
 from askac_core.figures.palette import rgb
 from askac_core.figures.printing.charts import label_numbers
 from askac_core.figures.printing.sheet import COLOURS, SMALL, text_width
+from askac_core.figures.words import shortened
 from askac_core.params import Params
 from askac_core.worlds.base import ContinuousWorld, World
 from askac_core.worlds.cells import FLOOR, HOLE, KINDS, LAVA, START, WALL
@@ -25,6 +26,8 @@ _MOST_RECTANGLES = 150_000  # past this, tiles go into the file as a picture, on
 _LEAST_PITCH = 2.6  # points between nodes, below which tiles stand in for dots and edges
 _NAME, _MOST_LETTERS = SMALL - 1, 24  # the size of a node's name in points, and its length
 _ZORDERS = {"floor": 0, "start": 0.5, "goal": 0.5}  # of polygons that lie under the tiles
+# Where a name may stand beside its node, the best place first.
+_SIDES = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 0.7), (-1, 0.7), (1, -0.7), (-1, -0.7))
 _EMPTY = -1
 _ENDS = {"start": ("s", 0.8), "goal": ("*", 1.35)}  # a marker, and its size in pitches
 
@@ -129,18 +132,9 @@ class Canvas:
         style: Any = {"size": _NAME, "ha": "center", "va": "center", "zorder": 2.5}
         style["bbox"] = {"color": COLOURS["paper"], "alpha": 0.75, "pad": 0.3, "linewidth": 0}
         for at, radius, name in zip(paper, radii, names, strict=False):
-            name = name if len(name) <= _MOST_LETTERS else name[: _MOST_LETTERS - 1] + "…"
+            name = shortened(name, _MOST_LETTERS)
             half = np.array([36 * text_width(name, _NAME) + 1, 0.58 * _NAME])
-            for side in (
-                (0, 1),
-                (0, -1),
-                (1, 0),
-                (-1, 0),
-                (1, 0.7),
-                (-1, 0.7),
-                (1, -0.7),
-                (-1, -0.7),
-            ):
+            for side in _SIDES:
                 centre = np.clip(
                     at + side * (half + radius + 0.5), half * (1, -1), extent - half * (1, -1)
                 )

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import sys
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
@@ -12,6 +11,7 @@ import gymnasium
 from askac_core.errors import InputError
 from askac_core.worlds.gym.spaces import Observations
 from askac_core.worlds.gym.trial import layers
+from askac_core.worlds.imported import is_a
 from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan, whole_state
 from askac_core.worlds.plugged import DESCRIPTIONS, Description
 from askac_core.worlds.text import NUMBER
@@ -80,7 +80,7 @@ def make_described(
 
 def on_one_layout(env: Any, description: Description, seed: Any) -> tuple[Any, Description]:
     """Give a MiniGrid environment one layout and a key, unless the user has given a key."""
-    kind = getattr(sys.modules.get("minigrid.minigrid_env"), "MiniGridEnv", ())
+    is_minigrid = is_a(env.unwrapped, "minigrid.minigrid_env", "MiniGridEnv")
     space = env.observation_space
     image = space.get("image") if isinstance(space, gymnasium.spaces.Dict) else space
     only_sees = all(
@@ -88,7 +88,7 @@ def on_one_layout(env: Any, description: Description, seed: Any) -> tuple[Any, D
         for layer in layers(env)[1:]
     )
     is_image = len(getattr(image, "shape", None) or ()) == 3
-    if not (isinstance(env.unwrapped, kind) and only_sees and is_image) or description.state_key:
+    if not (is_minigrid and only_sees and is_image) or description.state_key:
         if seed is not None:
             raise InputError("layout_seed applies only to MiniGrid with its own observations.")
         return env, _keyed_if_placed(space, description)
