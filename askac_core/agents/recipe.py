@@ -17,6 +17,7 @@ from askac_core.errors import InputError
 from askac_core.params import SETTINGS, Params, Setting
 from askac_core.worlds.base import DiscreteWorld, World
 from askac_core.worlds.catalog import world_and_rest
+from askac_core.worlds.table import TableWorld
 
 _TEMPERATURE_PER_REWARD = 0.085  # see docs/method.md
 _MAX_EPISODES = int(SETTINGS["episodes"].le or 0)
@@ -135,8 +136,8 @@ def _following(given: dict[str, Any], defaults: dict[str, Any], world: World) ->
         if defaults["gamma"] >= 0.99:
             # The world's own γ follows its shortest path, but any state can be a task's goal.
             following["gamma"] = max(0.99, 1 - 2 / (world.states or 1))
-        # MiniGrid's time limit suits only its own goal.
-        following["max_steps"] = max(values["max_steps"], SETTINGS["max_steps"].default)
+        if isinstance(world, TableWorld):
+            following |= world.task_defaults
         if "revalue_after" in defaults:
             following["intra_option"] = True
     return following

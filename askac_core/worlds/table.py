@@ -12,6 +12,7 @@ from askac_core.worlds.base import FAILURE, GOING, SUCCESS, DiscreteWorld, Simul
 from askac_core.worlds.moves import CHANCE, RANDOM, simulate_table
 
 STEP_REWARD, GOAL_REWARD = -1.0, 1000.0
+USUAL_MAX_STEPS = 10_000
 PAPER_DEFAULTS = {
     "gamma": 0.9,
     "alpha": 0.05,
@@ -36,7 +37,7 @@ def usual_defaults(states: int, shortest_path: float | None) -> dict[str, Any]:
     return {
         "gamma": max(0.99, 1 - 0.6 / (shortest_path or 1)),
         "reward_scale": GOAL_REWARD,
-        "max_steps": max(10_000, 20 * states),
+        "max_steps": max(USUAL_MAX_STEPS, 20 * states),
     }
 
 
@@ -86,6 +87,11 @@ class TableWorld(DiscreteWorld):
         moves = wandering._transitions()
         reached = np.isfinite(steps_from(wandering.starts, self._links(moves)))
         return moves[reached[moves["state"]]]
+
+    @property
+    def task_defaults(self) -> dict[str, Any]:
+        """The parameters that replace `defaults` in a run with tasks."""
+        return {}
 
     def task_states(self) -> NDArray[Any]:
         return (self._original or self)._task_states

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from askac_core import load_world, make_env
+from askac_core.agents.recipe import Recipe
 from askac_core.worlds.kernels import reset_world, step_world
 
 minigrid = pytest.importorskip("minigrid")
@@ -71,3 +72,9 @@ def test_a_layout_with_moving_obstacles_is_numbered_as_it_is_seen():
     seen = world.as_seen(simulation.state_keys())
     assert [seen.observation_of(state)[:3] for state in (0, 1)] == [(1, 1, 0), (1, 1, 1)]
     assert (world.states, world.knows_success, world.defaults["max_steps"]) == (None, True, 100)
+
+
+def test_tasks_get_more_steps_than_minigrids_own_goal():
+    world = load_world("gym:MiniGrid-Empty-5x5-v0")
+    choices = ({}, {"tasks": 2}, {"tasks": 2, "max_steps": 50})
+    assert [Recipe.make(world, **own).params.max_steps for own in choices] == [100, 10_000, 50]

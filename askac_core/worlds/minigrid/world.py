@@ -13,6 +13,7 @@ from askac_core.worlds.keys import key_from
 from askac_core.worlds.listed.listing import Listing
 from askac_core.worlds.listed.world import ListedWorld
 from askac_core.worlds.minigrid.stages import DIRECTIONS, StageSheet, Thing, described
+from askac_core.worlds.table import USUAL_MAX_STEPS
 
 _DRAWING = threading.Lock()
 
@@ -31,6 +32,11 @@ class MiniGridWorld(ListedWorld):
         self._id = drawn["id"]
         super().__init__(listing, name, text)
         self.states = self.reachable  # without those that lie beyond the goal
+
+    @property
+    def task_defaults(self) -> dict[str, Any]:
+        """Allow longer episodes, since MiniGrid's time limit suits only its own goal."""
+        return {"max_steps": max(self.defaults["max_steps"], USUAL_MAX_STEPS)}
 
     def observation_of(self, state: int) -> Any:
         """x, y, direction, and the place of each of `things`."""
