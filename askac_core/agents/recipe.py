@@ -16,7 +16,7 @@ from askac_core.agents.tasks import check_tasks, listed_pairs, pairs_text, task_
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS, Params, Setting
 from askac_core.worlds.base import DiscreteWorld, World
-from askac_core.worlds.catalog import world_and_rest
+from askac_core.worlds.catalog import WorldLike, world_and_rest
 from askac_core.worlds.table import TableWorld
 
 _TEMPERATURE_PER_REWARD = 0.085  # see docs/method.md
@@ -34,7 +34,7 @@ class Recipe:
     params: Params
 
     @classmethod
-    def make(cls, world: Any, /, **choices: Any) -> "Recipe":
+    def make(cls, world: WorldLike, /, **choices: Any) -> "Recipe":
         """Fill in what was not chosen: from the preset, else the agent, else the world.
 
         `world` is anything that `load_world` takes. A choice of None is no choice, and neither is
@@ -143,7 +143,7 @@ def _following(given: dict[str, Any], defaults: dict[str, Any], world: World) ->
     return following
 
 
-def both_presets(world: Any, agent: str | None = None) -> tuple[Params, Params]:
+def both_presets(world: WorldLike, agent: str | None = None) -> tuple[Params, Params]:
     """Our defaults, and the paper's printed parameters."""
     ours, paper = (Recipe.make(world, agent=agent, preset=name) for name in ("default", "paper"))
     return ours.params, paper.params

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -14,6 +14,9 @@ from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
 from askac_core.cli.progress import progress_bar
 from askac_core.errors import whole_number
 from askac_core.experiments.export.options import FigureOptions
+
+if TYPE_CHECKING:
+    from askac_core.experiments.runs import VerdictSummary
 
 RunFlags: Any = parameter_flags()
 SweepFlags: Any = parameter_flags("agent", "seed")
@@ -269,7 +272,7 @@ def _counts(**flags: str | None) -> dict[str, Any]:
     }
 
 
-def _verdict(verdict: dict[str, Any]) -> str:
+def _verdict(verdict: "VerdictSummary") -> str:
     flags = [
         f"--{name.replace('_', '-')} {value}"
         for step in verdict["next_steps"]

@@ -1,6 +1,6 @@
 """The numbers that describe a finished run."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,34 +23,46 @@ COLUMNS = {
     "training_steps": "Subpolicy training steps",
 }
 CURVES = ("steps", "decisions", "skills", "reward")  # those that are drawn unless others are chosen
-# What is measured once a run.
-METRICS = {
-    "final_steps": "Final steps",
-    "final_decisions": "Final decisions",
-    "final_skills": "Final skills taken",
-    "final_reward": "Final reward",
-    "final_success": "Final success rate",
-    "convergence_episodes": "Episodes to convergence",
-    "converged": "Share converged",
-    "total_steps": "Steps in the world",
-    "training_steps": "Subpolicy training steps",
-    "communities": "Communities",
-    "subgoals": "Subgoals",
-    "skills": "Skills",
-    "complexes": "Complexes",
-    "tree_height": "Tree height",
-    "area_under_curve": "Area under the reward curve",
-    "coverage": "Share of states seen",
-    "total_episodes": "Episodes",
-}
-# The same two, of a run with greedy test episodes.
-TEST_COLUMNS = ("steps", "decisions", "reward", "success")
-TEST_METRICS = {
-    "test_steps": "Steps in the last test",
-    "test_reward": "Reward in the last test",
-    "test_success": "Success in the last test",
-    "test_area": "Area under the test curve",
-}
+TEST_COLUMNS = ("steps", "decisions", "reward", "success")  # of a greedy test episode
+
+
+class Metrics(TypedDict):
+    """What is measured once a run, with its label. None stands for what cannot be known."""
+
+    final_steps: Annotated[float, "Final steps"]
+    final_decisions: Annotated[float, "Final decisions"]
+    final_skills: Annotated[float, "Final skills taken"]
+    final_reward: Annotated[float, "Final reward"]
+    final_success: Annotated[float | None, "Final success rate"]
+    convergence_episodes: Annotated[int | None, "Episodes to convergence"]
+    converged: Annotated[bool | None, "Share converged"]
+    total_steps: Annotated[int, "Steps in the world"]
+    training_steps: Annotated[int, "Subpolicy training steps"]
+    communities: Annotated[int, "Communities"]
+    subgoals: Annotated[int, "Subgoals"]
+    skills: Annotated[int, "Skills"]
+    complexes: Annotated[int, "Complexes"]
+    tree_height: Annotated[int, "Tree height"]
+    area_under_curve: Annotated[float, "Area under the reward curve"]
+    coverage: Annotated[float | None, "Share of states seen"]
+    total_episodes: Annotated[int, "Episodes"]
+
+
+class MetricsOfTests(TypedDict, total=False):
+    """What is measured besides, if a run has greedy test episodes."""
+
+    test_steps: Annotated[float | None, "Steps in the last test"]
+    test_reward: Annotated[float | None, "Reward in the last test"]
+    test_success: Annotated[float | None, "Success in the last test"]
+    test_area: Annotated[float | None, "Area under the test curve"]
+
+
+METRICS: dict[str, str]  # the labels, by name
+TEST_METRICS: dict[str, str]
+METRICS, TEST_METRICS = (
+    {name: kind.__metadata__[0] for name, kind in fields.__annotations__.items()}
+    for fields in (Metrics, MetricsOfTests)
+)
 
 _SHARES = {"success", "final_success", "test_success", "converged"}
 _SIGNED = {"reward", "final_reward", "area_under_curve", "test_reward", "test_area"}

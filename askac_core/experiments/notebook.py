@@ -24,7 +24,7 @@ def html_of(result: RunData | SweepData) -> str:
 
 def _run_html(result: RunData) -> str:
     names = (*_SHOWN, "communities", "skills", "complexes")
-    columns = {METRICS[name]: [word(result.summary[name])] for name in names}
+    columns = {METRICS[name]: [word(result.summary.get(name))] for name in names}
     session = Session(result.recording())
     # The pictures stay where frames are stripped, as on GitHub.
     return _card(result, columns, ("graph", "curves")) + session._repr_html_()

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
+from pydantic import JsonValue
 
 from askac_core import __version__
 from askac_core.agents.learner import Until
@@ -19,8 +20,8 @@ from askac_core.agents.recipe import Recipe
 from askac_core.agents.saved_skills import Skills
 from askac_core.errors import InputError
 from askac_core.experiments import files
-from askac_core.experiments.metrics import COLUMNS, measure, tests_of
-from askac_core.figures.outcome import Outcome, episodes_by_task, outcome
+from askac_core.experiments.metrics import COLUMNS, Metrics, MetricsOfTests, measure, tests_of
+from askac_core.figures.outcome import Grade, Outcome, episodes_by_task, outcome
 from askac_core.figures.placement import placed
 from askac_core.figures.tables import csv_bytes
 from askac_core.params import Params
@@ -39,6 +40,48 @@ Progress = Callable[[int, int], object]  # is given how much is done, and of how
 
 _FIRST_SLICE_STEPS = 50_000
 _SLICE_SECONDS = 0.1
+
+
+class TaskSummary(TypedDict):
+    """One task of a run. Its start and goal are the user's names, or None if it has several."""
+
+    start: JsonValue
+    goal: JsonValue
+    optimal_steps: float
+    episodes: int
+    total_steps: int
+
+
+class NextStepSummary(TypedDict):
+    """A `NextStep` as plain data."""
+
+    label: str
+    changes: dict[str, int | str]
+
+
+class VerdictSummary(TypedDict):
+    """An `Outcome` as plain data."""
+
+    grade: Grade
+    text: str
+    success: float | None
+    above_shortest: float | None
+    coverage: float | None
+    next_steps: list[NextStepSummary]
+
+
+class RunSummary(Metrics, MetricsOfTests):
+    """A run's measures, tasks, verdict and parameters. It is a plain dict, ready for JSON."""
+
+    version: str
+    world: str
+    agent: str
+    notes: list[str]
+    states: int | None
+    optimal_steps: float | None
+    tasks: list[TaskSummary]
+    verdict: VerdictSummary
+    params: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,10 +150,10 @@ class RunData:
         return outcome(self.world, self.params, self.history, self.snapshot)
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> RunSummary:
         """The run's measures, tasks, verdict and parameters, ready for JSON."""
         steps = list(map(asdict, self.outcome.next_steps))
-        return {
+        summary = {
             "version": __version__,
             "world": self.world.name,
             "agent": self.params.agent,
@@ -119,9 +162,10 @@ class RunData:
             "optimal_steps": self.world.optimal_steps,
             **measure(self.recipe, self.history, self.snapshot),
             "tasks": self._tasks(),
-            "verdict": asdict(self.outcome) | {"next_steps": steps},
+            "verdict": vars(self.outcome) | {"next_steps": steps},
             "params": self.params.model_dump(),
         }
+        return cast(RunSummary, summary)
 
     def graph(self) -> "nx.Graph":
         """The graph that the agent built. Nodes carry community, subgoal, entropy and pos."""
@@ -174,7 +218,7 @@ class RunData:
         unknown = np.full(len(columns["success"]), np.nan)
         return columns if self.world.knows_success else columns | {"success": unknown}
 
-    def _tasks(self) -> list[dict[str, Any]]:
+    def _tasks(self) -> list[TaskSummary]:
         world: Any = self.world
         began = [event for event in self.events if isinstance(event, TaskBegan)]
         tasks = [

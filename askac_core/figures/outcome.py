@@ -28,7 +28,7 @@ class NextStep:
     """Something to try after a run that fell short."""
 
     label: str  # for a button
-    changes: dict[str, Any]  # to the parameters; one that cannot change midway needs another run
+    changes: dict[str, int | str]  # to parameters; one that cannot change midway needs a new run
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,19 @@ import os
 import pickle
 import signal
 import threading
+from typing import get_args, get_origin, get_type_hints, is_typeddict
 
 import gymnasium
 import networkx as nx
 import numpy as np
 import pytest
 from gymnasium.spaces import Discrete
+from pydantic import TypeAdapter
 
 import askac_core as askac
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import runs
+from askac_core.experiments.runs import RunSummary
 
 
 @pytest.fixture(scope="module")
@@ -145,3 +148,24 @@ def test_a_recipe_runs_and_keywords_go_before_it(tmp_path):
     recipe.write_text('world = "taxi"\nrho = true')
     with pytest.raises(askac.InputError, match="rho must be a number"):
         askac.run(recipe)
+
+
+@pytest.mark.parametrize(
+    ("world", "choices"),
+    [("two-rooms", {"tasks": 2, "test_every": 500}), ("pinball-easy", {"max_steps": 20})],
+)
+def test_a_summary_is_of_its_declared_type(world, choices):
+    def check(value, kind):
+        if is_typeddict(kind):
+            assert type(value) is dict
+            fields = get_type_hints(kind)
+            assert kind.__required_keys__ <= value.keys() <= fields.keys()
+            for name, part in value.items():
+                check(part, fields[name])
+        elif get_origin(kind) is list:
+            for part in value:
+                check(part, *get_args(kind))
+        else:
+            assert TypeAdapter(kind).validate_python(value, strict=True) == value
+
+    check(askac.run(world, episodes=3, **choices).summary, RunSummary)

@@ -19,7 +19,7 @@ from askac_core.experiments.export.drawing import (
 )
 from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.run_captions import Runs, labels, last_recipe, setting
-from askac_core.experiments.metrics import COLUMNS, METRICS, TEST_METRICS
+from askac_core.experiments.metrics import COLUMNS, METRICS, TEST_METRICS, measure
 from askac_core.figures.charts import Panel, Series, run_strokes
 from askac_core.figures.curves import LONG_RUN, settled_range, smoothed, smoothing_window
 from askac_core.figures.palette import COMMUNITY_COLOURS, NO_COMMUNITY, Stroke
@@ -129,7 +129,8 @@ def table(runs: Runs, options: FigureOptions) -> Drawing:
         raise InputError("There is no table yet: no episode has ended.")
     known = METRICS | (TEST_METRICS if all(run.params.test_every for run in runs) else {})
     metrics, names = chosen_metrics(options, known, TABLE_METRICS), labels(runs, options)
-    data = {name: [run.summary[name] for run in runs] for name in metrics}
+    measured = [measure(run.recipe, run.history, run.snapshot) for run in runs]
+    data = {name: [own[name] for own in measured] for name in metrics}
     columns = {"run": Column("Run", np.array(names), str)}
     columns |= {name: Column(known[name], np.array(data[name], float)) for name in metrics}
     return Drawing(
