@@ -13,7 +13,6 @@ from askac_core.cli.flags import assignments, checked, chosen, parameter_flags, 
 from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
 from askac_core.cli.progress import progress_bar
 from askac_core.errors import whole_number
-from askac_core.experiments.export.options import FigureOptions
 
 if TYPE_CHECKING:
     from askac_core.experiments.runs import VerdictSummary
@@ -254,10 +253,12 @@ def export(
     overwrite
         Replace files that exist.
     """
+    from askac_core.experiments.export import export
+    from askac_core.experiments.export.options import FigureOptions
+
     choices = chosen(options)
     FigureOptions.checked(figure, choices)
     load_plugins(plugin)
-    from askac_core.experiments.export import export
 
     written = export(folders, figure, to, overwrite=overwrite, plugins=plugin, **choices)
     print("Wrote", ", ".join(map(str, written)))
@@ -288,6 +289,7 @@ def _workers_starting(jobs: int | str | None) -> Iterator[None]:
 
     pools.start_early(pools.job_count(jobs) - 1)
     try:
+        pools.import_learner()
         yield
     finally:
         pools.dismiss()

@@ -27,6 +27,13 @@ def test_help_loads_nothing_heavy():
     assert not words & {"numba", "numpy", "pydantic", "dash", "matplotlib"}
 
 
+def test_workers_can_start_before_the_learner_is_loaded():
+    modules = "askac_core.cli.batch, askac_core.experiments.sweeps.pools"
+    script = f"import sys, {modules}; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert {"joblib", "numba"} & set(done.stdout.split()) == {"joblib"}
+
+
 def test_every_parameter_is_a_flag(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     main(["run", "--help"])

@@ -3,6 +3,7 @@
 This module is quick to import, so that workers can start while their parent loads the learner.
 """
 
+import gc
 import os
 import signal
 import threading
@@ -91,6 +92,19 @@ def dismiss() -> None:
         _waiting.popitem()[1].end()
 
 
+def import_learner() -> None:
+    """Import what a run needs, in a process that is ours alone, and freeze all that is there.
+
+    The garbage collector would otherwise go through numba's objects again and again.
+    """
+    gc.disable()
+    try:
+        import_module("askac_core.experiments.sweeps.workers")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _start_worker(lifeline: Any, niceness: int) -> None:
     def end_when_cut() -> None:
         with suppress(EOFError, OSError):
@@ -101,4 +115,4 @@ def _start_worker(lifeline: Any, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if os.name == "posix":
         os.nice(niceness)
-    import_module("askac_core.experiments.sweeps.workers")
+    import_learner()
