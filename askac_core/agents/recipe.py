@@ -58,7 +58,7 @@ class Recipe:
         values |= {name: getattr(chosen, name) for name in methods}
         read = settings_of(world, Params.checked(values))
         given = {s.name: getattr(chosen, s.name) for s in read if s.name in given}
-        values |= {s.name: s.default for s in read if s.name not in Params.model_fields}
+        values |= {s.name: s.default for s in read if "." in s.name}  # of plug-ins
         params = Params.checked(values | _following(given, values, world) | given)
 
         if params.total_episodes > _MAX_EPISODES:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import statistics
 from askac_core.experiments.statistics import Estimate, Floats
-from askac_core.figures.outcome import coverage, episodes_by_task, last_tenth
+from askac_core.figures.outcome import coverage, episodes_by_task, final_episodes, last_tenth
 from askac_core.record.events import TaskBegan, Tested
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
@@ -76,7 +76,7 @@ def measure(recipe: Recipe, history: History, end: Snapshot) -> dict[str, Any]:
     """Every one of METRICS, ready for JSON. None is for what cannot be known in this world."""
     world, params, episodes = recipe.world, recipe.params, history.episodes
     tasks = episodes_by_task(world, params, history)
-    final = np.concatenate([task.final for task in tasks])
+    final = final_episodes(tasks)
     times = [convergence(task.all, task.shortest) for task in tasks]
     measured = {
         **{

@@ -221,6 +221,8 @@ class RunData:
     def _tasks(self) -> list[TaskSummary]:
         world: Any = self.world
         began = [event for event in self.events if isinstance(event, TaskBegan)]
+        if not began:
+            return []
         tasks = [
             {
                 "start": world.observation_of(event.start) if event.start >= 0 else None,

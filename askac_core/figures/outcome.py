@@ -12,6 +12,7 @@ from askac_core.params import SETTINGS, Params
 from askac_core.record.events import TaskBegan
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
+from askac_core.skills.option_set import joined_rows
 from askac_core.worlds.base import World
 from askac_core.worlds.table import TableWorld
 
@@ -59,7 +60,7 @@ def outcome(world: World, params: Params, history: History, snapshot: Snapshot) 
     tasks = [task for task in episodes_by_task(world, params, history) if len(task.all)]
     if not tasks:
         return Outcome("unknown", "No episode has ended yet.", coverage=seen)
-    final = np.concatenate([task.final for task in tasks])
+    final = final_episodes(tasks)
     span = "the last episode" if len(final) == 1 else f"the last {len(final):,} episodes"
     span += f" of its {len(tasks):,} tasks" if tasks[1:] else ""
     if not world.knows_success:
@@ -91,15 +92,21 @@ def episodes_by_task(world: World, params: Params, history: History) -> list[Tas
     A run without tasks has one: that of its world.
     """
     began = [event for event in history.events if isinstance(event, TaskBegan)]
-    parts = np.split(history.episodes, np.searchsorted(history.tasks(), [e.task for e in began]))
-    shortest: list[Any] = (
-        [event.optimal_steps for event in began] if began else [world.optimal_steps]
-    )
+    parts, shortest = [history.episodes], [world.optimal_steps]
+    if began:
+        firsts = np.searchsorted(history.tasks(), [event.task for event in began])
+        parts = np.split(history.episodes, firsts)[1:]
+        shortest = [event.optimal_steps for event in began]
     tasks = []
-    for rows, path in zip(parts[-len(shortest) :], shortest, strict=True):
+    for rows, path in zip(parts, shortest, strict=True):
         is_cut = params.budget and len(rows) > 1 and not rows["success"][-1]
         tasks.append(TaskEpisodes(rows, last_tenth(rows[:-1] if is_cut else rows), path))
     return tasks
+
+
+def final_episodes(tasks: list[TaskEpisodes]) -> NDArray[Any]:
+    """The last tenth of each task, one after another."""
+    return joined_rows((task.final for task in tasks), tasks[0].final.dtype)
 
 
 def last_tenth(episodes: NDArray[Any]) -> NDArray[Any]:

@@ -40,7 +40,7 @@ class Params(
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> "Params":
         """Validate values, which may be text. Raises an `InputError` naming each bad one."""
-        return cls.model_construct(**_checked(values))
+        return _DEFAULTS.model_copy(update=_checked(values))
 
     @classmethod
     def stored(cls, values: Mapping[str, Any]) -> "Params":
@@ -55,7 +55,7 @@ class Params(
             for name, value in values.items()
             if "." in name and isinstance(value, int | float | str)
         }
-        return cls.model_construct(**(_checked(_BEFORE | known) | of_plugins))
+        return _DEFAULTS.model_copy(update=_checked(_BEFORE | known) | of_plugins)
 
     @property
     def total_episodes(self) -> int:
@@ -75,6 +75,7 @@ class Params(
 # Registering a plug-in adds its own parameters.
 SETTINGS = {name: Setting.of(name, field) for name, field in Params.model_fields.items()}
 _BEFORE = {name: setting.before for name, setting in SETTINGS.items()}
+_DEFAULTS = Params.model_construct()  # a copy of it takes a tenth of the time of a new one
 
 
 def _checked(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -187,7 +187,7 @@ def _with_ends(world: Any, options: Mapping[str, Any]) -> World:
 def _renamed_if_edited(world: World) -> World:
     """Rename a world that has the name of a built-in one, but other content."""
     source, name = world.source, world.name.strip().lower()
-    if not is_name(name):
+    if not is_name(name) or world is _built_in(name):
         return world
     own, options = _built_in(name).source, _without(source, "task").options
     if (source.kind, source.text, options) == (own.kind, own.text, own.options):
