@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import chain, count, islice, product
+from itertools import count, islice, product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ from askac_core.experiments.api import sweep
 from askac_core.experiments.sweeps.arguments import Choices, axes_of, methods_of
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.studies import plan_of
+from askac_core.figures.tables import transposed
 from askac_core.worlds import generate
 from askac_core.worlds.base import DiscreteWorld, World
 from askac_core.worlds.catalog import WorldLike
@@ -203,7 +204,7 @@ class TuningResult:
             for name, search in self.searches.items()
             for trial in search.trials
         ]
-        return {key: [row.get(key, "") for row in rows] for key in dict.fromkeys(chain(*rows))}
+        return transposed(rows)
 
 
 def tune(

@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from askac_core.figures.names import observations
-from askac_core.figures.tables import Columns
+from askac_core.figures.tables import Columns, columns_of
 from askac_core.record.snapshot import Snapshot
 from askac_core.worlds.base import World
 
@@ -22,9 +22,7 @@ def graphml_text(snapshot: Snapshot, world: World) -> str:
 
     Each column of the nodes and edges is an attribute. One that is NaN is left out.
     """
-    nodes, edges = (
-        {n: rows[n] for n in rows.dtype.names or ()} for rows in (snapshot.nodes, snapshot.edges)
-    )
+    nodes, edges = columns_of(snapshot.nodes), columns_of(snapshot.edges)
     tables = {"node": nodes | observations(world, nodes["state"]), "edge": edges}
     lines = [
         '<?xml version="1.0" encoding="utf-8"?>',

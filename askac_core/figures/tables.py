@@ -6,9 +6,10 @@ import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -76,14 +77,26 @@ class Table:
         return _latex(tables, caption, len(shared) if groups else self.keys)
 
 
+def columns_of(rows: NDArray[Any]) -> dict[str, Any]:
+    """The fields of a structured array, as columns."""
+    return {name: rows[name] for name in rows.dtype.names or ()}
+
+
+def stacked(parts: Iterable[Columns]) -> Columns:
+    """Tables with the same headings, one under another. A single value fills its column."""
+    tables = [
+        dict(zip(part, np.broadcast_arrays(*map(np.atleast_1d, part.values())), strict=True))
+        for part in parts
+    ]
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def transposed(rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    """Rows as columns. A row that lacks a heading has an empty cell there."""
+    return {key: [row.get(key, "") for row in rows] for key in dict.fromkeys(chain(*rows))}
+
+
 def csv_bytes(columns: Columns) -> bytes:
-    """Write columns as a CSV file that spreadsheets and scripts both read rightly."""
-    text = csv_text(columns)
-    # Excel needs a byte-order mark to read ρ. Plain ASCII gets none, which suits every script.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
-
-
-def csv_text(columns: Columns) -> str:
     """Write columns as CSV: numbers in full, and NaN as an empty cell.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
@@ -92,7 +105,9 @@ def csv_text(columns: Columns) -> str:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(_csv_cell, columns))
     writer.writerows(zip(*map(_csv_cells, columns.values()), strict=True))
-    return file.getvalue()
+    text = file.getvalue()
+    # Excel needs a byte-order mark to read ρ. Plain ASCII gets none, which suits every script.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def _latex(tables: list[tuple[str, Cells]], caption: str, keys: int) -> str:
@@ -127,15 +142,11 @@ def with_interval(mean: float, low: float, high: float) -> str:
     return number(mean) if math.isnan(low) else f"{number(mean)} [{number(low)}, {number(high)}]"
 
 
-def _listed(column: Any) -> list[Any]:
-    return column.tolist() if isinstance(column, np.ndarray) else list(column)
-
-
 def _csv_cells(column: Any) -> list[Any]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "iuf":
         words = column.astype(str)  # the shortest that read back, in 32 bits too
         return np.where(np.isnan(column), "", words).tolist()
-    return list(map(_csv_cell, _listed(column)))
+    return list(map(_csv_cell, column.tolist() if isinstance(column, np.ndarray) else column))
 
 
 def _csv_cell(value: Any) -> Any:

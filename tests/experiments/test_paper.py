@@ -37,7 +37,7 @@ def folder(tmp_path_factory):
 
 
 def rows(path, **wanted):
-    table = csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+    table = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
     return [row for row in table if wanted.items() <= row.items()]
 
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from askac_core.errors import one_of
 from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.metrics import COLUMNS, CURVES, TEST_COLUMNS
@@ -56,12 +54,3 @@ def chosen_metrics(
     options: FigureOptions, known: Mapping[str, str], default: Iterable[str]
 ) -> list[str]:
     return [one_of("metrics", name, known) for name in dict.fromkeys(options.metrics or default)]
-
-
-def stacked(parts: Iterable[Columns]) -> Columns:
-    """Tables with the same headings, one under another. A single value fills its column."""
-    tables = [
-        dict(zip(part, np.broadcast_arrays(*map(np.atleast_1d, part.values())), strict=True))
-        for part in parts
-    ]
-    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}

@@ -15,7 +15,6 @@ from askac_core.experiments.export.drawing import (
     chosen_columns,
     chosen_metrics,
     sentences,
-    stacked,
 )
 from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.export.run_captions import Runs, labels, last_recipe, setting
@@ -23,7 +22,7 @@ from askac_core.experiments.metrics import COLUMNS, METRICS, TEST_METRICS, measu
 from askac_core.figures.charts import Panel, Series, run_strokes
 from askac_core.figures.curves import LONG_RUN, settled_range, smoothed, smoothing_window
 from askac_core.figures.palette import COMMUNITY_COLOURS, NO_COMMUNITY, Stroke
-from askac_core.figures.tables import Column, Table
+from askac_core.figures.tables import Column, Table, stacked
 from askac_core.record.events import Event, TaskBegan
 
 _GUIDE = Stroke(COMMUNITY_COLOURS[NO_COMMUNITY], "dash")

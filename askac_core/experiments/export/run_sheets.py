@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from askac_core.errors import InputError
 from askac_core.experiments.export import moments
-from askac_core.experiments.export.drawing import Drawing, sentences, stacked
+from askac_core.experiments.export.drawing import Drawing, sentences
 from askac_core.experiments.export.options import MOST_PANELS, FigureOptions
 from askac_core.experiments.export.run_captions import Runs, labels, setting
 from askac_core.experiments.export.run_skills import skills
@@ -23,7 +22,7 @@ from askac_core.figures.placement import placed
 from askac_core.figures.printing.maps import MapPanel, map_sheet
 from askac_core.figures.printing.trees import tree_sheet
 from askac_core.figures.printing.why import why_sheet
-from askac_core.figures.tables import Columns
+from askac_core.figures.tables import Columns, columns_of, stacked
 from askac_core.record.events import Coupled
 from askac_core.record.snapshot import option_name
 from askac_core.session.recording import Recording
@@ -46,7 +45,9 @@ def maps(runs: Runs, options: FigureOptions, shown: str) -> Drawing:
     return Drawing(
         partial(map_sheet, titled, shown),
         _by_panel(panels, list(map(_node_table, panels))),
-        sentences(options, _setting(runs, options, panels), counts, edges),
+        sentences(
+            options, setting(runs, options, [panel.snapshot for panel in panels]), counts, edges
+        ),
         options.width or ("two" if len(panels) > 2 else "one"),
         {"edges": _by_panel(panels, list(map(_edge_table, panels)))},
     )
@@ -59,7 +60,7 @@ def trees(runs: Runs, options: FigureOptions, form: str) -> Drawing:
     return Drawing(
         partial(tree_sheet, snapshots, form, focus=options.coupling),
         _by_panel(panels, tables),
-        sentences(options, _setting(runs, options, panels)),
+        sentences(options, setting(runs, options, [panel.snapshot for panel in panels])),
         options.width or "one",
     )
 
@@ -123,14 +124,10 @@ def _panels(runs: Runs, options: FigureOptions) -> list[MapPanel]:
     return panels
 
 
-def _setting(runs: Runs, options: FigureOptions, panels: Sequence[MapPanel]) -> str:
-    return setting(runs, options, [panel.snapshot for panel in panels])
-
-
 def _node_table(panel: MapPanel) -> Columns:
     nodes, colours = panel.snapshot.nodes, community_colours(panel.snapshot)
     names = observations(panel.world, nodes["state"])
-    return {**_columns(nodes), "colour": np.array(COMMUNITY_COLOURS)[colours], **names}
+    return {**columns_of(nodes), "colour": np.array(COMMUNITY_COLOURS)[colours], **names}
 
 
 def _option_table(panel: MapPanel) -> Columns:
@@ -138,18 +135,19 @@ def _option_table(panel: MapPanel) -> Columns:
     ids = range(len(snapshot.options))
     names = [snapshot.names.get(option, "") for option in ids]
     parts = [" ".join(map(option_name, snapshot.parts.get(option, ()))) for option in ids]
-    columns = {"option": np.array(ids), **_columns(snapshot.options), "name": names, "parts": parts}
+    columns = {
+        "option": np.array(ids),
+        **columns_of(snapshot.options),
+        "name": names,
+        "parts": parts,
+    }
     return columns | observations(panel.world, snapshot.options["subgoal"], "subgoal_observation")
 
 
 def _edge_table(panel: MapPanel) -> Columns:
     edges = panel.snapshot.edges
     u, v = (observations(panel.world, edges[end], f"{end}_observation") for end in "uv")
-    return {**_columns(edges), **u, **v}
-
-
-def _columns(rows: Any) -> Columns:
-    return {name: rows[name] for name in rows.dtype.names}
+    return {**columns_of(edges), **u, **v}
 
 
 def _by_panel(panels: Sequence[MapPanel], tables: Sequence[Columns]) -> Columns:

@@ -8,7 +8,7 @@ import numpy as np
 
 from askac_core.errors import InputError
 from askac_core.experiments.export import moments
-from askac_core.experiments.export.drawing import Drawing, sentences, stacked
+from askac_core.experiments.export.drawing import Drawing, sentences
 from askac_core.experiments.export.options import MOST_PANELS, FigureOptions
 from askac_core.experiments.export.run_captions import Runs, setting
 from askac_core.experiments.runs import RunData
@@ -17,6 +17,7 @@ from askac_core.figures.names import observations
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.skills import skills_sheet
 from askac_core.figures.skills import most_used_options, option_title, skill_map
+from askac_core.figures.tables import stacked
 from askac_core.figures.trees import halves
 from askac_core.figures.words import counted
 from askac_core.record.parts import parts_first

@@ -13,7 +13,6 @@ from askac_core.experiments.export.drawing import (
     Drawing,
     chosen_columns,
     sentences,
-    stacked,
     task_measure,
 )
 from askac_core.experiments.export.options import FigureOptions
@@ -21,7 +20,7 @@ from askac_core.experiments.export.run_captions import Runs, labels, setting
 from askac_core.experiments.runs import RunData, run_recipe
 from askac_core.figures.charts import Panel, Series, run_strokes
 from askac_core.figures.palette import DASHES, Stroke
-from askac_core.figures.tables import Columns
+from askac_core.figures.tables import Columns, stacked
 from askac_core.record.events import Intervention
 
 

@@ -16,7 +16,7 @@ from askac_core.figures.graphml import graphml_text
 from askac_core.figures.names import observations
 from askac_core.figures.placement import placed
 from askac_core.figures.printing.animation import frame_steps, gif
-from askac_core.figures.tables import latex_escaped
+from askac_core.figures.tables import columns_of, latex_escaped
 
 
 def write_up(sweep: SweepData, form: str) -> dict[str, bytes]:
@@ -37,7 +37,7 @@ def event_log(run: RunData, options: FigureOptions) -> bytes:
     """A line for each edge, ended episode and event, in order."""
     world, lines = run.world.as_seen(run.snapshot.state_keys), list[dict[str, Any]]()
     for kind, rows in (("edge", run.history.edges), ("episode", run.history.episodes)):
-        columns = {name: rows[name] for name in rows.dtype.names or ()}
+        columns = columns_of(rows)
         for end in "uv" if kind == "edge" else ():
             columns |= observations(world, rows[end], f"{end}_observation")
         cells = zip(*(column.tolist() for column in columns.values()), strict=True)

@@ -15,7 +15,6 @@ from askac_core.experiments.export.drawing import (
     Drawing,
     chosen_columns,
     chosen_metrics,
-    stacked,
     task_measure,
 )
 from askac_core.experiments.export.options import MOST_PANELS, FigureOptions
@@ -26,7 +25,7 @@ from askac_core.experiments.sweeps.data import Curve, SweepData
 from askac_core.figures.captions import axis_label, described, value_label
 from askac_core.figures.charts import HeatGrid, HeatMap, Panel, Series, on_one_kind_of_scale
 from askac_core.figures.curves import smoothed, suits_log_axis
-from askac_core.figures.tables import Columns
+from askac_core.figures.tables import Columns, stacked
 
 _MOST_CURVES, _MOST_LINES = 6, 12  # learning curves are noisy, so fewer can be told apart
 

@@ -18,20 +18,15 @@ from askac_core.experiments.paper.curves import learning_curves
 from askac_core.experiments.paper.sweep_cache import FULL, QUICK, SweepCache
 from askac_core.experiments.tuning import LabelledProgress
 
-
-def _curves(name: str, world: str) -> Callable[[SweepCache], Part]:
-    return partial(learning_curves, name=name, world=world)
-
-
 PARTS: dict[str, tuple[str, Callable[[SweepCache], Part]]] = {
     "table-2": ("Table 2: rooms", tables.table_2),
     "table-3": ("Table 3: collisions", tables.table_3),
     "table-4": ("Table 4: Taxi", tables.table_4),
     "figure-5": ("Figure 5: communities", structure.figure_5),
-    "figure-9": ("Figure 9: two rooms", _curves("figure-9", "two-rooms")),
-    "figure-10": ("Figure 10: four rooms", _curves("figure-10", "four-rooms")),
-    "figure-11": ("Figure 11: six rooms", _curves("figure-11", "six-rooms")),
-    "figure-14": ("Figure 14: Taxi", _curves("figure-14", "taxi")),
+    "figure-9": ("Figure 9: two rooms", partial(learning_curves, "figure-9", "two-rooms")),
+    "figure-10": ("Figure 10: four rooms", partial(learning_curves, "figure-10", "four-rooms")),
+    "figure-11": ("Figure 11: six rooms", partial(learning_curves, "figure-11", "six-rooms")),
+    "figure-14": ("Figure 14: Taxi", partial(learning_curves, "figure-14", "taxi")),
     "figure-16": ("Figure 16: dendrograms", structure.figure_16),
     "figure-17": ("Figure 17: robustness", robustness.figure_17),
     "contest": ("Every agent, tuned alike", comparisons.contest),

@@ -1,7 +1,6 @@
 """Figures 9 to 11 and 14: learning curves."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,11 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.palette import agent_stroke
 from askac_core.figures.printing.charts import Panel, Series, line_chart
 from askac_core.figures.printing.sheet import rendered
+from askac_core.figures.tables import Columns, stacked
 
 
-def learning_curves(sweeps: SweepCache, name: str, world: str) -> Part:
-    result, panels = sweeps.learning(world), []
-    data: dict[str, list[Any]] = defaultdict(list)
+def learning_curves(name: str, world: str, sweeps: SweepCache) -> Part:
+    result, panels, tables = sweeps.learning(world), [], []
     for measure in ("decisions", "steps"):
         last = printed.MARKS[world == "taxi" and measure == "decisions"]
         episodes = [end for end in result.plan.bin_ends if end <= last]
@@ -29,18 +28,17 @@ def learning_curves(sweeps: SweepCache, name: str, world: str) -> Part:
             for agent in result.axes["agent"]:
                 curve = _sliding(result, measure, episodes, agent=agent, preset=preset)
                 series.append(agent_series(agent, episodes, curve))
-                labels = {"measure": measure, "agent": agent, "preset": preset}
-                add_rows(data, labels, {"episode": episodes}, curve)
+                tables.append(curve_table(measure, agent, preset, curve, episode=episodes))
             optimum = result.optimal_steps if measure == "steps" else None
             panels.append(Panel("Episode", measure.title(), series, title, optimum, log_y=True))
-    sheet = line_chart(panels, "two")
-    share_rows(sheet)
     return Part(
         f"Means over {sweeps.size.seeds} seeds with 95% bands, in a sliding window of {WINDOW} "
         "episodes (50 past episode 2,000). The dots are the values in the paper's table. The axis "
         "is logarithmic, in place of the paper's zoomed panel.",
-        pictures=[Picture(f"Decisions and steps by episode in {world}", rendered(sheet, "svg"))],
-        data={name: data},
+        pictures=[
+            Picture(f"Decisions and steps by episode in {world}", presets_side_by_side(panels))
+        ],
+        data={name: stacked(tables)},
     )
 
 
@@ -54,25 +52,23 @@ def paper_point(agent: str, x: float, y: float) -> Series:
     return Series("", [x], [y], stroke=agent_stroke(agent))
 
 
-def share_rows(sheet: Any) -> None:
-    """Give the two presets one scale, and keep the paper's dots whole at the edges."""
+def presets_side_by_side(panels: list[Panel]) -> bytes:
+    """Draw pairs of panels on one scale as SVG, with the paper's dots whole at the edges."""
+    sheet = line_chart(panels, "two")
     for left, right in zip(sheet.axes[::2], sheet.axes[1::2], strict=True):
         limits = (*left.get_ylim(), *right.get_ylim())
         for axes in (left, right):
             axes.set_ylim(min(limits), max(limits))
             for line in axes.lines:
-                if len(line.get_xdata()) == 1:
+                if np.size(line.get_xdata()) == 1:
                     line.set(marker="o", markersize=4.5, mec="white", mew=0.5, zorder=5)
                     line.set_clip_on(False)
+    return rendered(sheet, "svg")
 
 
-def add_rows(
-    data: dict[str, list[Any]], labels: dict[str, Any], x: dict[str, Any], y: Estimate
-) -> None:
-    for name, label in labels.items():
-        data[name] += [label] * len(y.mean)
-    for name, column in {**x, "mean": y.mean, "low": y.low, "high": y.high, "seeds": y.n}.items():
-        data[name] += np.asarray(column).tolist()
+def curve_table(measure: str, agent: str, preset: str, y: Estimate, **x: Any) -> Columns:
+    labels = {"measure": measure, "agent": agent, "preset": preset}
+    return labels | x | {"mean": y.mean, "low": y.low, "high": y.high, "seeds": y.n}
 
 
 def _paper_points(world: str, measure: str, last: int) -> list[Series]:

@@ -2,11 +2,9 @@
 
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
@@ -16,7 +14,7 @@ from askac_core.experiments.paper.cells import POINTS, PRESETS, TOLERANCE, Cell,
 from askac_core.experiments.paper.printed import PROPOSED
 from askac_core.experiments.paper.reasons import reasons
 from askac_core.experiments.paper.sweep_cache import SweepCache
-from askac_core.figures.tables import csv_text
+from askac_core.figures.tables import csv_bytes, transposed
 from askac_core.figures.words import short_number
 
 _TEMPLATES = jinja2.Environment(
@@ -64,7 +62,7 @@ class Section:
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        tables: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        rows = defaultdict(list)
         for table in self.part.tables:
             for cell, line in table.entries():
                 record = {
@@ -78,10 +76,9 @@ class Section:
                     "verdict": cell.verdict(line),
                     "why": "" if table.is_probe else " ".join(self.reasons(cell, line)),
                 }
-                for heading, value in record.items():
-                    tables[table.name][heading].append(value)
-        data: dict[str, Mapping[str, Any]] = {**tables, **self.part.data}
-        return {f"{name}.csv": csv_text(columns).encode() for name, columns in data.items()}
+                rows[table.name].append(record)
+        data = {**{name: transposed(own) for name, own in rows.items()}, **self.part.data}
+        return {f"{name}.csv": csv_bytes(columns) for name, columns in data.items()}
 
 
 def html(sections: list[Section], sweeps: SweepCache, quick: bool) -> bytes:

@@ -1,6 +1,5 @@
 """Figure 17: how decisions and reward change with the resolution."""
 
-from collections import defaultdict
 from itertools import product
 from typing import Any
 
@@ -20,13 +19,18 @@ from askac_core.experiments.paper.cells import (
     ResultRow,
     ResultTable,
 )
-from askac_core.experiments.paper.curves import add_rows, agent_series, paper_point, share_rows
+from askac_core.experiments.paper.curves import (
+    agent_series,
+    curve_table,
+    paper_point,
+    presets_side_by_side,
+)
 from askac_core.experiments.paper.probes import ENOUGH_TRAINING, changes_in, probe_table
 from askac_core.experiments.paper.structure import WIDE_ROOMS_NOTE
 from askac_core.experiments.paper.sweep_cache import OURS, WINDOW, ReportSize, SweepCache, window_to
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.figures.printing.charts import Panel, line_chart
-from askac_core.figures.printing.sheet import rendered
+from askac_core.figures.printing.charts import Panel
+from askac_core.figures.tables import stacked
 
 _WORLD = "six-rooms-wide"
 _AGENTS = ("aska", "askac", *OURS)
@@ -49,8 +53,7 @@ def paper_reward(decisions: Any) -> Any:
 
 
 def figure_17(sweeps: SweepCache) -> Part:
-    size, values, panels = sweeps.size, _values(sweeps), []
-    data: dict[str, list[Any]] = defaultdict(list)
+    size, values, panels, tables = sweeps.size, _values(sweeps), [], []
     for measure, preset in product(("decisions", "reward"), PRESETS):
         series = [
             paper_point(agent, rho, value)
@@ -61,12 +64,9 @@ def figure_17(sweeps: SweepCache) -> Part:
         for agent in _AGENTS:
             curve = estimate_of(measure, values[measure, agent, preset])
             series.append(agent_series(agent, size.resolutions, curve))
-            labels = {"measure": measure, "agent": agent, "preset": preset}
-            add_rows(data, labels, {"rho": size.resolutions}, curve)
+            tables.append(curve_table(measure, agent, preset, curve, rho=size.resolutions))
         log_y = measure == "decisions"
         panels.append(Panel("Resolution ρ", measure.title(), series, PRESETS[preset], log_y=log_y))
-    sheet = line_chart(panels, "two")
-    share_rows(sheet)
     return Part(
         f"The last {WINDOW} of {size.robustness_episodes:,} episodes, over "
         f"{size.robustness_seeds} seeds at each of {len(size.resolutions)} resolutions. The dots "
@@ -74,8 +74,8 @@ def figure_17(sweeps: SweepCache) -> Part:
         "1000·0.9ⁿ − Σ₁ⁿ⁻¹ 0.9ⁱ for an episode of n decisions, so that is plotted here. "
         + WIDE_ROOMS_NOTE,
         [_ends_of_curves(values, size.resolutions), _probe(sweeps, values)],
-        [Picture("Decisions and reward by resolution", rendered(sheet, "svg"))],
-        {"figure-17-curves": data},
+        [Picture("Decisions and reward by resolution", presets_side_by_side(panels))],
+        {"figure-17-curves": stacked(tables)},
         cut_short=size.robustness_episodes < printed.ROBUSTNESS_EPISODES,
     )
 
