@@ -10,7 +10,6 @@ import orjson
 
 from askac_core.atomic import create_together, write_whole
 from askac_core.errors import InputError
-from askac_core.figures.tables import csv_bytes
 from askac_core.session.archive import RUN_FILE
 
 PLAN_FILE = "sweep.json"
@@ -61,9 +60,7 @@ def json_bytes(value: Any) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
-def write_json(path: Path, value: Any) -> None:
-    write_whole(path, json_bytes(value))
-
-
-def write_csv(path: Path, columns: Mapping[str, Any]) -> None:
-    write_whole(path, csv_bytes(columns))
+def write(path: Path, content: bytes) -> None:
+    """Write or replace one file of an `out` folder, whole."""
+    with writing_to(path.parent):
+        write_whole(path, content)

@@ -26,7 +26,7 @@ from askac_core.experiments.api import sweep
 from askac_core.experiments.sweeps.arguments import Choices, axes_of, methods_of
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.experiments.sweeps.studies import plan_of
-from askac_core.figures.tables import transposed
+from askac_core.figures.tables import csv_bytes, transposed
 from askac_core.worlds import generate
 from askac_core.worlds.base import DiscreteWorld, World
 from askac_core.worlds.catalog import WorldLike
@@ -285,8 +285,7 @@ def tune(
 
     result = TuningResult(searches)
     if folder:
-        with files.writing_to(folder):
-            files.write_csv(folder / TABLE_FILE, result.table)
+        files.write(folder / TABLE_FILE, csv_bytes(result.table))
     if not result.picks:
         raise InputError(" ".join(result.failures))
     for failure in result.failures:

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-import orjson
-
 from askac_core import __version__
 from askac_core.atomic import write_whole
 from askac_core.errors import InputError
@@ -21,7 +19,7 @@ from askac_core.experiments.export.sources import (
     sessions_of,
 )
 from askac_core.experiments.export.views import FigureView
-from askac_core.experiments.files import writing_to
+from askac_core.experiments.files import json_bytes, writing_to
 from askac_core.figures.charts import HeatMap
 from askac_core.figures.printing.charts import heat_map, line_chart
 from askac_core.figures.printing.sheet import Sheet, rendered
@@ -94,7 +92,7 @@ def bundle(source: Sources, view: FigureView, to: Path, plugins: Plugins = ()) -
         made = {"": replay_html(sessions_of(source, view.runs), view.options.label).encode()}
     else:
         made = parts(view, form)
-    made[".json"] = orjson.dumps(note, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    made[".json"] = json_bytes(note)
     contents = {Path(f"{to}{ending}"): content for ending, content in made.items()}
     return contents | copies_of(source, view.results, to, whole=is_page)
 

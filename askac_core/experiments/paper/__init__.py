@@ -78,12 +78,11 @@ def reproduce(
             continue
         contents.parts = [part for part in PARTS if part in sections]
         in_order = [sections[part] for part in contents.parts]
-        with files.writing_to(folder):
-            for section in in_order:
-                for file_name, content in section.files.items():
-                    write_whole(folder / file_name, content)
-            write_whole(folder / REPORT_FILE, report.html(in_order, sweeps, quick))
-            files.write_json(folder / _CONTENTS_FILE, contents.model_dump())
+        for section in in_order:
+            for file_name, content in section.files.items():
+                files.write(folder / file_name, content)
+        files.write(folder / REPORT_FILE, report.html(in_order, sweeps, quick))
+        files.write(folder / _CONTENTS_FILE, files.json_bytes(contents.model_dump()))
     return folder / REPORT_FILE
 
 
@@ -105,7 +104,7 @@ def _claim(folder: Path, quick: bool) -> _Contents:
             ours = (REPORT_FILE, *(f"{name}*.csv" for name in PARTS))
             if taken := [file.name for pattern in ours for file in folder.glob(pattern)]:
                 raise InputError(f"out: {folder} holds {taken[0]} already. Choose another folder.")
-            files.write_json(path, _Contents(quick=quick).model_dump())
+            files.write(path, files.json_bytes(_Contents(quick=quick).model_dump()))
         stored = path.read_bytes()
     try:
         contents = _Contents.model_validate_json(stored)

@@ -17,15 +17,19 @@ from askac_core.params import SETTINGS, Params
 
 MAX_RUNS = 100_000
 MAX_WINDOWS = 100
+_NOT_BOTH = "Give methods or several agents, not both. A method may name its agent."
 
 Choices = dict[str, Any]  # values by parameter
 
 
-def too_large(size: str) -> InputError:
-    return InputError(
-        f"A sweep has at most {MAX_RUNS:,} runs (worlds × agents × values × seeds), and this one "
-        f"would have {size}. Use fewer seeds or values, or split it."
-    )
+def check_size(runs: int, is_partial: bool = False) -> None:
+    """Refuse too many runs. A partial count is that of one axis alone."""
+    if runs > MAX_RUNS:
+        raise InputError(
+            f"A sweep has at most {MAX_RUNS:,} runs (worlds × agents × values × seeds), and this "
+            f"one would have {'at least ' * is_partial}{runs:,}. Use fewer seeds or values, or "
+            "split it."
+        )
 
 
 def choices_of(given: Mapping[str, Any]) -> Choices:
@@ -45,10 +49,9 @@ def named(given: Mapping[str, Any]) -> Choices:
     """Put names in place of functions and skills, and JSON in place of a list of tasks."""
     choices = with_skills_read(given)
     if np.iterable(tasks := choices.get("tasks")) and not isinstance(tasks, str):
-        plain = json.dumps(
+        choices["tasks"] = json.dumps(
             list(tasks), default=lambda at: np.asarray(at).tolist(), ensure_ascii=False
         )
-        choices["tasks"] = plain
     return plugins.named(choices)
 
 
@@ -112,7 +115,7 @@ def axes_of(
     if twice := vary.keys() & taken:
         raise InputError(f"{min(twice)} is both fixed and varied. Give it once.")
     if methods and "agent" in vary:
-        raise InputError("Give methods or several agents, not both. A method may name its agent.")
+        raise InputError(_NOT_BOTH)
     if not methods:
         vary = {"agent": SETTINGS["agent"].default if agent is None else agent, **vary}
     listed = {name: _listed(name, values) for name, values in vary.items()}
@@ -129,7 +132,7 @@ def shared_agent(agent: Any) -> Choices:
     """Give the agent of the methods that name none."""
     first, *others = _listed("agent", agent)
     if others:
-        raise InputError("Give methods or several agents, not both. A method may name its agent.")
+        raise InputError(_NOT_BOTH)
     return {"agent": first}
 
 
@@ -144,8 +147,7 @@ def seeds_of(seeds: Any) -> list[int]:
             raise InputError(
                 f"seeds must be a whole number at least 1, or a list of seeds, not {seeds!r}."
             )
-        if int(seeds) > MAX_RUNS:
-            raise too_large(f"at least {int(seeds):,}")
+        check_size(int(seeds), is_partial=True)
         return list(range(int(seeds)))
     found = [SETTINGS["seed"].checked(seed) for seed in _listed("seeds", seeds)]
     if len(set(found)) < len(found):
@@ -181,8 +183,8 @@ def _listed(name: str, values: Any) -> list[Any]:
             raise InputError(f"{name}: {error}") from None
     elif not isinstance(values, Iterable):
         values = [values]
-    if isinstance(values, Sized) and len(values) > MAX_RUNS:
-        raise too_large(f"at least {len(values):,}")
+    if isinstance(values, Sized):
+        check_size(len(values), is_partial=True)
     found = [v.item() if isinstance(v, np.generic) else v for v in islice(values, MAX_RUNS + 1)]
     if not found or None in found:
         raise InputError(f"{name} needs one value or more, none of them empty.")

@@ -161,7 +161,7 @@ class SweepData:
                 f"This sweep kept no sums for episodes {first} to {last}. Its runs have up to "
                 f"{ends[-1]:,} episodes, and windows past the 500th must be given to it beforehand."
             )
-        sums = self._sums(column)[:, starts.index(first) : ends.index(last) + 1]
+        sums = self._field("sums", column)[:, starts.index(first) : ends.index(last) + 1]
         return self._gather(sums, where).sum(axis=-1) / (last - first + 1)
 
     def estimate(self, metric: str, **where: Any) -> Estimate:
@@ -201,16 +201,15 @@ class SweepData:
         and the curves of a world all reach as far as its longest run. A run that ended earlier is
         then held at the mean of its last tenth; see `steps_reached`.
         """
-        where, by_episode = (
-            self._condition(where),
-            one_of("by", by, ("episode", "steps")) == "episode",
-        )
+        where = self._condition(where)
+        by_episode = one_of("by", by, ("episode", "steps")) == "episode"
         if (budget := self._budget(where)) and not by_episode:
             x = np.linspace(0, budget, POINTS_BY_STEPS + 1)[1:]
             return _curve(column, x, self._gather(self._field("by_steps", column), where))
         starts, ends = np.array(self.plan.bin_starts), np.array(self.plan.bin_ends)
-        means = self._gather(self._sums(column), where) / (ends - starts + 1)
-        spent = self._spent(where)
+        means = self._gather(self._field("sums", column), where) / (ends - starts + 1)
+        sums = self._records["sums"]
+        spent = self._gather(sums["steps"], where) + self._gather(sums["training_steps"], where)
         if by_episode or np.isnan(spent).all():
             return _curve(column, (starts + ends) / 2, means, spent)
 
@@ -327,13 +326,6 @@ class SweepData:
         if (columns := self.plan.layout.groups.get(group)) is None:
             raise InputError(f"The runs of this sweep had no {group}.")
         return self._records[group][one_of("column", column, columns)]
-
-    def _sums(self, column: str) -> Floats:
-        return self._field("sums", column)
-
-    def _spent(self, where: dict[str, Any]) -> Floats:
-        steps, training = (self._gather(self._sums(n), where) for n in ("steps", "training_steps"))
-        return steps + training
 
     def _all_steps(self, where: dict[str, Any]) -> Floats:
         return self.values("total_steps", **where) + self.values("training_steps", **where)

@@ -79,8 +79,7 @@ class SweepFolder:
     def write_plan(self, plan: SweepPlan) -> None:
         """Store the plan. A stored plan changes only to take more seeds."""
         if not self._plan_file.exists() or self.plan().seeds != plan.seeds:
-            with files.writing_to(self.path):
-                files.write_json(self._plan_file, plan.model_dump())
+            files.write(self._plan_file, files.json_bytes(plan.model_dump()))
 
     @contextmanager
     def appending(self, plan: SweepPlan) -> Iterator[BinaryIO]:

@@ -25,7 +25,7 @@ from askac_core.errors import InputError
 from askac_core.experiments import metrics
 from askac_core.experiments.lists import joined_values
 from askac_core.experiments.sweeps import arguments, records
-from askac_core.experiments.sweeps.arguments import MAX_RUNS, Choices, unpacked
+from askac_core.experiments.sweeps.arguments import Choices, unpacked
 from askac_core.experiments.sweeps.records import Layout
 from askac_core.figures import outcome
 from askac_core.params import Params
@@ -79,17 +79,10 @@ class SweepPlan(BaseModel):
     def _from_format_1(cls, stored: dict[str, Any]) -> dict[str, Any]:
         if stored.get("format") != 1:
             return stored
-        source, argument, shortest = (
-            stored[k] for k in ("world", "world_argument", "optimal_steps")
-        )
-        world = PlannedWorld(source=source, words=[argument], optimal_steps=shortest)
-        layout = Layout.of_format_1(stored["bin_ends"])
-        return stored | {
-            "format": 2,
-            "code": "",
-            "worlds": {source["name"]: world},
-            "layout": layout,
-        }
+        source, words = stored["world"], [stored["world_argument"]]
+        world = PlannedWorld(source=source, words=words, optimal_steps=stored["optimal_steps"])
+        layout, worlds = Layout.of_format_1(stored["bin_ends"]), {source["name"]: world}
+        return stored | {"format": 2, "code": "", "worlds": worlds, "layout": layout}
 
     @model_validator(mode="after")
     def _whole(self) -> "SweepPlan":
@@ -126,8 +119,7 @@ class SweepPlan(BaseModel):
         if not isinstance(worlds, World):
             axes = {"world": list(named), **axes}
         fixed, seeds = arguments.choices_of(fixed), arguments.seeds_of(seeds)
-        if (size := math.prod(map(len, axes.values())) * len(seeds)) > MAX_RUNS:
-            raise arguments.too_large(f"{size:,}")
+        arguments.check_size(math.prod(map(len, axes.values())) * len(seeds))
 
         recipes = [_recipe(named, at, _chosen(at, fixed, methods)) for at in _conditions(axes)]
         resolved = [recipe.params.model_dump(exclude={"seed"}) for recipe in recipes]
@@ -162,8 +154,7 @@ class SweepPlan(BaseModel):
     def again(self, seeds: Any) -> "SweepPlan":
         """The same conditions, to be run and measured by this release."""
         seeds = arguments.seeds_of(seeds)
-        if (size := len(seeds) * len(self.differences)) > MAX_RUNS:
-            raise arguments.too_large(f"{size:,}")
+        arguments.check_size(len(seeds) * len(self.differences))
         params = [self.stored_params(run) for run in range(len(self.differences))]
         layout = Layout.make(params, self.windows, zlib.crc32(self.model_dump_json().encode()))
         return self.model_copy(update={"seeds": seeds, "version": __version__, "layout": layout})

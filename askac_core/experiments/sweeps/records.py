@@ -88,10 +88,7 @@ class Layout(BaseModel):
     @cached_property
     def dtype(self) -> np.dtype[Any]:
         groups = [
-            (
-                group,
-                [(name, "<f8", () if size is None else (size,)) for name, size in sizes.items()],
-            )
+            (group, [(name, "<f8", () if n is None else (n,)) for name, n in sizes.items()])
             for group, sizes in self.groups.items()
         ]
         return np.dtype([("run", "<i8"), *groups, ("seal", "<i8")])
@@ -168,9 +165,8 @@ class Layout(BaseModel):
                 (metrics["converged"] == 1) | (metrics["convergence_episodes"] == episodes),
                 (metrics["tree_height"] > 0) == (metrics["skills"] + metrics["complexes"] > 0),
                 ~((sums["decisions"] < widths) | (sums["success"] > widths)).any(axis=1),
-                ~((sums["steps"] < sums["decisions"]) | (sums["decisions"] < sums["skills"])).any(
-                    1
-                ),
+                ~(sums["steps"] < sums["decisions"]).any(axis=1),
+                ~(sums["decisions"] < sums["skills"]).any(axis=1),
             ]
             for name in ("steps", "decisions", "skills", "reward", "success"):
                 final = np.nansum(sums[name] * in_tenth, axis=1) / tenth

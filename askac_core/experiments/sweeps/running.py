@@ -17,6 +17,7 @@ from askac_core.experiments.sweeps.folder import TABLE_FILE, SweepFolder
 from askac_core.experiments.sweeps.plans import SweepPlan, Worlds
 from askac_core.experiments.sweeps.records import Records
 from askac_core.experiments.sweeps.resuming import runs_to_check
+from askac_core.figures.tables import csv_bytes
 from askac_core.session.checkpoints import learner_version
 
 BACKGROUND_NICENESS = 5
@@ -63,8 +64,7 @@ def run_sweep(
                 maker.make(alike, keep)
         finally:
             after = SweepData(plan, folder.records(plan), worlds)
-            with files.writing_to(folder.path):
-                files.write_csv(folder.path / TABLE_FILE, after.runs)
+            files.write(folder.path / TABLE_FILE, csv_bytes(after.runs))
     return after
 
 

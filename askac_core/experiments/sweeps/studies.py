@@ -8,7 +8,6 @@ from typing import Any
 
 import tomli_w
 
-from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.sweeps.folder import SweepFolder
@@ -81,8 +80,7 @@ def write_study(path: Path, worlds: Any, asked: Mapping[str, Any]) -> None:
         named: Any = {name: spec(world) for name, world in worlds.items()}
     else:
         named = list(map(spec, worlds if isinstance(worlds, list | tuple) else [worlds]))
-    with files.writing_to(path.parent):
-        write_whole(path, tomli_w.dumps({"worlds": named, **asked}).encode())
+    files.write(path, tomli_w.dumps({"worlds": named, **asked}).encode())
 
 
 def _read_study(table: dict[str, Any], folder: Path) -> dict[str, Any]:
