@@ -8,10 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from askac_core.cli.export_flags import ExportFlags
-from askac_core.cli.flags import assignments, checked, chosen, parameter_flags, typed_methods
+from askac_core.cli.flags import (
+    assignments,
+    checked,
+    chosen,
+    figure_flags,
+    parameter_flags,
+    typed_methods,
+)
 from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
-from askac_core.cli.progress import progress_bar
+from askac_core.cli.progress import Show, progress_bar
 from askac_core.errors import whole_number
 
 if TYPE_CHECKING:
@@ -19,8 +25,8 @@ if TYPE_CHECKING:
 
 RunFlags: Any = parameter_flags()
 SweepFlags: Any = parameter_flags("agent", "seed")
-_NO_RUN_FLAGS, _NO_SWEEP_FLAGS = RunFlags(), SweepFlags()
-_NO_EXPORT_FLAGS = ExportFlags()
+ExportFlags: Any = figure_flags()
+_NO_RUN_FLAGS, _NO_SWEEP_FLAGS, _NO_EXPORT_FLAGS = RunFlags(), SweepFlags(), ExportFlags()
 
 WorldName = Annotated[
     str,
@@ -110,8 +116,7 @@ def sweep(
     """
     choices, varied = checked(params, own), assignments("--vary", vary)
     methods = typed_methods(method)
-    with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
-        load_plugins(plugin)
+    with _sweeping(1 if scheduler else jobs, plugin) as show:
         from askac_core.experiments.api import sweep
 
         result = sweep(
@@ -171,8 +176,7 @@ def tune(
         "vary": assignments("--vary", vary) or None,
     }
     budget = _counts(trials=trials, seeds=seeds)
-    with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
-        load_plugins(plugin)
+    with _sweeping(1 if scheduler else jobs, plugin) as show:
         from askac_core.experiments.sweeps.pools import job_count
         from askac_core.experiments.sweeps.studies import with_study_file, write_study
         from askac_core.experiments.tuning import STUDY_FILE, TABLE_FILE, tune
@@ -283,13 +287,15 @@ def _verdict(verdict: "VerdictSummary") -> str:
 
 
 @contextmanager
-def _workers_starting(jobs: int | str | None) -> Iterator[None]:
-    """Start the workers, so that they load the learner while this process does."""
+def _sweeping(jobs: int | str | None, plugins: Plugins) -> Iterator[Show]:
+    """Start the workers, load the learner and the plug-ins meanwhile, and show progress."""
     from askac_core.experiments.sweeps import pools
 
     pools.start_early(pools.job_count(jobs) - 1)
     try:
-        pools.import_learner()
-        yield
+        with progress_bar() as show:
+            pools.import_learner()
+            load_plugins(plugins)
+            yield show
     finally:
         pools.dismiss()

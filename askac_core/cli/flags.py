@@ -1,4 +1,4 @@
-"""A flag for every parameter. Values stay text, so that Python and the forms word errors alike."""
+"""Flags for parameters and figures. Values stay text, so that errors are worded as in Python."""
 
 import re
 from collections.abc import Iterable
@@ -18,25 +18,55 @@ _WORLD_OPTIONS = {
     "layout_seed": ("N", "Which of its layouts a MiniGrid environment keeps."),
     "max_states": ("N", "The most states that an environment with keys may have."),
 }
+_FIGURE_OPTIONS = {
+    "width": "In columns, one (84 mm) or two (174 mm).",
+    "caption": "Whether small print names the world and the parameters.",
+    "episode": "Draw the end of this episode, not of the run.",
+    "step": "Draw the moment after this many actions.",
+    "episodes": "A strip of maps, such as 1,5,200.",
+    "rhos": "A strip of the graph divided at each ρ, such as 0.05,0.5,1.",
+    "preview": "A map as Live previews other values, such as rho=0.3,threshold=1.",
+    "edges": "Which edges of a connectivity graph to draw: weight, transition or distance.",
+    "coupling": "The complex to explain or to show in a tree, such as o12.",
+    "only": "The skills to draw, such as o3,o12. By default, the most used.",
+    "columns": "Curves to draw, from steps, decisions, skills, reward, success and training_steps.",
+    "by": "Draw curves by episode or by steps.",
+    "smooth": "Episodes in the moving mean; 1 for none.",
+    "metrics": "Such as final_steps,final_decisions.",
+    "x": "The parameter across a heat map or robustness chart.",
+    "y": "The parameter up a heat map, or seed.",
+    "where": "Hold an axis of a sweep, such as rho=0.5 or agent=aska. May be repeated.",
+    "seed": "Which of a sweep's runs to draw.",
+    "baseline": "Tabulate differences from this agent or method.",
+    "label": "A name for each run, in order. May be repeated.",
+    "frames": "The most frames in an animation.",
+}
 _NAME = r"[\w.-]+\s*="
 
 
 def parameter_flags(*leave_out: str) -> Any:
-    """A type whose fields cyclopts shows as flags."""
-    fields = [
-        (name, _flag(SETTINGS[name]), field(default=None))
-        for name in Params.model_fields
-        if name not in leave_out
-    ]
-    fields += [
-        (
-            name,
-            Annotated[str | None, Parameter(help=help, group="World", metavar=metavar)],
-            field(default=None),
-        )
-        for name, (metavar, help) in _WORLD_OPTIONS.items()
-    ]
-    flags = make_dataclass("Parameters", fields, frozen=True)
+    """The flags of a run or a sweep: one for each parameter, and the options of worlds."""
+    flags = {name: _flag(SETTINGS[name]) for name in Params.model_fields if name not in leave_out}
+    for name, (metavar, help) in _WORLD_OPTIONS.items():
+        flags[name] = Annotated[str | None, Parameter(help=help, group="World", metavar=metavar)]
+    return _as_flags(flags)
+
+
+def figure_flags() -> Any:
+    """The flags of `askac export`: one for each field of `FigureOptions`."""
+    kinds: dict[str, Any] = dict.fromkeys(("where", "label"), list[str] | None)
+    kinds["caption"] = Annotated[bool | None, Parameter(negative="--no-caption")]
+    flags = {
+        name: Annotated[kinds.get(name, str | None), Parameter(help=help, group="Figure options")]
+        for name, help in _FIGURE_OPTIONS.items()
+    }
+    return _as_flags(flags)
+
+
+def _as_flags(kinds: dict[str, Any]) -> Any:
+    """Make a type whose fields cyclopts shows as flags. Each is None unless it is given."""
+    fields = [(name, kind, field(default=None)) for name, kind in kinds.items()]
+    flags = make_dataclass("Flags", fields, frozen=True)
     flags.__module__ = __name__  # cyclopts would take a class from `types` for a built-in
     return Parameter(name="*")(flags)
 

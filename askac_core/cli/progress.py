@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+Show = Callable[[str, int, int], None]  # is given a label, how much is done, and of how much
+
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function of a label, how much is done, and of how much."""
+def progress_bar() -> Iterator[Show]:
+    """Show a bar, and give the function that moves it."""
     console = Console(stderr=True)
     label_column = TextColumn("{task.description}", markup=False)
     columns = label_column, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()

@@ -14,6 +14,8 @@ import pytest
 
 import askac_core as askac
 from askac_core.cli import main
+from askac_core.cli.flags import figure_flags
+from askac_core.experiments.export.options import FigureOptions
 from askac_core.params import Params
 
 ROOT = Path(askac.__file__).parents[1]
@@ -32,6 +34,10 @@ def test_workers_can_start_before_the_learner_is_loaded():
     script = f"import sys, {modules}; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert {"joblib", "numba"} & set(done.stdout.split()) == {"joblib"}
+
+
+def test_every_option_of_a_figure_is_a_flag():
+    assert vars(figure_flags()()).keys() == FigureOptions.model_fields.keys()
 
 
 def test_every_parameter_is_a_flag(capsys, monkeypatch):

@@ -13,9 +13,11 @@ from askac_core.experiments.lists import joined_values, split_values
 MOST_PANELS, _MOST_SKILLS = 12, 48
 PICTURES = ("pdf", "svg", "png")
 
+_WITH_DATA = (*PICTURES, "csv")
 _MOMENT = ("episode", "step")
 _ONE_RUN = ("where", "seed")  # pick it out of a sweep
 _SHEET = ("width", "caption")
+_LINES = (*_SHEET, "where", "label", "columns")
 _OF_RUNS = (*_SHEET, *_MOMENT, *_ONE_RUN, "label")
 
 
@@ -30,35 +32,29 @@ class FigureKind:
     needs_sweep: bool = False
 
 
-_MAP = (*PICTURES, "csv"), (*_OF_RUNS, "episodes", "preview")
+_MAP = _WITH_DATA, (*_OF_RUNS, "episodes", "preview")
 KINDS = {
-    "graph": FigureKind("Graph", (*_MAP[0], "graphml"), (*_MAP[1], "rhos", "edges")),
+    "graph": FigureKind("Graph", (*_WITH_DATA, "graphml"), (*_MAP[1], "rhos", "edges")),
     "entropy": FigureKind("Entropy map", *_MAP),
     "value": FigureKind("Value map", *_MAP),
     "visits": FigureKind("Visits map", *_MAP),
-    "tree": FigureKind("Coupling tree", (*PICTURES, "csv"), (*_OF_RUNS, "coupling")),
-    "dendrogram": FigureKind("Dendrogram", (*PICTURES, "csv"), _OF_RUNS),
-    "curves": FigureKind(
-        "Learning curves",
-        (*PICTURES, "csv"),
-        (*_SHEET, "where", "label", "columns", "by", "smooth"),
-    ),
-    "transfer": FigureKind("Transfer", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")),
-    "tests": FigureKind(
-        "Test episodes", (*PICTURES, "csv"), (*_SHEET, "where", "label", "columns")
-    ),
+    "tree": FigureKind("Coupling tree", _WITH_DATA, (*_OF_RUNS, "coupling")),
+    "dendrogram": FigureKind("Dendrogram", _WITH_DATA, _OF_RUNS),
+    "curves": FigureKind("Learning curves", _WITH_DATA, (*_LINES, "by", "smooth")),
+    "transfer": FigureKind("Transfer", _WITH_DATA, _LINES),
+    "tests": FigureKind("Test episodes", _WITH_DATA, _LINES),
     "skills": FigureKind(
-        "Skills", (*PICTURES, "csv"), (*_SHEET, *_MOMENT, *_ONE_RUN, "only"), compares=False
+        "Skills", _WITH_DATA, (*_SHEET, *_MOMENT, *_ONE_RUN, "only"), compares=False
     ),
     "why": FigureKind(
         "Why this coupling?", PICTURES, (*_SHEET, *_ONE_RUN, "coupling"), compares=False
     ),
     "robustness": FigureKind(
-        "Robustness curves", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x"), False, True
+        "Robustness curves", _WITH_DATA, (*_SHEET, "where", "metrics", "x"), False, True
     ),
-    "convergence": FigureKind("Convergence", (*PICTURES, "csv"), (*_SHEET, "where"), False, True),
+    "convergence": FigureKind("Convergence", _WITH_DATA, (*_SHEET, "where"), False, True),
     "heatmap": FigureKind(
-        "Heat map", (*PICTURES, "csv"), (*_SHEET, "where", "metrics", "x", "y"), False, True
+        "Heat map", _WITH_DATA, (*_SHEET, "where", "metrics", "x", "y"), False, True
     ),
     "table": FigureKind(
         "Table", ("csv", "tex"), ("caption", "where", "label", "metrics", "baseline")
@@ -159,10 +155,8 @@ class FigureOptions(BaseModel):
         try:
             options = cls.model_validate(given)
         except ValidationError as error:
-            name, cause = (
-                str(error.errors()[0]["loc"][0]),
-                error.errors()[0].get("ctx", {}).get("error"),
-            )
+            first = error.errors()[0]
+            name, cause = str(first["loc"][0]), first.get("ctx", {}).get("error")
             if isinstance(cause, InputError):
                 raise InputError(f"{name}: {cause}") from None
             takes = cls.model_fields[name].description
