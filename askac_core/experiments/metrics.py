@@ -73,17 +73,13 @@ _CONVERGENCE_MARGIN = 1.5
 
 
 def measure(recipe: Recipe, history: History, end: Snapshot) -> dict[str, Any]:
-    """Every one of METRICS, ready for JSON. None is for what cannot be known in this world."""
+    """Work out every one of METRICS for JSON. None is for what cannot be known in this world."""
     world, params, episodes = recipe.world, recipe.params, history.episodes
     tasks = episodes_by_task(world, params, history)
     final = final_episodes(tasks)
     times = [convergence(task.all, task.shortest) for task in tasks]
     measured = {
-        **{
-            f"final_{column}": float(final[column].mean())
-            for column in COLUMNS
-            if f"final_{column}" in METRICS
-        },
+        **{f"final_{name}": float(final[name].mean()) for name in (*CURVES, "success")},
         # Leaving out the runs that never converge would flatter an agent that seldom does.
         "convergence_episodes": max(at or len(t.all) for at, t in zip(times, tasks, strict=True)),
         "converged": None not in times,
@@ -165,7 +161,7 @@ def estimate_of(name: str, values: ArrayLike) -> Estimate:
     """The mean over seeds of one of METRICS or COLUMNS, with the interval that suits it."""
     if name in _SHARES:
         return statistics.estimate_share(values)
-    found = statistics.estimate(values).widened(_doubt(name, values))
+    found = statistics.estimate(values).widened(_tie_margin(name, values))
     if name in _SIGNED:
         return found
     most = 1 if name == "coverage" else None
@@ -176,9 +172,9 @@ def difference_of(name: str, ours: Floats, theirs: Floats) -> Estimate:
     """Estimate one condition less another, seed by seed."""
     if name in _SHARES:
         return statistics.estimate_share_difference(ours - theirs)
-    doubt = np.maximum(_doubt(name, ours), _doubt(name, theirs))
+    doubt = np.maximum(_tie_margin(name, ours), _tie_margin(name, theirs))
     return statistics.estimate(ours - theirs).widened(doubt)
 
 
-def _doubt(name: str, values: ArrayLike) -> Floats:
+def _tie_margin(name: str, values: ArrayLike) -> Floats:
     return np.zeros(()) if name in _TIED_BY_DESIGN else statistics.doubt_from_ties(values)

@@ -23,11 +23,9 @@ class Estimate(NamedTuple):
     n: NDArray[np.int64]  # seeds
 
     def widened(self, reach: Floats) -> "Estimate":
-        """With an interval that reaches at least this far to each side."""
-        low, high = (
-            np.minimum(self.low, self.mean - reach),
-            np.maximum(self.high, self.mean + reach),
-        )
+        """Widen the interval so that it reaches at least this far to each side."""
+        low = np.minimum(self.low, self.mean - reach)
+        high = np.maximum(self.high, self.mean + reach)
         return self._replace(low=low, high=high)
 
 

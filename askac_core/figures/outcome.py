@@ -56,7 +56,7 @@ class TaskEpisodes(NamedTuple):
 def outcome(world: World, params: Params, history: History, snapshot: Snapshot) -> Outcome:
     """Judge a run as far as it has come. Several tasks are judged together."""
     seen = coverage(world, snapshot)
-    sight = "" if seen is None else f" It saw {_percent(seen)} of the states."
+    coverage_note = "" if seen is None else f" It saw {_percent(seen)} of the states."
     tasks = [task for task in episodes_by_task(world, params, history) if len(task.all)]
     if not tasks:
         return Outcome("unknown", "No episode has ended yet.", coverage=seen)
@@ -66,7 +66,7 @@ def outcome(world: World, params: Params, history: History, snapshot: Snapshot) 
     if not world.knows_success:
         reward = number(final["reward"].mean())
         text = f"Success is unknown in this world. The mean reward was {reward} in {span}."
-        return Outcome("unknown", text + sight, coverage=seen)
+        return Outcome("unknown", text + coverage_note, coverage=seen)
 
     steps = final["steps"][final["success"]]
     success = len(steps) / len(final)
@@ -83,7 +83,7 @@ def outcome(world: World, params: Params, history: History, snapshot: Snapshot) 
     is_random = params.slip or (isinstance(world, TableWorld) and len(world.chances))
     grade = _grade(success, None if is_random else above)  # chance lengthens even the best route
     advice = () if grade == "solved" else _next_steps(world, params)
-    return Outcome(grade, text + sight, success, above, seen, advice)
+    return Outcome(grade, text + coverage_note, success, above, seen, advice)
 
 
 def episodes_by_task(world: World, params: Params, history: History) -> list[TaskEpisodes]:

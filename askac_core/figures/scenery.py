@@ -24,11 +24,8 @@ def floor_plans(world: MiniGridWorld) -> tuple[Bounds, list[Shape]]:
         shapes.append(box("floor", left, top, left + width, top + height))
         for row, symbols in enumerate(world.plan):
             for run in re.finditer(r"([^.])\1*", symbols):
-                x, y, role = (
-                    left + CELL * run.start(),
-                    top + CELL * row,
-                    KINDS[SYMBOLS.index(run[1])],
-                )
+                x, y = left + CELL * run.start(), top + CELL * row
+                role = KINDS[SYMBOLS.index(run[1])]
                 # A little too tall, so that no seam shows between two rows of wall.
                 shapes.append(box(role, x, y - 0.03, x + CELL * len(run[0]), y + CELL + 0.03))
         for thing, place in zip(world.things, sheet.stage, strict=True):

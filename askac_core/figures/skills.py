@@ -57,11 +57,8 @@ def option_title(world: World, snapshot: Snapshot, option: int) -> str:
 
 def skill_map(report: OptionReport, world: World, snapshot: Snapshot) -> SkillMap:
     """Lay out one option. The snapshot's nodes must have been placed."""
-    nodes, states, actions = (
-        snapshot.nodes,
-        np.array(report.initiation, int),
-        np.array(report.actions, int),
-    )
+    nodes = snapshot.nodes
+    states, actions = np.array(report.initiation, int), np.array(report.actions, int)
     seen = np.isin(states, nodes["state"])
     states, actions = states[seen], actions[seen]
     starts = points_of(world, nodes, states)
@@ -72,10 +69,8 @@ def skill_map(report: OptionReport, world: World, snapshot: Snapshot) -> SkillMa
         headings = _towards(world, nodes, states, actions) - starts
     headings = headings * (actions >= 0)[:, None] / np.hypot(*headings.T).clip(1e-9)[:, None]
     ends = points_of(world, nodes, report.ends or report.subgoals[-1:])
-    joints, title = (
-        points_of(world, nodes, report.subgoals[:-1]),
-        option_title(world, snapshot, report.option),
-    )
+    joints = points_of(world, nodes, report.subgoals[:-1])
+    title = option_title(world, snapshot, report.option)
     return SkillMap(report.option, title, starts, headings, ends, joints)
 
 

@@ -97,14 +97,9 @@ def structure(
 
     nodes = np.array(rows, TREE_NODE)
     hidden = np.count_nonzero(np.delete(alive & (size > 1), list(shown)))
-    note = _census(options) + (f"; {hidden:,} not shown" if hidden else "")
-    return Tree(
-        nodes,
-        _binary_links(nodes),
-        "Skills in the complex",
-        hierarchy_ticks(int(nodes["y"].max(initial=0))),
-        note,
-    )
+    note = _counts_note(options) + (f"; {hidden:,} not shown" if hidden else "")
+    ticks = hierarchy_ticks(int(nodes["y"].max(initial=0)))
+    return Tree(nodes, _binary_links(nodes), "Skills in the complex", ticks, note)
 
 
 def levels(options: NDArray[Any], parts: Parts, leaves: int, focus: Sequence[int] = ()) -> Tree:
@@ -148,7 +143,7 @@ def levels(options: NDArray[Any], parts: Parts, leaves: int, focus: Sequence[int
 
 
 def hierarchy_ticks(height: int) -> list[tuple[float, str]]:
-    """From 1 up to the height, which is the last of them."""
+    """Ticks from 1 up to the height, which is the last of them."""
     height = max(height, 2)
     every = -(-height // 9)
     levels = [*range(1, height - every + 1, every), height]
@@ -177,13 +172,8 @@ def dendrogram(options: NDArray[Any]) -> Tree:
     low, high = (y.min(), y.max()) if len(y) else (1.0, 1.0)
     floor = low - max(0.1 * (high - low), 0.15)
     nodes["x"], nodes["y"] = x, np.append(np.full(len(skills), floor), y)
-    return Tree(
-        nodes,
-        _binary_links(nodes),
-        "Episode (log₂ scale)",
-        _episode_ticks(low, high),
-        _census(options),
-    )
+    ticks = _episode_ticks(low, high)
+    return Tree(nodes, _binary_links(nodes), "Episode (log₂ scale)", ticks, _counts_note(options))
 
 
 def _untangled(parts: NDArray[Any], skills: int) -> NDArray[np.float64]:
@@ -219,7 +209,7 @@ def halves(options: NDArray[Any], option: int) -> list[int]:
     return [first, second] if first >= 0 else []
 
 
-def _census(options: NDArray[Any]) -> str:
+def _counts_note(options: NDArray[Any]) -> str:
     alive = options["alive"][options["size"] > 1]
     dropped = f", {np.count_nonzero(~alive):,} dropped" if not alive.all() else ""
     if not len(alive):

@@ -36,28 +36,26 @@ class RunSoFar(NamedTuple):
     episodes: NDArray[Any]
     events: Sequence[Event] = ()  # for the shortest path of each task
 
+    @property
+    def tasks(self) -> list[TaskBegan]:
+        return [event for event in self.events if isinstance(event, TaskBegan)]
+
 
 def window_of(runs: Sequence[RunSoFar], options: FigureOptions) -> int:
     """The episodes in the moving mean, an odd number. By default it suits the length of a task."""
-    longest = max(len(run.episodes) // max(_tasks_of(run), 1) for run in runs)
+    longest = max(len(run.episodes) // max(len(run.tasks), 1) for run in runs)
     return (options.smooth or smoothing_window(longest)) // 2 * 2 + 1
-
-
-def _tasks_of(run: RunSoFar) -> int:
-    return sum(isinstance(event, TaskBegan) for event in run.events)
 
 
 def curve_panels(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Panel]:
     """A panel for each measure. Live and Compare draw these too."""
-    window, strokes = (
-        window_of(runs, options),
-        run_strokes([run.recipe.params.agent for run in runs]),
-    )
+    window = window_of(runs, options)
+    strokes = run_strokes([run.recipe.params.agent for run in runs])
     is_long = options.by != "steps" and any(
         run.recipe.params.total_episodes > LONG_RUN and run.recipe.params.tasks < 2 for run in runs
     )
     optimum, *others = {run.recipe.world.optimal_steps for run in runs}
-    tasks = [[e for e in run.events if isinstance(e, TaskBegan)] for run in runs]
+    has_tasks = any(run.tasks for run in runs)
     panels = []
     for column in chosen_columns(options, COLUMNS):
         lines = [
@@ -70,14 +68,14 @@ def curve_panels(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Panel
             )
             for run, stroke in zip(runs, strokes, strict=True)
         ]
-        if column == "steps" and any(tasks):
-            lines += _optimum_by_task(runs, tasks, options)
+        if column == "steps" and has_tasks:
+            lines += _optimum_by_task(runs, options)
         panels.append(
             Panel(
                 X_LABELS[options.by or "episode"],
                 COLUMNS[column],
                 lines,
-                optimum=optimum if column == "steps" and not (others or any(tasks)) else None,
+                optimum=optimum if column == "steps" and not (others or has_tasks) else None,
                 log_x=is_long,
                 y_range=settled_range([line.y for line in lines]) if column == "reward" else None,
             )
@@ -85,18 +83,14 @@ def curve_panels(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Panel
     return panels
 
 
-def _optimum_by_task(
-    runs: Sequence[RunSoFar], tasks: list[list[TaskBegan]], options: FigureOptions
-) -> list[Series]:
+def _optimum_by_task(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Series]:
     """The shortest path as a line of steps, if the runs have the same tasks at the same places."""
-    kinds = {tuple((task.episode, task.optimal_steps) for task in own) for own in tasks}
+    kinds = {tuple((task.episode, task.optimal_steps) for task in run.tasks) for run in runs}
     if len(kinds) > 1 or (len(runs) > 1 and options.by == "steps"):
         return []
     run = max(runs, key=lambda run: len(run.episodes))
-    optima = np.array([np.nan, *(task.optimal_steps for task in tasks[0])])
-    y = optima[
-        np.searchsorted([task.episode for task in tasks[0]], run.episodes["episode"], "right")
-    ]
+    optima = np.array([np.nan, *(task.optimal_steps for task in run.tasks)])
+    y = optima[np.searchsorted([t.episode for t in run.tasks], run.episodes["episode"], "right")]
     return [Series("shortest path", _along(run, options), y, stroke=_GUIDE)]
 
 

@@ -190,10 +190,8 @@ def heatmap(sweep: SweepData, options: FigureOptions) -> Drawing:
     for world, (label, condition) in product(shown.worlds, shown.lines.items()):
         where = world | shown.held | condition
         if y == "seed":
-            found, runs = (
-                estimate(sweep.values(metric, **where)[..., None]),
-                sweep.run_numbers(**where),
-            )
+            found = estimate(sweep.values(metric, **where)[..., None])
+            runs = sweep.run_numbers(**where)
         else:
             found, runs = sweep.estimate(metric, **where), shown.runs(**where)
         found = Estimate._make(map(arranged, found))

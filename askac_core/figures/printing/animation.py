@@ -20,7 +20,7 @@ from askac_core.figures.backdrop import actors
 from askac_core.figures.communities import partition_summary
 from askac_core.figures.palette import COMMUNITY_COLOURS, rgb
 from askac_core.figures.placement import placed
-from askac_core.figures.printing.canvas import Canvas, Scene
+from askac_core.figures.printing.canvas import PLOT_MARGIN, Canvas, Scene
 from askac_core.figures.printing.maps import MapPanel, draw_agent, draw_graph
 from askac_core.figures.printing.sheet import COLOURS, SMALL, WIDTHS, Sheet, house_style, wrapped
 from askac_core.figures.printing.trees import draw_tree, frame_tree, printed_tree
@@ -54,10 +54,8 @@ def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
     animator = _Animator(panels, width)
     last = animator.frame(panels[-1])
     palette = _Palette(last)
-    first, *rest = (
-        *(palette.indexed(animator.frame(p)) for p in panels[:-1]),
-        palette.indexed(last),
-    )
+    earlier = [palette.indexed(animator.frame(panel)) for panel in panels[:-1]]
+    first, *rest = *earlier, palette.indexed(last)
     complexes = [np.count_nonzero(panel.snapshot.options["size"] > 1) for panel in panels[:-1]]
     durations = np.where(np.diff(complexes, prepend=0) > 0, _COUPLING_MS, _FRAME_MS).tolist()
     file, timing = io.BytesIO(), {"duration": [*durations, _LAST_FRAME_MS], "loop": 0}
@@ -71,7 +69,7 @@ class _Animator:
     def __init__(self, panels: Sequence[MapPanel], width: str) -> None:
         last, nodes = panels[-1], np.concatenate([panel.snapshot.nodes for panel in panels])
         self._nodes, scene = nodes, Scene(last.world, last.params, nodes, picture=True)
-        plot, with_tree = 0.45 * scene.backdrop.is_plot, width == "two"
+        plot, with_tree = PLOT_MARGIN * scene.backdrop.is_plot, width == "two"
         with_tree &= last.snapshot.counts["tree_height"] > 1
         inches, tall = scene.fitted(_MAP_INCHES + 0.6 * with_tree, tallest=2.8)
         tall = max(tall, 1.8 * with_tree)
@@ -182,7 +180,7 @@ _font = lru_cache(maxsize=16)(ImageFont.truetype)
 
 
 class _Palette:
-    """One for all frames, with the exact colours of the screen, and the blends of one frame."""
+    """The colours of all frames: the exact colours of the screen, and the blends of one frame."""
 
     def __init__(self, frame: Image.Image) -> None:
         blends = frame.convert("RGB").quantize(96, Image.Quantize.FASTOCTREE).getpalette()

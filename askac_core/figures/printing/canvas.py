@@ -21,7 +21,7 @@ from askac_core.params import Params
 from askac_core.worlds.base import ContinuousWorld, World
 from askac_core.worlds.cells import FLOOR, HOLE, KINDS, LAVA, START, WALL
 
-_PLOT_MARGIN = 0.45  # inches that the ticks and labels of a plot take
+PLOT_MARGIN = 0.45  # inches that the ticks and labels of a plot take
 _MOST_RECTANGLES = 150_000  # past this, tiles go into the file as a picture, one pixel each
 _LEAST_PITCH = 2.6  # points between nodes, below which tiles stand in for dots and edges
 _NAME, _MOST_LETTERS = SMALL - 1, 24  # the size of a node's name in points, and its length
@@ -48,7 +48,7 @@ class Scene:
 
     def fitted(self, room: float, tallest: float) -> tuple[float, float]:
         """How wide the world is drawn in so many inches, and what height that takes."""
-        margin = _PLOT_MARGIN * self.backdrop.is_plot
+        margin = PLOT_MARGIN * self.backdrop.is_plot
         inches = min(room - margin, tallest / self.aspect)
         return inches, max(inches * self.aspect, 0.5) + margin
 
@@ -228,14 +228,9 @@ class Canvas:
         elif shape.kind == "circle":
             self.axes.add_artist(Circle((x, y), shape.size, color=colour, lw=0, zorder=zorder))
         elif shape.kind == "line":
-            width = shape.size * self.unit
-            self.axes.plot(
-                *np.transpose(shape.points),
-                color=colour,
-                lw=width,
-                clip_on=False,
-                zorder=1.2 if shape.role == "rule" else 4,
-            )
+            width, zorder = shape.size * self.unit, 1.2 if shape.role == "rule" else zorder
+            xs, ys = np.transpose(shape.points)
+            self.axes.plot(xs, ys, color=colour, lw=width, clip_on=False, zorder=zorder)
         elif (size := min(shape.size * self.unit, SMALL + 2)) >= 4.2:
             self.axes.text(
                 x, y, shape.text, size=max(size, 5), color=colour, ha="center", va="center"

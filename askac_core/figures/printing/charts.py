@@ -60,7 +60,7 @@ def line_chart(panels: Sequence[Panel], width: str = "one", caption: str = "") -
     if any(panel.optimum is not None for panel in panels):
         legend["shortest path"] = Line2D([], [], **_OPTIMUM)
     sheet.align_ylabels()
-    sheet.add_legend([(line, label) for label, line in legend.items() if label])
+    sheet.add_legend({label: line for label, line in legend.items() if label})
     sheet.add_caption(caption)
     return sheet
 
@@ -146,10 +146,8 @@ def heat_map(chart: HeatMap, width: str = "one", caption: str = "") -> Sheet:
         mesh = draw_matrix(axes, grid.mean, chart.xs, chart.ys, cell, norm)
         axes.set(xlabel=chart.x_label, ylabel=wrapped(chart.y_label, tall + 0.5))
         axes.set_title(wrapped(grid.title, across))
-    bar = sheet.colorbar(mesh, ax=sheet.axes, aspect=rows * tall / 0.09, pad=0.02)
+    bar = sheet.add_colour_bar(mesh, aspect=rows * tall / 0.09)
     bar.set_label(wrapped(chart.label, rows * (tall + 0.5)))
-    bar.outline.set_visible(False)
-    bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
     label_numbers(bar.ax.yaxis, 2 + int(2 * rows * tall))
     sheet.add_caption(caption)
     return sheet

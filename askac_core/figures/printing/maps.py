@@ -27,6 +27,7 @@ from askac_core.figures.printing.sheet import (
     SMALL,
     WIDTHS,
     Sheet,
+    dot,
     house_style,
     new_sheet,
     text_width,
@@ -89,7 +90,7 @@ def map_sheet(
         legend |= canvas.draw_world([*moving, *panel.marks])
     if shown != "communities":
         _add_colour_bar(sheet, shown, scale, thresholds, rows * tall)
-    sheet.add_legend([(handle, label) for label, handle in legend.items()])
+    sheet.add_legend(legend)
     sheet.add_caption(caption)
     return sheet
 
@@ -144,8 +145,7 @@ def _draw_subgoals(
         size = max(size, 3 * share)
     for fill in np.unique(fills):
         canvas.marks(subgoals[fills == fill], size, fill, COLOURS["subgoal"], zorder=5)
-    key = Line2D([], [], linestyle="", marker="o", ms=4.5, mfc="none", mec=COLOURS["subgoal"])
-    return {"subgoal": key} if len(subgoals) else {}
+    return {"subgoal": dot(mfc="none", mec=COLOURS["subgoal"])} if len(subgoals) else {}
 
 
 def _add_colour_bar(
@@ -153,11 +153,7 @@ def _add_colour_bar(
 ) -> None:
     colours = ScalarMappable(cmap=ListedColormap(ramp(name, LEVELS)))
     shrink = min(1, 2.4 / inches)
-    bar = sheet.colorbar(
-        colours, ax=sheet.axes, shrink=shrink, aspect=shrink * inches / 0.1, pad=0.02
-    )
-    bar.outline.set_visible(False)
-    bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
+    bar = sheet.add_colour_bar(colours, shrink=shrink, aspect=shrink * inches / 0.1)
     ticks = scale.ticks if inches > 0.8 else [scale.ticks[0], scale.ticks[-1]]
     bar.set_ticks([place for place, _ in ticks], labels=[word for _, word in ticks])
     label = scale.label

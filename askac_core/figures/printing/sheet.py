@@ -4,14 +4,17 @@ import io
 import re
 import textwrap
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
 from matplotlib.artist import Artist
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from askac_core.figures.palette import THEMES
 
@@ -72,7 +75,7 @@ class Sheet(Figure):
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return rendered(self, "png"), {"width": round(130 * self.get_figwidth())}
 
-    def add_legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
+    def add_legend(self, entries: Mapping[str, Artist]) -> None:
         """Add a legend above everything else, in as few even rows as fit.
 
         The sheet grows to hold it.
@@ -80,8 +83,7 @@ class Sheet(Figure):
         if not entries:
             return
         width = self.get_figwidth()
-        handles = [handle for handle, _ in entries]
-        labels = [wrapped(label, width - 0.5) for _, label in entries]
+        handles, labels = list(entries.values()), [wrapped(label, width - 0.5) for label in entries]
         for rows in range(1, len(entries) + 1):
             columns = -(-len(entries) // rows)
             legend = self.legend(handles, labels, loc="outside upper center", ncols=columns)
@@ -91,12 +93,24 @@ class Sheet(Figure):
             legend.remove()
         self.set_figheight(self.get_figheight() + extent.height / self.dpi + 0.06)
 
+    def add_colour_bar(self, colours: ScalarMappable, **shape: Any) -> Colorbar:
+        """Add a bar with no outline beside all axes. It stays a vector drawing."""
+        bar = self.colorbar(colours, ax=self.axes, pad=0.02, **shape)
+        bar.outline.set_visible(False)
+        bar.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
+        return bar
+
     def add_caption(self, caption: str) -> None:
         """Add small print below everything else. The sheet grows to hold it."""
         if caption:
             text = wrapped(caption, self.get_figwidth(), SMALL)
             self.supxlabel(text, fontsize=SMALL, color=COLOURS["muted"], linespacing=1.35)
             self.set_figheight(self.get_figheight() + LINE_HEIGHT * (text.count("\n") + 1) + 0.04)
+
+
+def dot(size: float = 4.5, marker: str = "o", **style: Any) -> Line2D:
+    """A marker without a line, for a legend."""
+    return Line2D([], [], linestyle="", marker=marker, markersize=size, **style)
 
 
 def new_sheet(width: str, height: float) -> Sheet:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.lib.recfunctions import unstructured_to_structured
 
@@ -17,6 +16,7 @@ from askac_core.figures.printing.sheet import (
     SMALL,
     WIDTHS,
     Sheet,
+    dot,
     house_style,
     new_sheet,
     wrapped,
@@ -50,16 +50,14 @@ def skills_sheet(skills: Sequence[SkillMap], where: MapPanel, width: str, captio
         canvas = Canvas(sheet.add_subplot(rows, columns, place + 1), scene, inches)
         canvas.axes.set_title(title, size=SMALL)
         legend = _draw_skill(canvas, skill, where)
-    keys = [
-        (Patch(color=_START), "can start here"),
-        (Line2D([], [], ls="", marker="$→$", mew=0, color=COLOURS["ink"]), "first move"),
-        (Line2D([], [], ls="", marker="o", ms=4.5, mew=0, color=_END), "ends here"),
-    ]
+    keys = {
+        "can start here": Patch(color=_START),
+        "first move": dot(6, "$→$", mew=0, color=COLOURS["ink"]),
+        "ends here": dot(mew=0, color=_END),
+    }
     if any(len(skill.joints) for skill in skills):
-        keys.append(
-            (Line2D([], [], ls="", marker="o", ms=3.5, mfc="none", mec=_END), "a part ends")
-        )
-    sheet.add_legend([*keys, *((handle, name) for name, handle in legend.items())])
+        keys["a part ends"] = dot(3.5, mfc="none", mec=_END)
+    sheet.add_legend(keys | legend)
     sheet.add_caption(caption)
     return sheet
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
-from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 
 from askac_core.figures.communities import option_colours
@@ -18,6 +18,7 @@ from askac_core.figures.printing.sheet import (
     SMALL,
     WIDTHS,
     Sheet,
+    dot,
     house_style,
     new_sheet,
     text_width,
@@ -60,18 +61,11 @@ def tree_sheet(
             axes.text(0.5, 0.5, "Nothing is coupled.", ha="center", transform=axes.transAxes)
         axes.set_title(wrapped(f"{title}: {tree.note}" if title else tree.note, inches))
     wholes = "skill of skills" if trees[0].axis == "Level" else "complex"
-    keys = [("o", 1.0, "skill"), ("s", 1.0, wholes)]
+    key = partial(dot, 4, mew=0, color=COLOURS["muted"])
+    legend = {"skill": key("o"), wholes: key("s")}
     if not all(tree.nodes["alive"].all() for tree in trees):
-        keys.append(("s", DROPPED_OPACITY, "dropped"))
-    sheet.add_legend(
-        [
-            (
-                Line2D([], [], ls="", marker=marker, ms=4, mew=0, c=COLOURS["muted"], alpha=alpha),
-                name,
-            )
-            for marker, alpha, name in keys
-        ]
-    )
+        legend["dropped"] = key("s", alpha=DROPPED_OPACITY)
+    sheet.add_legend(legend)
     sheet.add_caption(caption)
     return sheet
 
@@ -153,7 +147,7 @@ def _name_skills(axes: Axes, skills: np.ndarray, apart: float) -> None:
 def _name_complexes(
     axes: Axes, tree: Tree, points: np.ndarray, paths: np.ndarray, scale: np.ndarray
 ) -> None:
-    """From the top down, each beside its node where it covers no node, branch or other name.
+    """Name complexes from the top down, each where it covers no node, branch or other name.
 
     `points` and `paths` are in inches, of which a unit of each axis has `scale`.
     """

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from askac_core.figures import evidence
@@ -22,6 +21,7 @@ from askac_core.figures.printing.sheet import (
     SMALL,
     WIDTHS,
     Sheet,
+    dot,
     house_style,
     new_sheet,
     text_width,
@@ -36,7 +36,7 @@ _ROW_INCHES = 0.16
 
 
 @house_style()
-def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str = "") -> Sheet:
+def why_sheet(event: Coupled, where: MapPanel, width: str, caption: str) -> Sheet:
     """Draw the evidence for a coupling.
 
     `where` gives the map: the world at the coupling, and a snapshot from then or later.
@@ -93,13 +93,12 @@ def why_sheet(event: Coupled, where: MapPanel, width: str = "two", caption: str 
             (event.state, "agent", "paper"),
         ):
             canvas.marks(nodes[nodes["state"] == state], size, COLOURS[fill], COLOURS[ring])
-    dot: Any = {"linestyle": "", "marker": "o", "markersize": 4.5}
     legend = {
         "can start here": Patch(color=paint[1]),
-        "ends here": Line2D([], [], mfc="none", mec=COLOURS["subgoal"], **dot),
-        "coupled here": Line2D([], [], color=COLOURS["agent"], mew=0, **dot),
+        "ends here": dot(mfc="none", mec=COLOURS["subgoal"]),
+        "coupled here": dot(color=COLOURS["agent"], mew=0),
     }
-    sheet.add_legend([(handle, label) for label, handle in legend.items()])
+    sheet.add_legend(legend)
     sheet.add_caption(caption)
     return sheet
 
