@@ -267,4 +267,4 @@ def _built_in(name: str) -> World:
 
 def _gym() -> ModuleType:
     """Import Gymnasium's worlds late, since that is slow and most runs do without them."""
-    return import_module("askac_core.worlds.gym")
+    return import_module("askac_core.worlds.gym.loading")

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from askac_core.errors import InputError
 from askac_core.worlds.base import GOING, SUCCESS, ContinuousWorld, DiscreteWorld, World
 from askac_core.worlds.catalog import WorldLike, load_world
-from askac_core.worlds.gym import GymWorld
+from askac_core.worlds.gym.world import GymWorld
 from askac_core.worlds.kernels import reset_world, specialised, step_world
 from askac_core.worlds.table import TableWorld
 
@@ -87,13 +87,8 @@ class WorldEnv(gymnasium.Env):
         self._steps_left -= 1
         if ending == GOING:
             return self._observe(), reward, False, self._steps_left <= 0, self._info()
-        return (
-            self._observe(),
-            reward,
-            True,
-            False,
-            self._info() | {"is_success": ending == SUCCESS},
-        )
+        info = self._info() | {"is_success": ending == SUCCESS}
+        return self._observe(), reward, True, False, info
 
     def _place(self, state: Any) -> None:
         if isinstance(self.world, TableWorld) and self.world.masked:

@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from askac_core.errors import InputError
 from askac_core.worlds.listed import graphs, logs
 from askac_core.worlds.listed.columns import decoded
 from askac_core.worlds.listed.listing import Listing
 from askac_core.worlds.pinball.reader import is_table
-from askac_core.worlds.text import HEAD_SIZE, MAX_BYTES, Line, content_of, lines_of
+from askac_core.worlds.text import HEAD_SIZE, Line, check_length, content_of, lines_of
 
 Form = Literal["map", "Pinball", "log", "GraphML", "edge list"]
 
@@ -38,8 +37,7 @@ def listing_in(content: str | bytes | Path, form: Form, **options: Any) -> Listi
     if form == "log" or isinstance(encoded, Path):
         head = head_of(encoded) if isinstance(encoded, Path) else encoded
         return logs.from_csv(encoded, _head(head), json.detect_encoding(head), **options)
-    if len(encoded) > MAX_BYTES:
-        raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    check_length(encoded)
     if form == "GraphML":
         return graphs.from_graphml(encoded, **options)
     return graphs.from_edge_list(decoded(encoded), **options)

@@ -83,9 +83,9 @@ class TableWorld(DiscreteWorld):
 
     def transitions(self) -> NDArray[Any]:
         """TRANSITION rows for every move that an agent could make if the world had no goal."""
-        wandering = self.with_task(None, None)
-        moves = wandering._transitions()
-        reached = np.isfinite(steps_from(wandering.starts, self._links(moves)))
+        without_goal = self.with_task(None, None)
+        moves = without_goal._transitions()
+        reached = np.isfinite(steps_from(without_goal.starts, self._links(moves)))
         return moves[reached[moves["state"]]]
 
     @property
@@ -200,8 +200,8 @@ class TableWorld(DiscreteWorld):
 
     def _outcomes(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """TRANSITION rows of the allowed moves, and the ending of each."""
-        offered = self.allowed if self.masked else np.ones(self.moves.shape, bool)
-        pairs = np.flatnonzero(offered & ~self._dead_ends[:, None])
+        available = self.allowed if self.masked else np.ones(self.moves.shape, bool)
+        pairs = np.flatnonzero(available & ~self._dead_ends[:, None])
         moves = self.moves.ravel()[pairs]
         is_random, up_to = moves["ending"] == RANDOM, self.chances["up_to"]
         # Chances lie in the order of their moves, and each move's last is up to 1.

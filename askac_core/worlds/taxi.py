@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from askac_core.worlds.base import GOING, SUCCESS, WorldSource
 from askac_core.worlds.moves import MOVE
-from askac_core.worlds.table import TableWorld
+from askac_core.worlds.table import USUAL_MAX_STEPS, TableWorld
 
 SIDE = 5
 STANDS = {"R": (0, 0), "G": (0, 4), "Y": (4, 0), "B": (4, 3)}  # (row, column)
@@ -45,7 +45,6 @@ class TaxiWorld(TableWorld):
     actions = (*_DIRECTIONS, "pick up", "put down")
     size = states = int(np.prod(_SHAPE))
     can_slip = True
-    decode = staticmethod(decode)
 
     def __init__(self) -> None:
         taxis = [decode(state) for state in range(self.size)]
@@ -61,7 +60,7 @@ class TaxiWorld(TableWorld):
         self.optimal_steps = self._mean_shortest_path()
         paper = {"gamma": 0.95, "alpha": 0.2, "epsilon": 0.4, "epsilon_decay": 0.9995}
         self.paper_defaults = {**paper, "temperature": 0.3}
-        self.defaults = {**paper, "reward_scale": _DELIVERED, "max_steps": 10_000}
+        self.defaults = {**paper, "reward_scale": _DELIVERED, "max_steps": USUAL_MAX_STEPS}
 
     def state_name(self, state: int) -> str:
         taxi, places = decode(state), [*STANDS, "taxi"]

@@ -36,9 +36,13 @@ def content_of(path: Path, limit: int = MAX_BYTES) -> bytes:
         raise InputError(f"Cannot read {str(path)[:200]}: {error.strerror}.") from None
 
 
-def lines_of(content: str | bytes) -> list[Line]:
+def check_length(content: str | bytes) -> None:
     if len(content) > MAX_BYTES:
         raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
+
+
+def lines_of(content: str | bytes) -> list[Line]:
+    check_length(content)
     if isinstance(content, bytes):
         content = content.decode(json.detect_encoding(content), errors="replace")
     if _CONTROL.search(content[:4096]) or "\0" in content:

@@ -10,19 +10,9 @@ from askac_core.errors import InputError
 from askac_core.worlds.base import World, WorldSource
 from askac_core.worlds.fingerprint import is_installed
 from askac_core.worlds.gym import success
-from askac_core.worlds.gym.ids import (
-    joined_id,
-    make_described,
-    on_one_layout,
-    split_id,
-)
+from askac_core.worlds.gym.ids import joined_id, make_described, on_one_layout, split_id
 from askac_core.worlds.gym.profile import Profile, profile_of
-from askac_core.worlds.gym.world import (
-    GymContinuousWorld,
-    GymDiscreteWorld,
-    GymWorld,
-    KeyedWorld,
-)
+from askac_core.worlds.gym.world import GymContinuousWorld, GymDiscreteWorld, GymWorld, KeyedWorld
 from askac_core.worlds.minigrid.layout import FixedLayout, position_on_plan
 from askac_core.worlds.minigrid.listing import listing_of
 from askac_core.worlds.minigrid.world import MiniGridWorld
@@ -78,13 +68,10 @@ def _listed(
     if drop not in (None, True, False):
         raise InputError(f"In the id, drop must be true or false, not {drop!r}.")
     is_usual = description[1:3] == (position_on_plan, "reward>0")
-    if (
-        isinstance(env, FixedLayout)
-        and is_usual
-        and (listing := listing_of(env, drop, source.text))
-    ):
-        return MiniGridWorld(listing, source.name)
-    return None
+    if not (isinstance(env, FixedLayout) and is_usual):
+        return None
+    listing = listing_of(env, drop, source.text)
+    return MiniGridWorld(listing, source.name) if listing else None
 
 
 def _profiled(

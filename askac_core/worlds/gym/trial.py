@@ -34,7 +34,7 @@ def trial(env: Any, read: Callable[[Any], Any], least: int, most: int) -> list[T
             any_terminated |= step.terminated
             if len(steps) >= (least if any_terminated else most):
                 break
-    except (TypeError, ValueError, AttributeError, AssertionError, InputError):
+    except (TypeError, ValueError, AttributeError, AssertionError):
         _refuse_old_interface(env)
         raise
     return steps

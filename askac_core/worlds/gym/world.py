@@ -100,18 +100,25 @@ class GymWorld(World):
             raise InputError(f"{self.name} has other actions or observations than when it was run.")
         return env, description
 
-    def _blank_state(self) -> NDArray[np.int64]:
-        return np.append(0, np.ones(len(self.actions) * self.masked, np.int64))
 
-
-class GymDiscreteWorld(GymWorld, DiscreteWorld):
-    """An environment with discrete observations, each numbered by its place in their space."""
-
-    positions = None
+class _NumberedWorld(GymWorld, DiscreteWorld):
+    """An environment whose states have numbers."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.size, self.starts = self.profile.states or 0, self.profile.starts
+
+    def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
+        return self._picture(self.observation_of(int(observation[0])))
+
+    def _blank_state(self) -> NDArray[np.int64]:
+        return np.append(0, np.ones(len(self.actions) * self.masked, np.int64))
+
+
+class GymDiscreteWorld(_NumberedWorld):
+    """An environment with discrete observations, each numbered by its place in their space."""
+
+    positions = None
 
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
         self.refuse_slip(slip)
@@ -138,9 +145,6 @@ class GymDiscreteWorld(GymWorld, DiscreteWorld):
                 return int(np.ravel_multi_index(np.ravel(values) - low, high - low + 1))
         raise self._no_state(name)
 
-    def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
-        return self._picture(self.observation_of(int(observation[0])))
-
     def _state_of_observation(self, observation: Any) -> int:
         return self._observations.state(observation) if self._made else self.state_of(observation)
 
@@ -149,7 +153,7 @@ class GymDiscreteWorld(GymWorld, DiscreteWorld):
         return Observations(self.env.observation_space)
 
 
-class KeyedWorld(GymWorld, DiscreteWorld):
+class KeyedWorld(_NumberedWorld):
     """An environment with a `state_key`. Each run numbers the states, and `as_seen` names them."""
 
     numbered_by_run = has_names = True
@@ -157,7 +161,6 @@ class KeyedWorld(GymWorld, DiscreteWorld):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.size, self.starts = self.profile.states or 0, self.profile.starts
         self._originals: dict[Any, Any] = {}
 
     def simulate(self, seed: int, slip: float = 0.0) -> Simulation:
@@ -192,9 +195,6 @@ class KeyedWorld(GymWorld, DiscreteWorld):
         with suppress(KeyError, TypeError):
             return self._states[name]
         raise self._no_state(name)
-
-    def picture(self, observation: list[float]) -> NDArray[np.uint8] | None:
-        return self._picture(self.observation_of(int(observation[0])))
 
     def _state_of_observation(self, observation: Any) -> int:
         return self.state_of(self.description.state_key(observation))  # type: ignore[misc]

@@ -10,6 +10,7 @@ from askac_core.errors import InputError
 from askac_core.worlds.keys import label_of
 from askac_core.worlds.text import DELIMITERS, SPACES, split_fields
 
+NOT_UTF_8 = "The file is not in UTF-8. Save it as CSV UTF-8."
 _ALL_PLAIN = re.compile(r"(?:(?:0|[1-9][0-9]{0,17})\0)*+")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?", re.ASCII)
 
@@ -19,7 +20,7 @@ def decoded(content: bytes) -> str:
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeError:
-        raise InputError("The file is not in UTF-8. Save it as CSV UTF-8.") from None
+        raise InputError(NOT_UTF_8) from None
 
 
 def separator_of(texts: list[str]) -> str:

@@ -16,7 +16,14 @@ from numpy.typing import NDArray
 from askac_core.errors import InputError
 from askac_core.worlds.base import FAILURE, GOING, SUCCESS
 from askac_core.worlds.keys import position_of
-from askac_core.worlds.listed.columns import column_name, decoded, fields_of, names_in, separator_of
+from askac_core.worlds.listed.columns import (
+    NOT_UTF_8,
+    column_name,
+    decoded,
+    fields_of,
+    names_in,
+    separator_of,
+)
 from askac_core.worlds.listed.listing import OUTCOME, Listing, check_counts
 from askac_core.worlds.table import GOAL_REWARD, STEP_REWARD
 from askac_core.worlds.text import HEAD_SIZE, MAX_REWARD, SPACES, Line, skipped_note
@@ -97,7 +104,7 @@ def from_csv(log: bytes | Path, head: list[Line], encoding: str, positions: Any 
                 skipinitialspace=any(f'{separator} "' in line.text for line in head),  # slow
             )
     except UnicodeError:
-        raise InputError("The file is not in UTF-8. Save it as CSV UTF-8.") from None
+        raise InputError(NOT_UTF_8) from None
     except (ValueError, pd.errors.ParserWarning) as error:
         raise InputError(f"The log cannot be read: {str(error).rpartition('error: ')[2]}") from None
     table.index += header.number + 1
