@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.paper import comparisons, report, robustness, structure, tables
