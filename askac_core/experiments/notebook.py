@@ -18,11 +18,7 @@ _SHOWN = ("final_steps", "final_decisions", "final_success", "convergence_episod
 _MOST_ROWS = 20
 
 
-def html_of(result: RunData | SweepData) -> str:
-    return _run_html(result) if isinstance(result, RunData) else _sweep_html(result)
-
-
-def _run_html(result: RunData) -> str:
+def run_html(result: RunData) -> str:
     names = (*_SHOWN, "communities", "skills", "complexes")
     columns = {METRICS[name]: [word(result.summary.get(name))] for name in names}
     session = Session(result.recording())
@@ -30,7 +26,7 @@ def _run_html(result: RunData) -> str:
     return _card(result, columns, ("graph", "curves")) + session._repr_html_()
 
 
-def _sweep_html(result: SweepData) -> str:
+def sweep_html(result: SweepData) -> str:
     tables = {name: result.table(name) for name in _SHOWN}
     columns: dict[str, Any] = {name: tables[_SHOWN[0]][name] for name in (*result.axes, "seeds")}
     for name, table in tables.items():

@@ -28,9 +28,9 @@ class _Drawable:
         return figure(self, name, **options)
 
     def _repr_html_(self: Any) -> str:
-        from askac_core.experiments.notebook import html_of
+        from askac_core.experiments.notebook import run_html, sweep_html
 
-        return html_of(self)
+        return run_html(self) if isinstance(self, RunData) else sweep_html(self)
 
 
 class RunResult(_Drawable, RunData):

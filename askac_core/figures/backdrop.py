@@ -126,7 +126,7 @@ def actors(world: World, snapshot: Snapshot) -> list[Shape]:
 
 
 def _start_and_goal(world: World, nodes: NDArray[Any]) -> list[Shape]:
-    """A frame around each, in a graph. A grid shows them as cells."""
+    """Frame the starts and goals of a graph. A grid shows them as cells."""
     if isinstance(world, GridWorld | ContinuousWorld) or not len(nodes):
         return []
     reach = max(np.ptp(nodes["x"]), np.ptp(nodes["y"]), 8) / 40  # as large in any graph

@@ -40,7 +40,7 @@ def map_before(edit: WorldChanged, events: Iterable[Event], first: World) -> str
 
 @lru_cache(maxsize=64)
 def describe_edit(before: str, after: str) -> str:
-    """Word how the texts of two maps differ, as in "The door at (6, 11) was closed."."""
+    """Word how the texts of two maps differ, such as that the door at (6, 11) was closed."""
     old, new = parse_native(before)[0], parse_native(after)[0]
     changed, sentences = _changed(old, new), []
     for kind in () if changed.any() else (START, GOAL):

@@ -61,7 +61,7 @@ def curves(sweep: SweepData, options: FigureOptions) -> Drawing:
 
 
 def transfer(sweep: SweepData, options: FigureOptions) -> Drawing:
-    """What each task cost. Where `keep` is varied, each method has a line for both values."""
+    """Chart what each task cost. Where `keep` is varied, a method has a line for each value."""
     if not sweep.tasks:
         raise InputError("transfer needs a sweep with tasks, as with --tasks 20.")
     shown = Selection(sweep, options, 2 * max(len(sweep.axes[sweep.compared]), 3), ["task"])

@@ -139,7 +139,7 @@ def _a_task(study: SweepData, column: str, **where: Any) -> Floats:
 
 
 def _steps_a_task(study: SweepData, method: str, world: str) -> Floats:
-    """By seed. The limit is for an agent that knows the map, but has to find the goal once."""
+    """Give the steps a task, by seed. The limit knows the map, but has to find the goal once."""
     if method != _LIMIT:
         return _a_task(study, "steps", method=method, world=world)
     shortest = _a_task(study, "optimal_steps", method=_ASKAC, world=world)
@@ -179,7 +179,7 @@ def _by_label(agents: Iterable[str]) -> dict[str, Choices]:
 
 
 def _worlds(*smaller: str) -> list[str | World]:
-    """No default and no pick was tuned on the two generated maps."""
+    """List the worlds of a comparison. Nothing was tuned on its two generated maps."""
     generated = generate.rooms(3, 3, 9, extra_doors=0.5, seed=0), generate.maze(8, 8, 2, seed=0)
     return [*smaller, "six-rooms", *generated, "taxi"]
 

@@ -64,7 +64,7 @@ def gif(panels: Sequence[MapPanel], width: str = "two") -> bytes:
 
 
 class _Animator:
-    """One figure for all frames. What stands still is drawn once, and the rest over a copy."""
+    """Draws the frames on one figure: what stands still once, and the rest over a copy."""
 
     def __init__(self, panels: Sequence[MapPanel], width: str) -> None:
         last, nodes = panels[-1], np.concatenate([panel.snapshot.nodes for panel in panels])
@@ -180,7 +180,7 @@ _font = lru_cache(maxsize=16)(ImageFont.truetype)
 
 
 class _Palette:
-    """The colours of all frames: the exact colours of the screen, and the blends of one frame."""
+    """The palette that all frames share: the screen's exact colours, and one frame's blends."""
 
     def __init__(self, frame: Image.Image) -> None:
         blends = frame.convert("RGB").quantize(96, Image.Quantize.FASTOCTREE).getpalette()

@@ -66,7 +66,7 @@ def line_chart(panels: Sequence[Panel], width: str = "one", caption: str = "") -
 
 
 def _abreast(panels: Sequence[Panel]) -> int:
-    """A row for each measure, where two to four titles share it."""
+    """Count the panels in a row. With two to four titles, each measure gets a row."""
     titles = len({panel.title for panel in panels})
     if 1 < titles <= 4:
         return titles

@@ -123,7 +123,7 @@ def _length(table: dict[str, list[Any]]) -> int:
 
 
 def _ranked(table: dict[str, list[Any]], event: Coupled) -> dict[str, list[Any]]:
-    """The row of the option that was coupled, then the likeliest: only a few fit."""
+    """Sort the rows, since few fit: the option that was coupled, then the likeliest."""
     blank = [0] * _length(table)
     others = np.not_equal(table.get("option", blank), event.first)
     order = np.lexsort((-np.array(table.get("p", blank), float), others))

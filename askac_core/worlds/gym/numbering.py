@@ -16,7 +16,7 @@ class Numbering:
     """One run's states. `lines` has a line of JSON for each: [key], or [key, x, y]."""
 
     def __init__(self, description: Description, limit: int, originals: dict[Any, Any]) -> None:
-        """`originals` collects the keys that JSON cannot hold, by what it holds instead."""
+        """Start empty. `originals` collects keys that JSON cannot hold, by their stand-ins."""
         self._key_of: Any = description.state_key
         self._positions, self._limit, self._originals = description.positions, limit, originals
         self.lines = bytearray()

@@ -34,7 +34,7 @@ class GymWorld(World):
     def __init__(
         self, source: WorldSource, profile: Profile, made: tuple[gymnasium.Env, Description] | None
     ) -> None:
-        """Without `made`, the environment is made from its id when it is first needed."""
+        """Set the world up. Without `made`, its environment is made from its id on first use."""
         self.source, self.profile, self._made = source, profile, made
         self.actions = tuple(f"action {action}" for action in range(profile.actions))
         self.states = profile.states if profile.reachable else None
