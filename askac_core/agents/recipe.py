@@ -16,7 +16,8 @@ from askac_core.agents.tasks import check_tasks, listed_pairs, pairs_text, task_
 from askac_core.errors import InputError
 from askac_core.params import SETTINGS, Params, Setting
 from askac_core.worlds.base import DiscreteWorld, World
-from askac_core.worlds.catalog import world_and_rest
+from askac_core.worlds.catalog import WorldLike, world_and_rest
+from askac_core.worlds.table import TableWorld
 
 _TEMPERATURE_PER_REWARD = 0.085  # see docs/method.md
 _MAX_EPISODES = int(SETTINGS["episodes"].le or 0)
@@ -33,7 +34,7 @@ class Recipe:
     params: Params
 
     @classmethod
-    def make(cls, world: Any, /, **choices: Any) -> "Recipe":
+    def make(cls, world: WorldLike, /, **choices: Any) -> "Recipe":
         """Fill in what was not chosen: from the preset, else the agent, else the world.
 
         `world` is anything that `load_world` takes. A choice of None is no choice, and neither is
@@ -57,7 +58,7 @@ class Recipe:
         values |= {name: getattr(chosen, name) for name in methods}
         read = settings_of(world, Params.checked(values))
         given = {s.name: getattr(chosen, s.name) for s in read if s.name in given}
-        values |= {s.name: s.default for s in read if s.name not in Params.model_fields}
+        values |= {s.name: s.default for s in read if "." in s.name}  # of plug-ins
         params = Params.checked(values | _following(given, values, world) | given)
 
         if params.total_episodes > _MAX_EPISODES:
@@ -135,14 +136,14 @@ def _following(given: dict[str, Any], defaults: dict[str, Any], world: World) ->
         if defaults["gamma"] >= 0.99:
             # The world's own γ follows its shortest path, but any state can be a task's goal.
             following["gamma"] = max(0.99, 1 - 2 / (world.states or 1))
-        # MiniGrid's time limit suits only its own goal.
-        following["max_steps"] = max(values["max_steps"], SETTINGS["max_steps"].default)
+        if isinstance(world, TableWorld):
+            following |= world.task_defaults
         if "revalue_after" in defaults:
             following["intra_option"] = True
     return following
 
 
-def both_presets(world: Any, agent: str | None = None) -> tuple[Params, Params]:
+def both_presets(world: WorldLike, agent: str | None = None) -> tuple[Params, Params]:
     """Our defaults, and the paper's printed parameters."""
     ours, paper = (Recipe.make(world, agent=agent, preset=name) for name in ("default", "paper"))
     return ours.params, paper.params

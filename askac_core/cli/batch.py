@@ -4,21 +4,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from askac_core.cli.export_flags import ExportFlags
-from askac_core.cli.flags import assignments, checked, chosen, parameter_flags, typed_methods
+from askac_core.cli.flags import (
+    assignments,
+    checked,
+    chosen,
+    figure_flags,
+    parameter_flags,
+    typed_methods,
+)
 from askac_core.cli.plugins import Plugins, PluginValues, load_plugins
-from askac_core.cli.progress import progress_bar
+from askac_core.cli.progress import Show, progress_bar
 from askac_core.errors import whole_number
-from askac_core.experiments.export.options import FigureOptions
+
+if TYPE_CHECKING:
+    from askac_core.experiments.runs import VerdictSummary
 
 RunFlags: Any = parameter_flags()
 SweepFlags: Any = parameter_flags("agent", "seed")
-_NO_RUN_FLAGS, _NO_SWEEP_FLAGS = RunFlags(), SweepFlags()
-_NO_EXPORT_FLAGS = ExportFlags()
+ExportFlags: Any = figure_flags()
+_NO_RUN_FLAGS, _NO_SWEEP_FLAGS, _NO_EXPORT_FLAGS = RunFlags(), SweepFlags(), ExportFlags()
 
 WorldName = Annotated[
     str,
@@ -108,8 +116,7 @@ def sweep(
     """
     choices, varied = checked(params, own), assignments("--vary", vary)
     methods = typed_methods(method)
-    with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
-        load_plugins(plugin)
+    with _sweeping(1 if scheduler else jobs, plugin) as show:
         from askac_core.experiments.api import sweep
 
         result = sweep(
@@ -169,8 +176,7 @@ def tune(
         "vary": assignments("--vary", vary) or None,
     }
     budget = _counts(trials=trials, seeds=seeds)
-    with _workers_starting(1 if scheduler else jobs), progress_bar() as show:
-        load_plugins(plugin)
+    with _sweeping(1 if scheduler else jobs, plugin) as show:
         from askac_core.experiments.sweeps.pools import job_count
         from askac_core.experiments.sweeps.studies import with_study_file, write_study
         from askac_core.experiments.tuning import STUDY_FILE, TABLE_FILE, tune
@@ -251,10 +257,12 @@ def export(
     overwrite
         Replace files that exist.
     """
+    from askac_core.experiments.export import export
+    from askac_core.experiments.export.options import FigureOptions
+
     choices = chosen(options)
     FigureOptions.checked(figure, choices)
     load_plugins(plugin)
-    from askac_core.experiments.export import export
 
     written = export(folders, figure, to, overwrite=overwrite, plugins=plugin, **choices)
     print("Wrote", ", ".join(map(str, written)))
@@ -269,7 +277,7 @@ def _counts(**flags: str | None) -> dict[str, Any]:
     }
 
 
-def _verdict(verdict: dict[str, Any]) -> str:
+def _verdict(verdict: "VerdictSummary") -> str:
     flags = [
         f"--{name.replace('_', '-')} {value}"
         for step in verdict["next_steps"]
@@ -279,12 +287,15 @@ def _verdict(verdict: dict[str, Any]) -> str:
 
 
 @contextmanager
-def _workers_starting(jobs: int | str | None) -> Iterator[None]:
-    """Start the workers, so that they load the learner while this process does."""
+def _sweeping(jobs: int | str | None, plugins: Plugins) -> Iterator[Show]:
+    """Start the workers, load the learner and the plug-ins meanwhile, and show progress."""
     from askac_core.experiments.sweeps import pools
 
     pools.start_early(pools.job_count(jobs) - 1)
     try:
-        yield
+        with progress_bar() as show:
+            pools.import_learner()
+            load_plugins(plugins)
+            yield show
     finally:
         pools.dismiss()

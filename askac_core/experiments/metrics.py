@@ -1,6 +1,6 @@
 """The numbers that describe a finished run."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from askac_core.agents.recipe import Recipe
 from askac_core.experiments import statistics
 from askac_core.experiments.statistics import Estimate, Floats
-from askac_core.figures.outcome import coverage, episodes_by_task, last_tenth
+from askac_core.figures.outcome import coverage, episodes_by_task, final_episodes, last_tenth
 from askac_core.record.events import TaskBegan, Tested
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
@@ -23,34 +23,46 @@ COLUMNS = {
     "training_steps": "Subpolicy training steps",
 }
 CURVES = ("steps", "decisions", "skills", "reward")  # those that are drawn unless others are chosen
-# What is measured once a run.
-METRICS = {
-    "final_steps": "Final steps",
-    "final_decisions": "Final decisions",
-    "final_skills": "Final skills taken",
-    "final_reward": "Final reward",
-    "final_success": "Final success rate",
-    "convergence_episodes": "Episodes to convergence",
-    "converged": "Share converged",
-    "total_steps": "Steps in the world",
-    "training_steps": "Subpolicy training steps",
-    "communities": "Communities",
-    "subgoals": "Subgoals",
-    "skills": "Skills",
-    "complexes": "Complexes",
-    "tree_height": "Tree height",
-    "area_under_curve": "Area under the reward curve",
-    "coverage": "Share of states seen",
-    "total_episodes": "Episodes",
-}
-# The same two, of a run with greedy test episodes.
-TEST_COLUMNS = ("steps", "decisions", "reward", "success")
-TEST_METRICS = {
-    "test_steps": "Steps in the last test",
-    "test_reward": "Reward in the last test",
-    "test_success": "Success in the last test",
-    "test_area": "Area under the test curve",
-}
+TEST_COLUMNS = ("steps", "decisions", "reward", "success")  # of a greedy test episode
+
+
+class Metrics(TypedDict):
+    """What is measured once a run, with its label. None stands for what cannot be known."""
+
+    final_steps: Annotated[float, "Final steps"]
+    final_decisions: Annotated[float, "Final decisions"]
+    final_skills: Annotated[float, "Final skills taken"]
+    final_reward: Annotated[float, "Final reward"]
+    final_success: Annotated[float | None, "Final success rate"]
+    convergence_episodes: Annotated[int | None, "Episodes to convergence"]
+    converged: Annotated[bool | None, "Share converged"]
+    total_steps: Annotated[int, "Steps in the world"]
+    training_steps: Annotated[int, "Subpolicy training steps"]
+    communities: Annotated[int, "Communities"]
+    subgoals: Annotated[int, "Subgoals"]
+    skills: Annotated[int, "Skills"]
+    complexes: Annotated[int, "Complexes"]
+    tree_height: Annotated[int, "Tree height"]
+    area_under_curve: Annotated[float, "Area under the reward curve"]
+    coverage: Annotated[float | None, "Share of states seen"]
+    total_episodes: Annotated[int, "Episodes"]
+
+
+class MetricsOfTests(TypedDict, total=False):
+    """What is measured besides, if a run has greedy test episodes."""
+
+    test_steps: Annotated[float | None, "Steps in the last test"]
+    test_reward: Annotated[float | None, "Reward in the last test"]
+    test_success: Annotated[float | None, "Success in the last test"]
+    test_area: Annotated[float | None, "Area under the test curve"]
+
+
+METRICS: dict[str, str]  # the labels, by name
+TEST_METRICS: dict[str, str]
+METRICS, TEST_METRICS = (
+    {name: kind.__metadata__[0] for name, kind in fields.__annotations__.items()}
+    for fields in (Metrics, MetricsOfTests)
+)
 
 _SHARES = {"success", "final_success", "test_success", "converged"}
 _SIGNED = {"reward", "final_reward", "area_under_curve", "test_reward", "test_area"}
@@ -61,17 +73,13 @@ _CONVERGENCE_MARGIN = 1.5
 
 
 def measure(recipe: Recipe, history: History, end: Snapshot) -> dict[str, Any]:
-    """Every one of METRICS, ready for JSON. None is for what cannot be known in this world."""
+    """Work out every one of METRICS for JSON. None is for what cannot be known in this world."""
     world, params, episodes = recipe.world, recipe.params, history.episodes
     tasks = episodes_by_task(world, params, history)
-    final = np.concatenate([task.final for task in tasks])
+    final = final_episodes(tasks)
     times = [convergence(task.all, task.shortest) for task in tasks]
     measured = {
-        **{
-            f"final_{column}": float(final[column].mean())
-            for column in COLUMNS
-            if f"final_{column}" in METRICS
-        },
+        **{f"final_{name}": float(final[name].mean()) for name in (*CURVES, "success")},
         # Leaving out the runs that never converge would flatter an agent that seldom does.
         "convergence_episodes": max(at or len(t.all) for at, t in zip(times, tasks, strict=True)),
         "converged": None not in times,
@@ -153,7 +161,7 @@ def estimate_of(name: str, values: ArrayLike) -> Estimate:
     """The mean over seeds of one of METRICS or COLUMNS, with the interval that suits it."""
     if name in _SHARES:
         return statistics.estimate_share(values)
-    found = statistics.estimate(values).widened(_doubt(name, values))
+    found = statistics.estimate(values).widened(_tie_margin(name, values))
     if name in _SIGNED:
         return found
     most = 1 if name == "coverage" else None
@@ -164,9 +172,9 @@ def difference_of(name: str, ours: Floats, theirs: Floats) -> Estimate:
     """Estimate one condition less another, seed by seed."""
     if name in _SHARES:
         return statistics.estimate_share_difference(ours - theirs)
-    doubt = np.maximum(_doubt(name, ours), _doubt(name, theirs))
+    doubt = np.maximum(_tie_margin(name, ours), _tie_margin(name, theirs))
     return statistics.estimate(ours - theirs).widened(doubt)
 
 
-def _doubt(name: str, values: ArrayLike) -> Floats:
+def _tie_margin(name: str, values: ArrayLike) -> Floats:
     return np.zeros(()) if name in _TIED_BY_DESIGN else statistics.doubt_from_ties(values)

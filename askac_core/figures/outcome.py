@@ -12,6 +12,7 @@ from askac_core.params import SETTINGS, Params
 from askac_core.record.events import TaskBegan
 from askac_core.record.history import History
 from askac_core.record.snapshot import Snapshot
+from askac_core.skills.option_set import joined_rows
 from askac_core.worlds.base import World
 from askac_core.worlds.table import TableWorld
 
@@ -28,7 +29,7 @@ class NextStep:
     """Something to try after a run that fell short."""
 
     label: str  # for a button
-    changes: dict[str, Any]  # to the parameters; one that cannot change midway needs another run
+    changes: dict[str, int | str]  # to parameters; one that cannot change midway needs a new run
 
 
 @dataclass(frozen=True)
@@ -55,17 +56,17 @@ class TaskEpisodes(NamedTuple):
 def outcome(world: World, params: Params, history: History, snapshot: Snapshot) -> Outcome:
     """Judge a run as far as it has come. Several tasks are judged together."""
     seen = coverage(world, snapshot)
-    sight = "" if seen is None else f" It saw {_percent(seen)} of the states."
+    coverage_note = "" if seen is None else f" It saw {_percent(seen)} of the states."
     tasks = [task for task in episodes_by_task(world, params, history) if len(task.all)]
     if not tasks:
         return Outcome("unknown", "No episode has ended yet.", coverage=seen)
-    final = np.concatenate([task.final for task in tasks])
+    final = final_episodes(tasks)
     span = "the last episode" if len(final) == 1 else f"the last {len(final):,} episodes"
     span += f" of its {len(tasks):,} tasks" if tasks[1:] else ""
     if not world.knows_success:
         reward = number(final["reward"].mean())
         text = f"Success is unknown in this world. The mean reward was {reward} in {span}."
-        return Outcome("unknown", text + sight, coverage=seen)
+        return Outcome("unknown", text + coverage_note, coverage=seen)
 
     steps = final["steps"][final["success"]]
     success = len(steps) / len(final)
@@ -82,7 +83,7 @@ def outcome(world: World, params: Params, history: History, snapshot: Snapshot) 
     is_random = params.slip or (isinstance(world, TableWorld) and len(world.chances))
     grade = _grade(success, None if is_random else above)  # chance lengthens even the best route
     advice = () if grade == "solved" else _next_steps(world, params)
-    return Outcome(grade, text + sight, success, above, seen, advice)
+    return Outcome(grade, text + coverage_note, success, above, seen, advice)
 
 
 def episodes_by_task(world: World, params: Params, history: History) -> list[TaskEpisodes]:
@@ -91,15 +92,21 @@ def episodes_by_task(world: World, params: Params, history: History) -> list[Tas
     A run without tasks has one: that of its world.
     """
     began = [event for event in history.events if isinstance(event, TaskBegan)]
-    parts = np.split(history.episodes, np.searchsorted(history.tasks(), [e.task for e in began]))
-    shortest: list[Any] = (
-        [event.optimal_steps for event in began] if began else [world.optimal_steps]
-    )
+    parts, shortest = [history.episodes], [world.optimal_steps]
+    if began:
+        firsts = np.searchsorted(history.tasks(), [event.task for event in began])
+        parts = np.split(history.episodes, firsts)[1:]
+        shortest = [event.optimal_steps for event in began]
     tasks = []
-    for rows, path in zip(parts[-len(shortest) :], shortest, strict=True):
+    for rows, path in zip(parts, shortest, strict=True):
         is_cut = params.budget and len(rows) > 1 and not rows["success"][-1]
         tasks.append(TaskEpisodes(rows, last_tenth(rows[:-1] if is_cut else rows), path))
     return tasks
+
+
+def final_episodes(tasks: list[TaskEpisodes]) -> NDArray[Any]:
+    """The last tenth of each task, one after another."""
+    return joined_rows((task.final for task in tasks), tasks[0].final.dtype)
 
 
 def last_tenth(episodes: NDArray[Any]) -> NDArray[Any]:

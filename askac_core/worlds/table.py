@@ -12,6 +12,7 @@ from askac_core.worlds.base import FAILURE, GOING, SUCCESS, DiscreteWorld, Simul
 from askac_core.worlds.moves import CHANCE, RANDOM, simulate_table
 
 STEP_REWARD, GOAL_REWARD = -1.0, 1000.0
+USUAL_MAX_STEPS = 10_000
 PAPER_DEFAULTS = {
     "gamma": 0.9,
     "alpha": 0.05,
@@ -36,8 +37,22 @@ def usual_defaults(states: int, shortest_path: float | None) -> dict[str, Any]:
     return {
         "gamma": max(0.99, 1 - 0.6 / (shortest_path or 1)),
         "reward_scale": GOAL_REWARD,
-        "max_steps": max(10_000, 20 * states),
+        "max_steps": max(USUAL_MAX_STEPS, 20 * states),
     }
+
+
+def links_between(sources: NDArray[Any], targets: NDArray[Any], size: int) -> Any:
+    """A sparse matrix of which state can follow which."""
+    from scipy.sparse import csr_array  # slow to import, and most runs do without it
+
+    return csr_array((np.ones(len(sources)), (sources, targets)), shape=(size, size))
+
+
+def steps_from(sources: Any, links: Any) -> NDArray[np.float64]:
+    """Steps from the nearest source to each state: infinite where there is no path."""
+    from scipy.sparse.csgraph import dijkstra
+
+    return dijkstra(links, indices=sources, unweighted=True, min_only=True)
 
 
 class TableWorld(DiscreteWorld):
@@ -62,16 +77,21 @@ class TableWorld(DiscreteWorld):
     @cached_property
     def reachable(self) -> int:
         moves = self._transitions()
-        reached = np.isfinite(self._steps_from(self.starts, self._links(moves)))
+        reached = np.isfinite(steps_from(self.starts, self._links(moves)))
         reached[moves["next_state"][reached[moves["state"]]]] = True
         return int(reached.sum())
 
     def transitions(self) -> NDArray[Any]:
         """TRANSITION rows for every move that an agent could make if the world had no goal."""
-        wandering = self.with_task(None, None)
-        moves = wandering._transitions()
-        reached = np.isfinite(self._steps_from(wandering.starts, self._links(moves)))
+        without_goal = self.with_task(None, None)
+        moves = without_goal._transitions()
+        reached = np.isfinite(steps_from(without_goal.starts, self._links(moves)))
         return moves[reached[moves["state"]]]
+
+    @property
+    def task_defaults(self) -> dict[str, Any]:
+        """The parameters that replace `defaults` in a run with tasks."""
+        return {}
 
     def task_states(self) -> NDArray[Any]:
         return (self._original or self)._task_states
@@ -147,11 +167,11 @@ class TableWorld(DiscreteWorld):
         return self._find_task_states()
 
     def _find_task_states(self) -> NDArray[Any]:
-        return np.flatnonzero(np.isfinite(self._steps_from(self.starts, self._links_with_no_goal)))
+        return np.flatnonzero(np.isfinite(steps_from(self.starts, self._links_with_no_goal)))
 
     def _task_goals(self, start: int) -> NDArray[Any]:
         """The states from which a random task with this start draws its goal."""
-        return np.flatnonzero(np.isfinite(self._steps_from(start, self._links_with_no_goal)))
+        return np.flatnonzero(np.isfinite(steps_from(start, self._links_with_no_goal)))
 
     @cached_property
     def _links_with_no_goal(self) -> Any:
@@ -173,15 +193,15 @@ class TableWorld(DiscreteWorld):
     def _steps_to_goal(self) -> NDArray[np.float64]:
         moves, endings = self._outcomes()
         last = np.unique(moves["state"][endings == SUCCESS])
-        return 1 + self._steps_from(last, self._links(moves).T)
+        return 1 + steps_from(last, self._links(moves).T)
 
     def _transitions(self) -> NDArray[Any]:
         return self._outcomes()[0]
 
     def _outcomes(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """TRANSITION rows of the allowed moves, and the ending of each."""
-        offered = self.allowed if self.masked else np.ones(self.moves.shape, bool)
-        pairs = np.flatnonzero(offered & ~self._dead_ends[:, None])
+        available = self.allowed if self.masked else np.ones(self.moves.shape, bool)
+        pairs = np.flatnonzero(available & ~self._dead_ends[:, None])
         moves = self.moves.ravel()[pairs]
         is_random, up_to = moves["ending"] == RANDOM, self.chances["up_to"]
         # Chances lie in the order of their moves, and each move's last is up to 1.
@@ -198,14 +218,7 @@ class TableWorld(DiscreteWorld):
 
     def _links(self, transitions: NDArray[Any]) -> Any:
         """A sparse matrix of the moves after which an episode goes on."""
-        from scipy.sparse import csr_array  # slow to import, and most runs do without it
-
         going = ~transitions["terminal"]
-        ends = transitions["state"][going], transitions["next_state"][going]
-        return csr_array((np.ones(going.sum()), ends), shape=(self.size, self.size))
-
-    @staticmethod
-    def _steps_from(sources: Any, links: Any) -> NDArray[np.float64]:
-        from scipy.sparse.csgraph import dijkstra
-
-        return dijkstra(links, indices=sources, unweighted=True, min_only=True)
+        return links_between(
+            transitions["state"][going], transitions["next_state"][going], self.size
+        )

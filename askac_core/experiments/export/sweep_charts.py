@@ -15,7 +15,6 @@ from askac_core.experiments.export.drawing import (
     Drawing,
     chosen_columns,
     chosen_metrics,
-    stacked,
     task_measure,
 )
 from askac_core.experiments.export.options import MOST_PANELS, FigureOptions
@@ -26,7 +25,7 @@ from askac_core.experiments.sweeps.data import Curve, SweepData
 from askac_core.figures.captions import axis_label, described, value_label
 from askac_core.figures.charts import HeatGrid, HeatMap, Panel, Series, on_one_kind_of_scale
 from askac_core.figures.curves import smoothed, suits_log_axis
-from askac_core.figures.tables import Columns
+from askac_core.figures.tables import Columns, stacked
 
 _MOST_CURVES, _MOST_LINES = 6, 12  # learning curves are noisy, so fewer can be told apart
 
@@ -62,7 +61,7 @@ def curves(sweep: SweepData, options: FigureOptions) -> Drawing:
 
 
 def transfer(sweep: SweepData, options: FigureOptions) -> Drawing:
-    """What each task cost. Where `keep` is varied, each method has a line for both values."""
+    """Chart what each task cost. Where `keep` is varied, a method has a line for each value."""
     if not sweep.tasks:
         raise InputError("transfer needs a sweep with tasks, as with --tasks 20.")
     shown = Selection(sweep, options, 2 * max(len(sweep.axes[sweep.compared]), 3), ["task"])
@@ -191,10 +190,8 @@ def heatmap(sweep: SweepData, options: FigureOptions) -> Drawing:
     for world, (label, condition) in product(shown.worlds, shown.lines.items()):
         where = world | shown.held | condition
         if y == "seed":
-            found, runs = (
-                estimate(sweep.values(metric, **where)[..., None]),
-                sweep.run_numbers(**where),
-            )
+            found = estimate(sweep.values(metric, **where)[..., None])
+            runs = sweep.run_numbers(**where)
         else:
             found, runs = sweep.estimate(metric, **where), shown.runs(**where)
         found = Estimate._make(map(arranged, found))

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from askac_core.atomic import write_whole
 from askac_core.errors import InputError
 from askac_core.experiments import files
 from askac_core.experiments.paper import comparisons, report, robustness, structure, tables
@@ -18,20 +17,15 @@ from askac_core.experiments.paper.curves import learning_curves
 from askac_core.experiments.paper.sweep_cache import FULL, QUICK, SweepCache
 from askac_core.experiments.tuning import LabelledProgress
 
-
-def _curves(name: str, world: str) -> Callable[[SweepCache], Part]:
-    return partial(learning_curves, name=name, world=world)
-
-
 PARTS: dict[str, tuple[str, Callable[[SweepCache], Part]]] = {
     "table-2": ("Table 2: rooms", tables.table_2),
     "table-3": ("Table 3: collisions", tables.table_3),
     "table-4": ("Table 4: Taxi", tables.table_4),
     "figure-5": ("Figure 5: communities", structure.figure_5),
-    "figure-9": ("Figure 9: two rooms", _curves("figure-9", "two-rooms")),
-    "figure-10": ("Figure 10: four rooms", _curves("figure-10", "four-rooms")),
-    "figure-11": ("Figure 11: six rooms", _curves("figure-11", "six-rooms")),
-    "figure-14": ("Figure 14: Taxi", _curves("figure-14", "taxi")),
+    "figure-9": ("Figure 9: two rooms", partial(learning_curves, "figure-9", "two-rooms")),
+    "figure-10": ("Figure 10: four rooms", partial(learning_curves, "figure-10", "four-rooms")),
+    "figure-11": ("Figure 11: six rooms", partial(learning_curves, "figure-11", "six-rooms")),
+    "figure-14": ("Figure 14: Taxi", partial(learning_curves, "figure-14", "taxi")),
     "figure-16": ("Figure 16: dendrograms", structure.figure_16),
     "figure-17": ("Figure 17: robustness", robustness.figure_17),
     "contest": ("Every agent, tuned alike", comparisons.contest),
@@ -83,12 +77,11 @@ def reproduce(
             continue
         contents.parts = [part for part in PARTS if part in sections]
         in_order = [sections[part] for part in contents.parts]
-        with files.writing_to(folder):
-            for section in in_order:
-                for file_name, content in section.files.items():
-                    write_whole(folder / file_name, content)
-            write_whole(folder / REPORT_FILE, report.html(in_order, sweeps, quick))
-            files.write_json(folder / _CONTENTS_FILE, contents.model_dump())
+        for section in in_order:
+            for file_name, content in section.files.items():
+                files.write(folder / file_name, content)
+        files.write(folder / REPORT_FILE, report.html(in_order, sweeps, quick))
+        files.write(folder / _CONTENTS_FILE, files.json_bytes(contents.model_dump()))
     return folder / REPORT_FILE
 
 
@@ -110,7 +103,7 @@ def _claim(folder: Path, quick: bool) -> _Contents:
             ours = (REPORT_FILE, *(f"{name}*.csv" for name in PARTS))
             if taken := [file.name for pattern in ours for file in folder.glob(pattern)]:
                 raise InputError(f"out: {folder} holds {taken[0]} already. Choose another folder.")
-            files.write_json(path, _Contents(quick=quick).model_dump())
+            files.write(path, files.json_bytes(_Contents(quick=quick).model_dump()))
         stored = path.read_bytes()
     try:
         contents = _Contents.model_validate_json(stored)
