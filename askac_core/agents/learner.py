@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ from askac_core.record.events import (
     WorldChanged,
 )
 from askac_core.record.history import EPISODE, History
-from askac_core.record.reports import StateReport
+from askac_core.record.reports import StateReport, TraceLine
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.worlds.base import GOING, TRUNCATED, DiscreteWorld, World, WorldSource
 from askac_core.worlds.catalog import load_world
@@ -44,6 +45,10 @@ _GREEDY = {
     **dict.fromkeys(("epsilon", "skill_epsilon", "alpha", "planning_steps", "replay_segments"), 0),
     **dict.fromkeys(("frontier_episodes", "max_complexes", "test_every"), 0),
 }
+# Reading a whole record is quicker than reading four of its fields.
+_TRACED = itemgetter(
+    *map(list(CLOCK.fields or ()).index, ("episodes_ended", "signals", "action", "last_reward"))
+)
 
 
 @dataclass(frozen=True)
@@ -330,36 +335,34 @@ class Learner:
     def describe_state(self, state: int) -> StateReport:
         return self.agent.describe_state(state, self.moment)
 
-    def trace(self, until: Until | None = None) -> list[dict[str, Any]]:
+    def trace(self, until: Until | None = None) -> list[TraceLine]:
         """Advance, by default one step, and return what the agent knew and did at each."""
-        lines: list[dict[str, Any]] = []
-        clock = self._clock
+        lines: list[TraceLine] = []
 
-        def end_line(episode: int) -> None:
-            line = lines[-1]
-            line["action"], line["options"] = int(clock["action"]), self.agent.stack()
-            line["reward"] = float(clock["last_reward"])
-            line["episode_ended"] = episode > line["episode"]
-
-        def begin_line(step: int) -> int:
-            agent, episode = self.agent, int(clock["episodes_ended"]) + 1
+        def note(step: int) -> int:
+            """End the last line, and begin one for the step after this, unless that is NONE."""
+            ended, signals, action, reward = _TRACED(self._clock.item())
+            agent, episode = self.agent, ended + 1
             if lines:
-                end_line(episode)
-            state, decides = agent.state, self.deciding
-            values = {str(o): q for o, q in agent.option_values().items()} if decides else {}
-            line = {
-                "step": step + 1,
-                "episode": episode,
-                "state": state,
-                "observation": self.observation,
-                "decision": decides,
-                "action_values": agent.action_values(state),
-                "option_values": values,
-            }
-            lines.append(line)
+                last = lines[-1]
+                last["action"], last["options"], last["reward"] = action, agent.stack(), reward
+                last["episode_ended"] = episode > last["episode"]
+            if step != NONE:
+                state, decides = agent.state, signals & DECISION_DUE != 0
+                values = {str(o): q for o, q in agent.option_values().items()} if decides else {}
+                line: Any = {
+                    "step": step + 1,
+                    "episode": episode,
+                    "state": state,
+                    "observation": self.observation,
+                    "decision": decides,
+                    "action_values": agent.action_values(state),
+                    "option_values": values,
+                }
+                lines.append(line)
             return 0
 
-        call = PythonCall(begin_line, on_error=1)
+        call = PythonCall(note, on_error=1)
         self._limits["before_step"] = call.address
         try:
             self.advance(until or Until(step=self.moment.step + 1))
@@ -367,6 +370,5 @@ class Learner:
             self._limits["before_step"] = 0
         if call.error:
             raise call.error
-        if lines:
-            end_line(self.moment.episode)
+        note(NONE)
         return lines

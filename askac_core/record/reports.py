@@ -1,6 +1,8 @@
 """A learner's answers to the debugger's questions. All are ready for JSON."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 from askac_core.record.events import Evidence
 
@@ -36,3 +38,19 @@ class OptionReport:
     actions: list[int]  # its first action at each of those states; -1 while that is unknown
     route: list[int]  # the states that it would pass, from one of them
     ends: list[int] = field(default_factory=list)  # every state in which it is meant to end
+
+
+class TraceLine(TypedDict):
+    """One action of a run: what the agent knew before it, and what came of it."""
+
+    step: int
+    episode: int
+    state: int
+    observation: list[float]
+    decision: bool
+    action_values: Sequence[float | None]  # None for an action that is not allowed
+    option_values: dict[str, float]  # by the option's id; empty unless this is a decision
+    action: int
+    options: list[int]  # those that took the action, outermost first
+    reward: float
+    episode_ended: bool

@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
 from askac_core.agents.learner import Learner, Until
 from askac_core.agents.methods import check_methods
 from askac_core.errors import InputError
 from askac_core.record.history import History
+from askac_core.record.reports import TraceLine
 from askac_core.session.checkpoints import Checkpoints
 from askac_core.session.consistency import repeats_history, repeats_snapshot
 from askac_core.session.recording import Lengths, Recording
@@ -115,7 +115,7 @@ class Player:
         return learner
 
     def advance(
-        self, learner: Learner, until: Until, trace: list[dict[str, Any]] | None = None
+        self, learner: Learner, until: Until, trace: list[TraceLine] | None = None
     ) -> History:
         """Run for one slice at most, and return what happened."""
         recording, before = self.recording, learner.moment

@@ -1,6 +1,6 @@
 """A run that can be stepped either way, changed, forked and saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, Literal, get_args
@@ -14,15 +14,14 @@ from askac_core.errors import InputError, one_of, whole_number
 from askac_core.params import Params
 from askac_core.record.events import Coupled, Event
 from askac_core.record.history import History
-from askac_core.record.reports import OptionReport, StateReport
+from askac_core.record.reports import OptionReport, StateReport, TraceLine
 from askac_core.record.snapshot import Moment, Snapshot
 from askac_core.session import archive
 from askac_core.session.breakpoints import Breakpoint, stopping_at
 from askac_core.session.outline import is_outline, nearest_drawable, outline
-from askac_core.session.parts import as_json
 from askac_core.session.player import Player, ReplayError, skills_file
 from askac_core.session.recording import Bookmark, Recording
-from askac_core.worlds.catalog import load_world
+from askac_core.worlds.catalog import WorldLike, load_world
 
 Unit = Literal["action", "decision", "episode", "communities", "coupling"]
 UNITS = get_args(Unit)
@@ -47,7 +46,9 @@ class Session:
     0.5
     """
 
-    def __init__(self, source: Any, /, **choices: Any) -> None:
+    def __init__(
+        self, source: "WorldLike | Recipe | Recording | Player", /, **choices: Any
+    ) -> None:
         if not isinstance(source, Player | Recording | Recipe):
             source = Recipe.make(source, **choices)
         elif choices:
@@ -255,13 +256,13 @@ class Session:
                 changes = {"episodes": planned} | changes
             self._intervene(lambda learner: learner.change_params(changes))
 
-    def edit_world(self, world: Any) -> None:
+    def edit_world(self, world: WorldLike) -> None:
         """Go on from here in an edited copy of the grid."""
         edited = load_world(world)
         if edited.source != self.recipe.world.source:
             self._intervene(lambda learner: learner.change_world(edited))
 
-    def _intervene(self, change: Any) -> None:
+    def _intervene(self, change: Callable[[Learner], object]) -> None:
         future = self.copy() if self.position < self.recording.end else None
         self.player.intervene(self.position, change)
         if future:
@@ -296,7 +297,7 @@ class Session:
     def remove_bookmark(self, step: int) -> None:
         self.recording.bookmarks = tuple(mark for mark in self.bookmarks if mark.step != step)
 
-    def trace(self, first: int = 1, last: int | None = None) -> Iterator[dict[str, Any]]:
+    def trace(self, first: int = 1, last: int | None = None) -> Iterator[TraceLine]:
         """Each action of these episodes, with its active skills, its reward and the Q values.
 
         The session does not move. Without `last`, the trace ends with the run.
@@ -309,7 +310,9 @@ class Session:
 
     def write_trace(self, to: archive.File, first: int = 1, last: int | None = None) -> None:
         """Write `trace` as JSON Lines, to a new file or an open binary one."""
-        lines = (as_json(line, orjson.OPT_APPEND_NEWLINE) for line in self.trace(first, last))
+        lines = (
+            orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE) for line in self.trace(first, last)
+        )
         if isinstance(to, str | PathLike):
             with _unused(to).open("wb") as file:
                 file.writelines(lines)
@@ -347,10 +350,10 @@ class Session:
         return f"<Session of {recipe.params.agent} in {recipe.world.name} at {where}>"
 
 
-def _traced(session: Session, until: Until) -> Iterator[dict[str, Any]]:
+def _traced(session: Session, until: Until) -> Iterator[TraceLine]:
     learner = session.learner
     while not learner.finished and learner.moment.episode <= until.episodes:
-        lines: list[dict[str, Any]] = []
+        lines: list[TraceLine] = []
         session.player.advance(learner, until, lines)
         yield from lines
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askac_core.errors import InputError
+from askac_core.record.parts import parts_first
 from askac_core.skills.option import MAX_NAME, POLICY, Climbing, Complex, Option, Reaching
 
 MAX_OPTIONS = 50_000
@@ -42,21 +43,15 @@ class OptionSet(NamedTuple):
         places: dict[Option, int] = {}
         members: list[tuple[str, int, int, int]] = []
         policies: list[NDArray[Any]] = []
-
-        def place(option: Option) -> int:
-            if option not in places:
-                parts = [place(part) for part in option.parts]
-                policies.append(_flattened(option, parts, policies))
-                if isinstance(option, Complex):
-                    members.append((option.name, parts[0], parts[1], 1))
-                else:
-                    level = 1 + max((members[part][3] for part in parts), default=0)
-                    members.append((option.name, -1, -1, level))
-                places[option] = len(places)
-            return places[option]
-
-        for option in options:
-            place(option)
+        for option in parts_first(options, lambda whole: whole.parts):
+            parts = [places[part] for part in option.parts]
+            policies.append(_flattened(option, parts, policies))
+            if isinstance(option, Complex):
+                members.append((option.name, parts[0], parts[1], 1))
+            else:
+                level = 1 + max((members[part][3] for part in parts), default=0)
+                members.append((option.name, -1, -1, level))
+            places[option] = len(places)
         ends = [option.end_states for option in places]
         found = cls(
             np.array(members, MEMBER),
@@ -185,14 +180,20 @@ def _flattened(option: Option, parts: list[int], policies: list[NDArray[Any]]) -
     for number, part in enumerate(parts):
         acting, policy = option.rows["part"] == number, policies[part]
         states = rows["state"][acting]
-        places = policy["state"].searchsorted(states)
-        if len(missing := states[np.append(policy["state"], -1)[places] != states]):
+        places = places_in(policy["state"], states)
+        if len(missing := states[places < 0]):
             raise InputError(
                 f"{option.title} chooses a part in state {missing[0]}, where that has no action."
             )
         rows["action"][acting] = policy["action"][places]
         rows["part"][acting] = part
     return rows
+
+
+def places_in(ordered: NDArray[Any], states: NDArray[Any]) -> NDArray[np.int64]:
+    """Where each of some states stands in a sorted array of states; -1 if it does not."""
+    places = ordered.searchsorted(states)
+    return np.where(np.append(ordered, -1)[places] == states, places, -1)
 
 
 def _bounds(arrays: Sequence[NDArray[Any]]) -> NDArray[np.int64]:

@@ -9,6 +9,7 @@ from askac_core.agents.tabular.q_learning import Flat
 from askac_core.compiled import Records, copied
 from askac_core.skills.forecast import prepare_all
 from askac_core.skills.option import MAX_NAME, Complex, Option, policy_rows
+from askac_core.skills.option_set import places_in
 from askac_core.skills.repertoire import Repertoire
 from askac_core.worlds.base import DiscreteWorld
 
@@ -48,11 +49,8 @@ def exported(repertoire: Repertoire, solver: Any, flat: Flat, world: DiscreteWor
 def _running_through(starts: Records, entries: Records, first: Option, second: Option) -> Records:
     """The policy of a complex: its starts from which the second part is not known to be missed."""
     joints = entries["end"][entries["state"].searchsorted(starts)]
-    meeting = (joints < 0) | _holds(second.rows["state"][~second.rows["passing"]], joints)
-    policy = policy_rows(starts[meeting & _holds(first.rows["state"], starts)])
+    follows = places_in(second.rows["state"][~second.rows["passing"]], joints) >= 0
+    begins = places_in(first.rows["state"], starts) >= 0
+    policy = policy_rows(starts[begins & (follows | (joints < 0))])
     policy["part"] = 0
     return policy
-
-
-def _holds(ordered: Records, states: Records) -> Records:
-    return np.append(ordered, -1)[ordered.searchsorted(states)] == states

@@ -34,6 +34,7 @@ from askac_core.graphs.dynamo.network import (
 from askac_core.graphs.dynamo.packed import Links, Packed
 from askac_core.graphs.dynamo.rules import disband_cut, judge, pair_up
 from askac_core.graphs.dynamo.search import RegionSearch
+from askac_core.worlds.imported import is_a
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -188,10 +189,11 @@ class DynaMo:
     def _numbered(self, changes: Any) -> tuple[Any, names.Ids]:
         """Changes as rows of numbers, and the id that each name has after them."""
         changes = list(changes) if isinstance(changes, Iterator) else changes
-        if not (self._ids or names.is_graph(changes) or names.has_names(changes)):
+        is_graph = is_a(changes, "networkx", "Graph")
+        if not (self._ids or is_graph or names.has_names(changes)):
             return changes, self._ids
         ids = {node: place for place, node in enumerate(self.nodes)}
-        if not names.is_graph(changes):
+        if not is_graph:
             return names.numbered(changes, ids), ids
         for node in changes:
             ids.setdefault(node, len(ids))

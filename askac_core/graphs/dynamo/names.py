@@ -11,11 +11,6 @@ from askac_core.errors import InputError
 Ids = dict[Hashable, int]
 
 
-def is_graph(changes: Any) -> bool:
-    """Whether this is a networkx graph. Asking networkx would mean importing it in every run."""
-    return hasattr(changes, "is_multigraph")
-
-
 def has_names(rows: Any) -> bool:
     """Whether some row calls a node by a text or a tuple."""
     if isinstance(rows, np.ndarray) or not np.iterable(rows):
