@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from askac_core.compiled import (
     Arrays,
     copied,
     copies,
+    field_getter,
     grown,
     new_record,
     prefixed,
@@ -45,10 +45,8 @@ _GREEDY = {
     **dict.fromkeys(("epsilon", "skill_epsilon", "alpha", "planning_steps", "replay_segments"), 0),
     **dict.fromkeys(("frontier_episodes", "max_complexes", "test_every"), 0),
 }
-# Reading a whole record is quicker than reading four of its fields.
-_TRACED = itemgetter(
-    *map(list(CLOCK.fields or ()).index, ("episodes_ended", "signals", "action", "last_reward"))
-)
+_MOMENT = field_getter(CLOCK, "step", "episodes_ended", "ending", "steps", "decisions", "reward")
+_TRACED = field_getter(CLOCK, "episodes_ended", "signals", "action", "last_reward")
 
 
 @dataclass(frozen=True)
@@ -96,15 +94,8 @@ class Learner:
 
     @property
     def moment(self) -> Moment:
-        clock = self._clock
-        episode = max(int(clock["episodes_ended"]) + int(clock["ending"] == GOING), 1)
-        return Moment(
-            int(clock["step"]),
-            episode,
-            int(clock["steps"]),
-            int(clock["decisions"]),
-            float(clock["reward"]),
-        )
+        step, ended, ending, *totals = _MOMENT(self._clock)
+        return Moment(step, max(ended + (ending == GOING), 1), *totals)
 
     @property
     def finished(self) -> bool:
@@ -341,7 +332,7 @@ class Learner:
 
         def note(step: int) -> int:
             """End the last line, and begin one for the step after this, unless that is NONE."""
-            ended, signals, action, reward = _TRACED(self._clock.item())
+            ended, signals, action, reward = _TRACED(self._clock)
             agent, episode = self.agent, ended + 1
             if lines:
                 last = lines[-1]

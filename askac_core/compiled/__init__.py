@@ -6,6 +6,7 @@ that is how the cache knows to watch it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -90,6 +91,12 @@ def new_record(dtype: np.dtype, **values: Any) -> Record:
     for name, value in values.items():
         record[name] = value
     return record
+
+
+def field_getter(dtype: np.dtype, *names: str) -> Callable[[Record], tuple[Any, ...]]:
+    """A function that reads these fields of a record, more quickly than one by one."""
+    pick = itemgetter(*map(list(dtype.names or ()).index, names))
+    return lambda record: pick(record.item())
 
 
 def as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:

@@ -168,9 +168,9 @@ def checked(situation: TableSituation, verdict: Verdict) -> Verdict:
 
 def _check_pair(situation: TableSituation, first: int, second: int) -> None:
     repertoire = situation.repertoire
-    for choice in repertoire.as_choices(repertoire.entries_at(situation.state)):
-        leads_on = choice.option == first and not choice.ends_at_goal
-        if leads_on and second in repertoire.options_at(choice.ends_at):
+    here = repertoire.entries_at(situation.state)
+    for end in here["end"][(here["option"] == first) & ~here["at_goal"]].tolist():
+        if second in repertoire.options_at(end):
             return
     raise InputError(
         f"The criterion {situation.params.criterion!r} chose the pair ({first}, {second}). The "
