@@ -21,9 +21,9 @@ from askac_core.web.live.context import FrameContext
 from askac_core.web.live.inspector import inspector_parts
 from askac_core.web.live.skills import skills_parts
 from askac_core.web.live.sources import RecordedSource
-from askac_core.web.live.static_curves import curves_cursor, curves_html
 from askac_core.web.live.tree import tree_part
 from askac_core.web.live.view import TabView
+from askac_core.web.replay.curves import StaticCurves
 from askac_core.worlds.catalog import read_world
 from askac_core.worlds.generate import empty
 
@@ -117,13 +117,13 @@ def test_a_breakpoint_survives_being_the_value_of_a_control(point):
 def test_static_curves_put_each_episode_where_its_axes_say():
     session = Session("two-rooms", episodes=20)
     session.run()
-    views = [SessionView.of(session)]
-    points = re.search(r'points="([^"]*)"', curves_html(views))[1]
+    curves = StaticCurves([SessionView.of(session)])
+    points = re.search(r'points="([^"]*)"', curves.html)[1]
     x, y = np.array([point.split(",") for point in points.split()], float).T
     assert x == pytest.approx(np.arange(1, 21) / 20)
     steps = session.history.episodes["steps"]
     assert (y.argmin(), y[steps.argmin()]) == (steps.argmax(), y.max())
-    assert "--now: 25.00%" in curves_cursor(views, 5)
+    assert "--now: 25.00%" in curves.cursor(5)
 
 
 def skills_frame(session, **view):

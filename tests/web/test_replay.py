@@ -4,9 +4,11 @@ import gzip
 import re
 from base64 import b64decode
 
+import numpy as np
+
 import askac_core as askac
 from askac_core.service.view import SessionView
-from askac_core.web.live.static_curves import curves_cursor
+from askac_core.web.replay.curves import StaticCurves
 from askac_core.web.replay.page import replay_html
 
 
@@ -24,6 +26,19 @@ def test_a_page_names_no_path_even_in_its_compressed_record(tmp_path):
 def test_the_start_of_a_long_run_is_at_the_left_of_its_logarithmic_curves():
     session = askac.Session("two-rooms", agent="q-learning", episodes=100_000)
     session.run()
-    views = [SessionView.of(session)]
-    assert "--now: 0.00%" in curves_cursor(views, 0)
-    assert "--now: 40.00%" in curves_cursor(views, 100)
+    curves = StaticCurves([SessionView.of(session)])
+    assert "--now: 0.00%" in curves.cursor(0)
+    assert "--now: 40.00%" in curves.cursor(100)
+
+
+def test_each_task_has_its_own_shortest_path_in_the_curves():
+    session = askac.Session("four-rooms", tasks=3, episodes=4)
+    session.run()
+    optima = [event.optimal_steps for event in session.history.events if event.kind == "task"]
+    steps = StaticCurves([SessionView.of(session)]).html.split("<figure>")[1]
+    points = re.search(r'points="([^"]*)"[^>]*><title>shortest path', steps)[1]
+    depths = np.array([point.split(",")[1] for point in points.split()], float).reshape(3, 4)
+    assert len(set(optima)) == 3
+    assert (depths == depths[:, :1]).all()
+    assert np.argsort(-depths[:, 0]).tolist() == np.argsort(optima).tolist()
+    assert "optimum" not in steps

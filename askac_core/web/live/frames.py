@@ -9,12 +9,11 @@ from askac_core.errors import InputError
 from askac_core.web.context import routes, workbench
 from askac_core.web.live.commands import Commands
 from askac_core.web.live.context import FrameContext
-from askac_core.web.live.curves import curves_part
 from askac_core.web.live.inspector import inspector_parts, on_arrival
 from askac_core.web.live.map_parts import map_parts
 from askac_core.web.live.markup import render
 from askac_core.web.live.packing import pack
-from askac_core.web.live.panels import clock_parts, control_parts, record_parts
+from askac_core.web.live.panels import clock_parts, control_parts, curves_part, record_parts
 from askac_core.web.live.pictures import picture_part
 from askac_core.web.live.skills import skills_parts
 from askac_core.web.live.sources import WorkerSource

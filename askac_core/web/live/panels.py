@@ -1,15 +1,18 @@
-"""The parts of a frame around the map: clock, controls, notices, events and timeline."""
+"""The parts of a frame around the map: clock, curves, controls, notices, events and timeline."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from askac_core.agents.catalog import agents_for
+from askac_core.experiments.metrics import CURVES
 from askac_core.figures.captions import assignment, caption, parameters_phrase
 from askac_core.figures.communities import partition_summary
-from askac_core.figures.words import shown
+from askac_core.figures.words import number, shown
 from askac_core.record.events import Event, Tested, WorldChanged
 from askac_core.service.pace import SPEEDS
 from askac_core.service.view import SessionView
+from askac_core.web.curves import learning_panels
 from askac_core.web.live.breakpoints import breakpoint_text
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
@@ -17,6 +20,7 @@ from askac_core.web.live.presets import departures
 from askac_core.web.live.skills import skills_page
 from askac_core.web.live.tasks import task_line
 from askac_core.web.live.timeline import Timeline
+from askac_core.web.plots import small_curves
 from askac_core.web.urls import session_url
 from askac_core.worlds.table import TableWorld
 
@@ -75,6 +79,23 @@ def record_parts(context: FrameContext) -> dict[str, Any]:
 def _is_told(event: Event) -> bool:
     """Whether an event is listed. Tests are too many, and a new task has an event of its own."""
     return not (isinstance(event, Tested) or (isinstance(event, WorldChanged) and event.new_task))
+
+
+def curves_part(context: FrameContext) -> dict[str, Any]:
+    """The curves so far, each titled with its value in the last episode of the present task."""
+    episodes, task, world = context.past.episodes, context.later_task, context.world
+    titles = dict.fromkeys(CURVES, "")
+    if len(episodes) and not (task and episodes["step"][-1] <= task.step):
+        titles = {column: number(episodes[column][-1]) for column in CURVES}
+        # A short episode that fell into a trap must not pass for a good one.
+        if world.knows_success and not episodes["success"][-1]:
+            titles["steps"] += ", failed"
+    if world.optimal_steps:
+        optimum = f"optimum {number(world.optimal_steps)}"
+        titles["steps"] = " · ".join(filter(None, [titles["steps"], optimum]))
+    panels = zip(learning_panels([context.session], so_far=True), titles.values(), strict=True)
+    titled = [replace(panel, title=title) for panel, title in panels]
+    return small_curves(titled, 2, context.session.episodes)
 
 
 def control_parts(context: FrameContext) -> dict[str, Any]:

@@ -20,10 +20,10 @@ from askac_core.web.live import arrangement
 from askac_core.web.live.help import help_dialog
 from askac_core.web.live.markup import render
 from askac_core.web.live.packing import packed
-from askac_core.web.live.static_curves import curves_cursor, curves_html
 from askac_core.web.live.view import TabView
 from askac_core.web.live.watch import part
 from askac_core.web.replay import static
+from askac_core.web.replay.curves import StaticCurves
 from askac_core.web.replay.moments import spread_episodes, start_or_end
 from askac_core.web.replay.recorder import Key, Recorder
 from askac_core.web.sessions import columns, words
@@ -92,9 +92,10 @@ def _page(runs: list[Recorder], names: list[str], episodes: list[int], count: in
         for run, name, steps, listed in zip(runs, names, kept, moments, strict=True)
     ]
     views = [replace(run.whole, name=name) for run, name in zip(runs, names, strict=True)]
+    curves = StaticCurves(views)
     record = {
         "runs": described,
-        "stops": _stops(runs, views, kept, episodes),
+        "stops": _stops(runs, curves, kept, episodes),
         "speeds": _SPEEDS,
         "always": {
             "pace": render("pace", speeds=len(_SPEEDS)),
@@ -109,22 +110,20 @@ def _page(runs: list[Recorder], names: list[str], episodes: list[int], count: in
         libraries=static.libraries(),
         script=static.script(),
         one=static.as_html(_one_run(len(runs) > 1)),
-        several=static.as_html(_side_by_side(views)) if len(runs) > 1 else "",
+        several=static.as_html(_side_by_side(views, curves)) if len(runs) > 1 else "",
         record=b64encode(gzip.compress(packed(record), 6, mtime=0)).decode(),
     )
 
 
 def _stops(
-    runs: list[Recorder], views: list[SessionView], kept: list[list[int]], episodes: list[int]
+    runs: list[Recorder], curves: StaticCurves, kept: list[list[int]], episodes: list[int]
 ) -> list[dict[str, Any]]:
     """The episodes at which all runs are held, each with their steps and its mark in the curves."""
     stops = []
     for episode in episodes:
         steps = [run.drawn_at(start_or_end(run.session.recording, episode)) for run in runs]
         if all(step in held for step, held in zip(steps, kept, strict=True)):
-            stops.append(
-                {"episode": episode, "steps": steps, "cursor": curves_cursor(views, episode)}
-            )
+            stops.append({"episode": episode, "steps": steps, "cursor": curves.cursor(episode)})
     return stops
 
 
@@ -145,13 +144,13 @@ def _one_run(among_others: bool) -> html.Div:
     )
 
 
-def _side_by_side(views: list[SessionView]) -> html.Div:
+def _side_by_side(views: list[SessionView], curves: StaticCurves) -> html.Div:
     names, recipes = [view.name for view in views], [view.recipe for view in views]
     abouts = [words.setup(one.params.agent, one.world.name, choices_of(one)) for one in recipes]
     hint = html.Small("Click a column for its couplings and their evidence.", className="grow")
     bar = html.Div([hint, *columns.switches(), *_corner()], className="panel bar")
-    curves = [Markup(curves_html(views)), html.Div(id="compare-cursor")]
+    drawn = [Markup(curves.html), html.Div(id="compare-cursor")]
     agents = [recipe.params.agent for recipe in recipes]
     return html.Div(
-        [bar, *columns.body(names, abouts, agents, curves)], id="compare", className="page"
+        [bar, *columns.body(names, abouts, agents, drawn)], id="compare", className="page"
     )

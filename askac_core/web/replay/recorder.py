@@ -17,9 +17,9 @@ from askac_core.web.live.markup import render
 from askac_core.web.live.packing import packed
 from askac_core.web.live.panels import clock_parts, record_parts
 from askac_core.web.live.sources import RecordedSource
-from askac_core.web.live.static_curves import curves_cursor, curves_html
 from askac_core.web.live.tree import branch_parts, tree_part
 from askac_core.web.live.view import TabView
+from askac_core.web.replay.curves import StaticCurves
 from askac_core.web.replay.moments import ranked_steps, route_steps
 
 MOST_MOMENTS = 800
@@ -62,7 +62,7 @@ class Recorder:
         self._wanted = len(self.ranked)
         self.session.seek(self.ranked[0])
         self.whole = SessionView.of(self.session)
-        self._curves = curves_html([self.whole])
+        self._curves = StaticCurves([self.whole])
         affordable = _MOST_NODES_DRAWN // max(1, len(self.session.snapshot.nodes))
         self.ranked = self.ranked[: min(MOST_MOMENTS, max(_FEWEST_MOMENTS, affordable))]
         self.moments = {step: self._moment(step) for step in sorted(self.ranked)}
@@ -101,8 +101,8 @@ class Recorder:
             **_inspected(frame),
             **clock_parts(frame),
             **record_parts(frame),
-            "curves": self._curves,
-            "curves-cursor": curves_cursor([self.whole], source.session.moment.episode - 1),
+            "curves": self._curves.html,
+            "curves-cursor": self._curves.cursor(source.session.moment.episode - 1),
             "chapters": render("chapters", bookmarks=self.session.bookmarks, step=step),
         }
         base = self._keys(whole)

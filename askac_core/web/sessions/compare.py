@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+import orjson
 from dash import Input, Output, State, callback, clientside_callback, dcc, html, no_update
 from flask import request
 from flask.typing import ResponseReturnValue
@@ -10,13 +11,14 @@ from pydantic import BaseModel, Field, ValidationError
 
 from askac_core.errors import InputError
 from askac_core.service.commands import Seek
+from askac_core.service.view import SessionView
 from askac_core.web.components import button, message, opens
 from askac_core.web.context import routes, workbench
+from askac_core.web.curves import learning_panels
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
-from askac_core.web.plots import plot
+from askac_core.web.plots import GUIDE, plot, small_curves
 from askac_core.web.sessions import words
 from askac_core.web.sessions.columns import MOST, body, switches
-from askac_core.web.sessions.curves import side_by_side_curves
 from askac_core.web.sessions.examples import example_cards
 from askac_core.web.sessions.sharing import SHARE, share_controls
 from askac_core.web.urls import compare_url
@@ -147,12 +149,24 @@ def move() -> ResponseReturnValue:
                 messages[shadow], busy = view.message, busy or not workbench().is_idle(shadow)
     versions = " ".join(str(view.version) for view in views.values())
     stale = views and asked.curves not in (None, versions)
-    return {
+    answer = {
         "busy": busy,
         "columns": [
             {"message": messages.get(shadow, ""), "gone": shadow not in views}
             for shadow in asked.shadows
         ],
         "versions": versions,
-        "curves": side_by_side_curves(list(views.values()), asked.episode) if stale else None,
+        "curves": _curves(list(views.values()), asked.episode) if stale else None,
     }
+    text = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+    return text, {"Content-Type": "application/json"}
+
+
+def _curves(views: list[SessionView], episode: int) -> dict[str, Any]:
+    """A plotly figure of the whole runs in one row, with a line at the episode on show."""
+    panels = learning_panels(views)
+    figure = small_curves(panels, len(panels), max(view.episodes for view in views) + 1)
+    now = {"type": "line", "line": GUIDE, "x0": episode, "x1": episode, "y0": 0, "y1": 1}
+    axes = dict.fromkeys(trace["xaxis"] for trace in figure["data"])
+    figure["layout"]["shapes"] += [now | {"xref": axis, "yref": "paper"} for axis in axes]
+    return figure

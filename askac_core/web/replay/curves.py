@@ -6,35 +6,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from askac_core.experiments.export.options import FigureOptions
-from askac_core.experiments.export.run_charts import RunSoFar, curve_panels
-from askac_core.experiments.metrics import CURVES
 from askac_core.figures.charts import Panel
 from askac_core.figures.curves import thinned
 from askac_core.figures.layers import round_ticks
 from askac_core.figures.words import short_number
 from askac_core.service.view import SessionView
+from askac_core.web.curves import learning_panels
 from askac_core.web.live.markup import render
 
 _MOST_POINTS = 400
 
 
-def curves_html(views: Sequence[SessionView]) -> str:
+class StaticCurves:
     """The curves of all that is recorded of some sessions, whatever their moment."""
-    charts = [_chart(panel, _Axis.of_episodes(panel, views)) for panel in _panels(views)]
-    return render("curves", charts=charts)
 
+    def __init__(self, views: Sequence[SessionView]) -> None:
+        panels, last = learning_panels(views), max(len(view.history.episodes) for view in views)
+        is_log = panels[0].log_x
+        self._x = _Axis(1 if is_log else 0, last, is_log)
+        self.html = render("curves", charts=[_chart(panel, self._x) for panel in panels])
 
-def curves_cursor(views: Sequence[SessionView], episode: int) -> str:
-    """A style that marks an episode in those curves, and veils what comes after it."""
-    axis = _Axis.of_episodes(_panels(views)[0], views)
-    place = min(float(axis.place(episode)), 1) if episode else 0  # a log axis has no 0
-    return f"<style>.small-curves {{ --now: {place:.2%} }}</style>"
-
-
-def _panels(views: Sequence[SessionView]) -> list[Panel]:
-    runs = [RunSoFar(view.name, view.recipe, view.history.episodes) for view in views]
-    return curve_panels(runs, FigureOptions.checked("curves", {"columns": CURVES}))
+    def cursor(self, episode: int) -> str:
+        """A style that marks an episode in the curves, and veils what comes after it."""
+        place = min(float(self._x.place(episode)), 1) if episode else 0  # a log axis has no 0
+        return f"<style>.small-curves {{ --now: {place:.2%} }}</style>"
 
 
 class _Axis:
@@ -50,11 +45,6 @@ class _Axis:
             (at, short_number(mark)) for mark in marks if 0 <= (at := self.place(mark)) <= 1
         ]
 
-    @classmethod
-    def of_episodes(cls, panel: Panel, views: Sequence[SessionView]) -> "_Axis":
-        last = max(len(view.history.episodes) for view in views)
-        return cls(1 if panel.log_x else 0, last, panel.log_x)
-
     def place(self, values: Any) -> NDArray[np.float64]:
         return (self._scaled(values) - self._ends[0]) / np.ptp(self._ends)
 
@@ -63,12 +53,14 @@ def _chart(panel: Panel, x: _Axis) -> dict[str, Any]:
     values = np.concatenate(
         [[panel.optimum] if panel.optimum else [], *(line.y for line in panel.series)]
     )
+    values = values[np.isfinite(values)]
     least = values.min() * 0.8 if panel.has_log_y else values.min(initial=0)
     low, high = panel.y_range or (least, values.max(initial=0))
     y = _Axis(low, high, panel.has_log_y)
     lines = []
     for series in panel.series:
-        kept = thinned(series.y, _MOST_POINTS)
+        known = np.flatnonzero(np.isfinite(series.y))  # a task may have no known shortest path
+        kept = known[thinned(np.take(series.y, known), _MOST_POINTS)]
         points = zip(
             x.place(np.take(series.x, kept)), 1 - y.place(np.take(series.y, kept)), strict=True
         )
