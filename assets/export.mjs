@@ -7,7 +7,7 @@ window.dash_clientside ??= {};
 window.dash_clientside.export = {
   async afterTyping() {
     const change = ++changes;
-    document.getElementById("export-preview").ariaBusy = true;
+    document.getElementById("export-picture").ariaBusy = true;
     const isTyping = document.activeElement.matches("#export :is(textarea, input:not([type=radio], [type=checkbox]))");
     if (isTyping) await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     return change === changes ? change : dash_clientside.no_update;

@@ -38,6 +38,11 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     dialog = open_dialog(askac.run(read_world(MAP, NAME), episodes=30), ready="Finished")
     expect(dialog.get_by_alt_text("Preview: Entropy map")).to_be_visible()
 
+    previewed = dialog.get_by_label("As Live previews it with")
+    previewed.fill("threshold = 2")
+    expect(dialog.locator("#export-command")).to_contain_text("--preview=entropy_threshold=2")
+    previewed.fill("")
+
     dialog.get_by_label("Strip over episodes").fill("1, 31")
     expect(dialog.get_by_role("alert")).to_contain_text("has ended 30 episodes")
     expect(dialog.get_by_role("button", name="Download figure")).to_be_disabled()

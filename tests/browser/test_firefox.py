@@ -48,5 +48,5 @@ def test_the_main_story(server, tmp_path):
         tab.shows(".event.params", "threshold = 2")
 
         tab.click("#live-export")
-        tab.wait_for("document.querySelector('#export-preview img')?.naturalWidth > 0")
+        tab.wait_for("document.querySelector('#export-picture img')?.naturalWidth > 0")
         assert tab.value("errors") == []

@@ -76,7 +76,7 @@ def _view(form: dict[str, Any]) -> tuple[FigureView, Path]:
     prevent_initial_call=True,
     running=[
         (Output("export-actions", "disabled"), True, False),
-        (Output("export-preview", "data-stale"), "true", ""),
+        (Output("export-picture", "data-stale"), "true", ""),
     ],
 )
 def fill_in(asked: dict[str, Any], form: dict[str, Any]) -> dict[str, Any]:
@@ -131,14 +131,14 @@ clientside_callback(
 
 
 @callback(
-    Output("export-preview", "children"),
+    Output("export-picture", "children"),
     Output("export-command", "children"),
     Output("export-file", "disabled"),
     Output("export-bundle", "disabled"),
     [Output(f"export-{name}-field", "hidden") for name in OPTIONS],
     inputs={"settled": Input("export-settled", "data"), "form": _form(State)},
     prevent_initial_call=True,
-    running=[(Output("export-preview", "aria-busy"), "true", "false")],
+    running=[(Output("export-picture", "aria-busy"), "true", "false")],
 )
 def preview(settled: int, form: dict[str, Any]) -> list[Any]:
     # matplotlib is slow to import, so the server starts without it.
@@ -189,7 +189,7 @@ def download(clicks: list[int], form: dict[str, Any]) -> Any:
             return dcc.send_bytes(output.parts(view, form["format"])[""], to.name)
         contents = output.bundle(view.results, view, to)
     except InputError as error:
-        set_props("export-preview", {"children": message(str(error))})
+        set_props("export-picture", {"children": message(str(error))})
         return no_update
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:

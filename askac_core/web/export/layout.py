@@ -48,7 +48,7 @@ def export_dialog() -> Any:
         _group("Format", dcc.RadioItems([], id="export-format", inline=True)),
         *(html.Div(_control(name), id=f"export-{name}-field", hidden=True) for name in OPTIONS),
     ]
-    preview = html.Div(id="export-preview", **aria(live="polite"))
+    preview = html.Div(id="export-picture", **aria(live="polite"))
     actions = [
         html.Code(id="export-command", className="grow", title="The command that makes it again"),
         button("Download figure", id="export-file", disabled=True),
