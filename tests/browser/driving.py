@@ -122,6 +122,10 @@ class Live:
         """Evaluate JavaScript in which `cy` is the graph as it is drawn."""
         return self.page.evaluate(f"() => {{ const cy = {CY}; return {expression} }}")
 
+    def waits_for(self, condition, arg=None):
+        """Wait until JavaScript is true, in which `cy` is the graph and `arg` is the argument."""
+        self.page.wait_for_function(f"(arg) => {{ const cy = {CY}; return {condition} }}", arg=arg)
+
     def note_painted_texts(self):
         """From now on, the page's `texts` has the colour of each text that is put on a canvas."""
         self.page.evaluate(_NOTE_TEXTS)

@@ -6,7 +6,6 @@ import numpy as np
 from playwright.sync_api import expect
 
 from askac_core.figures.palette import THEMES, rgb
-from tests.browser.driving import CY
 
 # The colour of one of the map's canvases at a point of the world, in cytoscape's units.
 PIXEL = """[...document.querySelectorAll(".map > canvas")[{canvas}].getContext("2d").getImageData(
@@ -53,12 +52,22 @@ def test_nothing_is_cut_off_or_covered_on_a_laptop(live, page):
     assert min(min(box["x"], box["y"]) for box in boxes) >= 0
 
 
+def test_an_idle_map_asks_for_no_frames_and_draws_again_when_it_is_zoomed(live, page):
+    live.open(finished=True, episodes=3)
+    live.waits_for("!cy.renderer().renderLoopStarted")
+    live.graph("void cy.one('render', () => (window.drawnAgain = true))")
+    page.locator(".graph").hover()
+    page.mouse.wheel(0, -300)
+    live.waits_for("window.drawnAgain && !cy.renderer().renderLoopStarted")
+    assert not live.graph("cy.renderer().destroyed || cy.renderer().requestedFrame")
+
+
 def test_pinballs_edges_target_and_entropy_and_taxis_labels_show_in_the_dark(live, page):
     session = live.open("pinball-easy", finished=True, episodes=15)
     expect(live.legend).to_contain_text(re.compile("compression .* error .* z "))
     for kind in ("transition", "distance", "weight"):
         page.get_by_label("Edges").select_option(kind)
-        page.wait_for_function(f"{CY}.edges().length == {(session.snapshot.edges[kind] > 0).sum()}")
+        live.waits_for(f"cy.edges().length == {(session.snapshot.edges[kind] > 0).sum()}")
     live.press("Switch light and dark")
     live.press("Entropy")
     expect(live.legend).to_contain_text("threshold")

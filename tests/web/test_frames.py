@@ -92,6 +92,20 @@ def test_a_bad_command_is_answered_with_its_cause(ask, finished, name, value, ca
     assert "go" not in frame
 
 
+def test_a_step_on_a_large_map_sends_the_agent_first(ask, workbench, monkeypatch):
+    monkeypatch.setattr(frames, "_PATIENCE", 300)
+    session = Session(empty(50, 50), agent="q-learning", given_graph=True)
+    session.step("action", 20)
+    stored = workbench.create(session.recording)
+    workbench.settled(stored)
+    have = {"palette": 0}
+    stepped = ask(stored, have=have, commands=[{"name": "step", "value": 1}])
+    assert stepped["version"] is None
+    assert "agent" in stepped["parts"] and "nodes" not in stepped["parts"]
+    workbench.settled(stored)
+    assert len(ask(stored, have=have)["parts"]["nodes"]["state"]) == len(session.snapshot.nodes)
+
+
 def test_names_stay_text(ask, workbench):
     world = read_world(b"#####\n#S.G#\n#####", "<img src=x>")
     parts = ask(workbench.create(Recipe.make(world)))["parts"]

@@ -6,11 +6,12 @@ from flask import Response, request
 from pydantic import ValidationError
 
 from askac_core.errors import InputError
+from askac_core.service.view import SessionView
 from askac_core.web.context import routes, workbench
 from askac_core.web.live.commands import Commands
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.inspector import inspector_parts, on_arrival
-from askac_core.web.live.map_parts import map_parts
+from askac_core.web.live.map_parts import agent_part, map_parts
 from askac_core.web.live.markup import render
 from askac_core.web.live.packing import pack
 from askac_core.web.live.panels import clock_parts, control_parts, curves_part, record_parts
@@ -33,7 +34,7 @@ def frame(session_id: str) -> Response:
     except ValidationError as error:
         return Response(str(error), 400, mimetype="text/plain")
     try:
-        session = workbench().view(session_id)
+        session = before = workbench().view(session_id)
         reply = Commands(workbench(), session_id, asked.view)(asked.commands)
         if "go" in reply:
             return _binary(pack(reply, {}, {}))
@@ -54,7 +55,10 @@ def frame(session_id: str) -> Response:
     # A step is shown on the map first, and the panels follow in a frame of their own.
     stepped = {command.name for command in asked.commands} == {"step"}
     slow_parts = not stepped and (asked.slow_parts or not session.playing)
-    parts = _parts(context, slow_parts, asked.whole_page)
+    if stepped and asked.have and _share_graph(before, session):
+        parts = {"agent": agent_part(context)} | branch_parts(context) | clock_parts(context)
+    else:
+        parts = _parts(context, slow_parts, asked.whole_page)
     # The menu reads the store, which is too slow for every frame.
     if asked.whole_page and (view.menu_of != context.world.name or "worlds" not in asked.have):
         parts["worlds"] = _worlds_menu(context.world)
@@ -67,6 +71,11 @@ def frame(session_id: str) -> Response:
         "playing": session.playing,
     }
     return _binary(pack(head | reply, parts, asked.have))
+
+
+def _share_graph(one: SessionView, other: SessionView) -> bool:
+    """Whether only the agent has moved: a worker does not send a large graph with every step."""
+    return bool(one.snapshot and other.snapshot and one.snapshot.nodes is other.snapshot.nodes)
 
 
 def _worlds_menu(world: World) -> str:

@@ -48,7 +48,7 @@ def map_parts(context: FrameContext) -> dict[str, Any]:
         [nodes["goal"] & (not is_table), snapshot.nodes["subgoal"]], [_GOAL, _SUBGOAL], _PLAIN
     )
     scene = backdrop(context.world, context.params, nodes)
-    detail, agent = _detail(context, scene), _agent(context)
+    detail, agent = _detail(context, scene), agent_part(context)
     # Under nodes a layer is paler, so that their colours can still be told apart.
     opacity = _UNDER_NODES if len(detail["rows"]) or not len(nodes) else dict.fromkeys(THEMES, 1.0)
     return {
@@ -143,7 +143,8 @@ def _labels(context: FrameContext, rows: NDArray[Any]) -> list[tuple[float, floa
     ]
 
 
-def _agent(context: FrameContext) -> dict[str, Any]:
+def agent_part(context: FrameContext) -> dict[str, Any]:
+    """The agent, where it is heading, and whatever else in the world moves with it."""
     snapshot, world = context.snapshot, context.world
     node = context.point(snapshot.state)
     continuous = isinstance(world, ContinuousWorld)

@@ -1,6 +1,7 @@
 // The graph in cytoscape. Elements are edited in place, since resending them costs far more.
 
 export const UNIT = 20; // cytoscape's units from one node to the next
+const MOST_IDLE_FRAMES = 10; // cytoscape sharpens its textures in those after a redraw
 
 function stylesheet(theme, communities, plain) {
   const sized = (size) => ({ width: size * UNIT, height: size * UNIT });
@@ -17,6 +18,25 @@ function stylesheet(theme, communities, plain) {
   ];
 }
 
+// Cytoscape's loop asks for every frame, even with nothing to draw. That keeps an idle tab busy, and
+// makes each change on the page wait for the display's next tick. So the loop is ended once it has
+// been idle, and the next redraw starts it again. Only a renderer that seems destroyed ends it.
+function stopWhenIdle(renderer) {
+  const { redraw } = renderer;
+  renderer.redraw = (options) => (redraw.call(renderer, options), renderer.startRenderLoop());
+  let idleFrames = 0;
+  renderer.beforeRender((willDraw) => {
+    idleFrames = willDraw ? 0 : idleFrames + 1;
+    if (idleFrames < MOST_IDLE_FRAMES) return;
+    // In the next frame, these two run just before the loop and just after it.
+    requestAnimationFrame(() => (renderer.destroyed = true));
+    queueMicrotask(() => requestAnimationFrame(() => {
+      Object.assign(renderer, { destroyed: renderer.cy.destroyed(), renderLoopStarted: false });
+      if (renderer.requestedFrame) renderer.startRenderLoop();
+    }));
+  }, 0);
+}
+
 export class Graph {
   #drawn = new Map(); // by id: { element, classes, position }
 
@@ -24,6 +44,7 @@ export class Graph {
     this.cy = cy;
     cy.off("add remove dragfree"); // or dash-cytoscape would copy every element back into Dash
     cy.elements().remove();
+    if (!cy.scratch("stopsWhenIdle")) stopWhenIdle(cy.scratch("stopsWhenIdle", true).renderer());
   }
 
   restyle(theme, communities, plain) {
