@@ -8,6 +8,7 @@ from askac_core.web.urls import page_url
 
 # Every address is relative to the base, which holds the path prefix of a proxy.
 # The theme is set before anything is drawn, so that a dark page does not flash white.
+# Live's modules are fetched while Dash starts, so that Play works as soon as it is on screen.
 INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -20,6 +21,7 @@ INDEX = """<!DOCTYPE html>
 <script>document.documentElement.dataset.theme = localStorage.theme
   ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");</script>
 {%css%}
+<script type="module" async src="assets/modules/live/page.mjs"></script>
 </head>
 <body>
 {%app_entry%}

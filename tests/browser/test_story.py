@@ -21,6 +21,7 @@ def test_one_press_on_play_tells_the_whole_story(serve, tmp_path, live, page):
         page.goto(first_start.printed_url)
         expect(live.clock).to_have_text("Episode 1 · step 0")
         expect(page.get_by_role("combobox", name="World")).to_have_value("four-rooms")
+        expect(page.locator("#live-curves")).to_contain_text("optimum")  # plotly has loaded
         live.graph(RECORDER)
         live.press("Play")
         live.reaches("finished")

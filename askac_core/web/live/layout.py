@@ -3,6 +3,7 @@
 from typing import Any
 
 from dash import Input, Output, State, clientside_callback, dcc, html
+from plotly.io.json import to_json_plotly
 
 from askac_core.errors import InputError
 from askac_core.service.commands import Seek
@@ -42,7 +43,7 @@ def layout(session: str = "", step: str = "", episode: str = "", mark: str = "",
     return html.Div(
         [
             _toolbar(),
-            *panels(plot("live-curves")),
+            *panels(_curves()),
             transport(clock_text(view), *_transport_buttons()),
             parameters.parameters_dialog(),
             dialog("live-breakpoints", "Break on", part("breakpoints"), className="narrow"),
@@ -84,6 +85,12 @@ clientside_callback(
     State("live-session", "data"),
     prevent_initial_call=True,
 )
+
+
+def _curves() -> html.Div:
+    """The place of the curves. The script puts the plot in it, once the map has been drawn."""
+    graph = to_json_plotly(plot("live-plot"))
+    return html.Div(id="live-curves", disable_n_clicks=True, **data(plot=graph))
 
 
 def _toolbar() -> html.Div:

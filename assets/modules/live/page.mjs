@@ -15,10 +15,7 @@ class LivePage extends Viewer {
   paint(frame) {
     const putOff = super.paint(frame);
     if (frame.parts.curves && frame.playing && performance.now() < this.#curvesDue) putOff.push("curves");
-    else if (frame.parts.curves) {
-      dash_clientside.set_props("live-curves", { figure: frame.parts.curves });
-      this.#curvesDue = performance.now() + CURVES_MS;
-    }
+    else if (frame.parts.curves) this.#paintCurves(frame.parts.curves);
     if (frame.parts.skills || frame.parts["skill-maps"]) this.#paintSkills();
     if (frame.open) dash_clientside.set_props("url", { href: frame.open });
     if (frame.problem) {
@@ -34,6 +31,15 @@ class LivePage extends Viewer {
     resizing.observe(this.root.querySelector(".map-panel"));
     this.signal.addEventListener("abort", () => resizing.disconnect());
     addEventListener("theme", () => this.#paintSkills(), { signal: this.signal });
+  }
+
+  // Plotly holds the page up for most of a second as it loads, so it comes after the first frame.
+  #paintCurves(figure) {
+    const holder = byId("live-curves");
+    this.#curvesDue = performance.now() + CURVES_MS;
+    if (holder.firstChild) return dash_clientside.set_props("live-plot", { figure });
+    const plot = JSON.parse(holder.dataset.plot);
+    dash_clientside.set_props(holder.id, { children: { ...plot, props: { ...plot.props, figure } } });
   }
 
   #paintSkills() {
