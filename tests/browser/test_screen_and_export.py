@@ -231,7 +231,8 @@ def test_lives_map_curves_tree_and_evidence(page, live):
     expect(live.preview("rho", 4)).to_contain_text("communities")
     counts = re.search(r"(\d+) communities\W+(\d+) subgoals", live.legend.inner_text())
     assert int(counts[1]) > session.snapshot.counts["communities"]
-    dialog.open("--figure graph --width=one --preview=rho=4")
+    dialog.open("--figure graph --preview=rho=4")
+    expect(dialog.root.get_by_label("As Live previews it with")).to_have_value("ρ = 4")
     nodes = dialog.rows("Graph", "graph")
     assert len({node["community"] for node in nodes}) == int(counts[1])
     assert sum(column(nodes, "subgoal")) == int(counts[2])

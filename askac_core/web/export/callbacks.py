@@ -32,7 +32,6 @@ from askac_core.web.export.layout import OPTIONS, SUBJECT
 _FORMATS = {"tex": "LaTeX", "graphml": "GraphML", "jsonl": "JSON Lines"}
 _FORMATS |= {"txt": "Text", "bib": "BibTeX"}
 _PREVIEW_DPI, _PREVIEW_BYTES = 200, 4000
-_WIDE = ("why", "animation", "skills")
 _UNCHOSEN = {"by": "episode", "edges": "weight", "caption": ["on"], "columns": [], "metrics": []}
 
 
@@ -106,7 +105,6 @@ def fill_in(asked: dict[str, Any], form: dict[str, Any]) -> dict[str, Any]:
         "formats": [{"label": _FORMATS.get(name, name.upper()), "value": name} for name in formats],
         "curves": subject.columns(figure),
         "measures": subject.metrics,
-        "width": "two" if figure in _WIDE or subject.has_worlds else form["width"] or "one",
     }
 
 
@@ -155,7 +153,11 @@ def preview(settled: int, form: dict[str, Any]) -> list[Any]:
             shown = _picture(rendered(output.sheet(view), "png", _PREVIEW_DPI), "png", figure)
         else:
             content = output.parts(view, ending)[""]
-            shown = _picture(content, ending, figure) if ending == "gif" else _beginning(content)
+            shown = (
+                _picture(content, ending, figure)
+                if ending == "gif"
+                else _beginning(content, ending)
+            )
     except InputError as error:
         return [message(str(error)), "", True, True, *hidden]
     return [shown, output.command(view.results, view, to), False, False, *hidden]
@@ -166,9 +168,10 @@ def _picture(content: bytes, form: str, figure: str) -> Any:
     return html.Img(src=source, alt=f"Preview: {KINDS[figure].label}")
 
 
-def _beginning(content: bytes) -> Any:
+def _beginning(content: bytes, form: str) -> Any:
     more = "…" if len(content) > _PREVIEW_BYTES else ""
-    return html.Pre(content[:_PREVIEW_BYTES].decode("utf-8-sig", "ignore") + more, tabIndex="0")
+    text = content[:_PREVIEW_BYTES].decode("utf-8-sig", "ignore") + more
+    return html.Pre(text, className=form, tabIndex="0")
 
 
 @callback(

@@ -25,7 +25,11 @@ _TEXTS = {  # a label and an example
     "label": (f"Names of the runs, one a line (up to {MOST_PANELS})", "their parameters"),
 }
 _CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
-    "width": ("Width", dcc.RadioItems, {"one": "One column", "two": "Two columns"}),
+    "width": (
+        "Width",
+        dcc.RadioItems,
+        {"": "Automatic", "one": "One column", "two": "Two columns"},
+    ),
     "edges": (
         "Edges",
         dcc.RadioItems,
@@ -79,7 +83,7 @@ def _control(name: str) -> Any:
         return _group(label, kind(choices, id=id, inline=not columns, className=columns))
     label, example = _TEXTS[name]
     if name == "label":
-        return field(label, dcc.Textarea(id=id, placeholder=example, rows=2))
+        return field(label, dcc.Textarea(id=id, placeholder=example, rows=3))
     return field(label, dcc.Input(id=id, placeholder=example, debounce=False, autoComplete="off"))
 
 
