@@ -77,11 +77,16 @@ def _row(form: str, setting: Setting, value: Any) -> html.Div:
     return html.Div(
         [
             html.Label([name, control]),
-            html.Small(setting.help),
+            html.Small(_with_code(setting.help)),
             html.Div(problem, className="problem", **aria(live="polite")),
         ],
         className="parameter",
     )
+
+
+def _with_code(text: str) -> list[Any]:
+    """Set what stands between backticks as code."""
+    return [html.Code(piece) if at % 2 else piece for at, piece in enumerate(text.split("`"))]
 
 
 @callback(

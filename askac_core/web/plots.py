@@ -87,7 +87,8 @@ def small_curves(panels: Sequence[Panel], abreast: int, last_episode: int) -> Fi
         span = [0, float(np.log10(last_episode)) if panel.log_x else last_episode]
         layout[_name("xaxis", place)] |= plain | {"range": span, "showgrid": False}
         y_axis = layout[_name("yaxis", place)]
-        y_axis |= plain | ({"dtick": 1} if panel.has_log_y else {"rangemode": "tozero"})
+        y_axis |= plain | {"ticklabelstandoff": 3}
+        y_axis |= {"dtick": 1} if panel.has_log_y else {"rangemode": "tozero"}
         y_axis["visible"] = any(np.size(series.y) for series in panel.series)
     return figure
 

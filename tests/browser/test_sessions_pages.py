@@ -68,6 +68,14 @@ def test_upload_rename_duplicate_download_and_delete(page, tmp_path):
     expect(page.locator("#clock")).to_contain_text(re.compile(r"Episode \d"))
 
 
+def test_names_keep_their_room_in_a_narrow_window(page, server):
+    stored(server.folder, "A name of some length", episodes=2)
+    page.set_viewport_size({"width": 1000, "height": 768})
+    open_list(page)
+    name = page.get_by_role("link", name="A name of some length", exact=True)
+    assert name.bounding_box()["height"] < 20  # one line
+
+
 def test_a_bad_file_among_several_names_those_that_were_left(page, tmp_path):
     askac.Session("two-rooms", episodes=2).save(tmp_path / "early.askac")
     whole = (tmp_path / "early.askac").read_bytes()

@@ -57,14 +57,14 @@ def test_one_press_on_play_tells_the_whole_story(serve, tmp_path, live, page):
 
 def test_previews_change_nothing_until_they_are_applied(live, page):
     session = live.open("four-rooms", finished=True, episodes=60)
-    before = page.locator("#live-partition").inner_text()
+    before = page.locator(".partition").inner_text()
     assert before.startswith(f"{session.snapshot.counts['communities']} communities")
 
     labels, _ = session.learner.agent.preview_communities(0.05)
     fewer = f"{len(set(labels))} communities"
     expect(live.preview("rho", 0.05)).to_contain_text(fewer)
     live.press("Cancel the preview")
-    expect(page.locator("#live-partition")).to_have_text(before)
+    expect(page.locator(".partition")).to_have_text(before)
 
     states = session.learner.agent.preview_couplings(3.0)
     page.get_by_role("slider", name="Threshold").press("End")

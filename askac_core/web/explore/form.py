@@ -52,7 +52,8 @@ def new_sweep(sweep: str | None, plan: SweepPlan | None) -> Any:
     agents = dcc.Dropdown(
         known, names, id="explore-agents", multi=True, searchable=False, maxHeight=420
     )
-    methods = dcc.Textarea(named, id="explore-methods", placeholder=METHOD_EXAMPLE, rows=3)
+    lines = max(3, len(named.splitlines()) + 1)
+    methods = dcc.Textarea(named, id="explore-methods", placeholder=METHOD_EXAMPLE, rows=lines)
     methods_field = html.Details(
         [html.Summary("Named methods"), field("One a line, beside the agents", methods)],
         open=bool(named),

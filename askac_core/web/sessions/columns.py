@@ -6,6 +6,7 @@ from typing import Any
 from dash import html
 
 from askac_core.figures.charts import run_strokes
+from askac_core.figures.palette import Stroke
 from askac_core.web.components import aria, button, data, icon_button
 from askac_core.web.live.watch import map_view, part
 
@@ -33,7 +34,7 @@ def body(
     """A column for each run, their curves, and the timeline. `key` keeps graphs' ids apart."""
     described = enumerate(zip(names, abouts, run_strokes(agents), strict=True))
     columns = [
-        _column(name, about, stroke.colour, f"compare-graph-{key}-{place}")
+        _column(name, about, stroke, f"compare-graph-{key}-{place}")
         for place, (name, about, stroke) in described
     ]
     return [
@@ -43,9 +44,11 @@ def body(
     ]
 
 
-def _column(name: str, about: str, colour: str, graph_id: str) -> html.Section:
+def _column(name: str, about: str, stroke: Stroke, graph_id: str) -> html.Section:
+    line = {"solid": "solid", "dot": "dotted"}.get(stroke.dash, "dashed")
+    about = about.removeprefix(f"{name} · ")
     title = [
-        html.I(style={"background": colour}),
+        html.I(style={"--colour": stroke.colour, "--line-style": line}),
         html.H2(html.A(name, href="#", title=f"Open {name} at this moment")),
         html.Small(about, className="grow", title=about),
         part("status"),
