@@ -1,5 +1,6 @@
 """Small pieces that every page is built from. Their looks are in assets/base.css."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from dash import html
@@ -27,17 +28,27 @@ def icon_button(icon: str, label: str, **props: Any) -> Any:
     return html.Button(className=f"button quiet icon icon-{icon}", type="button", **props)
 
 
-def panel(title: Any, *children: Any, actions: Any = (), className: str = "", **props: Any) -> Any:
+def theme_button() -> Any:
+    return icon_button("theme", "Switch light and dark", id="theme")
+
+
+def panel(title: Any, *children: Any, actions: Any = (), className: str = "") -> Any:
     """A titled box. `actions` sit at the right of the title."""
     head = html.Header([html.H2(title), html.Div(list(actions), className="row")])
     body = html.Div(list(children), className="panel-body")
-    return html.Section([head, body], className=f"panel {className}", **props)
+    return html.Section([head, body], className=f"panel {className}")
 
 
-def field(label: Any, control: Any, hint: Any = None) -> Any:
-    """A control with its label above, and a line of explanation below."""
+def field(label: Any, control: Any) -> Any:
+    """A control with its label above."""
     labelled = html.Label([html.Span(label, className="field-label"), control])
-    return html.Div([labelled, hint and html.Small(hint)], className="field")
+    return html.Div(labelled, className="field")
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> html.Table:
+    head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
+    body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])
+    return html.Table([head, body], className="table")
 
 
 def message(text: Any, tone: Tone = "error") -> Any:

@@ -2,12 +2,21 @@
 
 from pathlib import Path
 
-from flask import Blueprint, current_app
+from flask import Blueprint, Response, current_app
+from pydantic import ValidationError
 
+from askac_core.errors import InputError
 from askac_core.service.workbench import Workbench
 
 # Plain HTTP routes, such as downloads. A page's modules add theirs when they are imported.
 routes = Blueprint("workbench", __name__)
+
+
+@routes.errorhandler(InputError)
+@routes.errorhandler(ValidationError)
+def refusal(error: Exception, status: int = 400) -> Response:
+    """Answer a bad request with its cause, as plain text."""
+    return Response(str(error), status, mimetype="text/plain")
 
 
 def workbench() -> Workbench:

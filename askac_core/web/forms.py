@@ -41,6 +41,13 @@ def with_plugins(settings: Iterable[Setting]) -> list[Setting]:
     return list(by_name.values())
 
 
+def choices_of(setting: Setting) -> list[str]:
+    """The values that a setting can have, if they can be listed."""
+    if setting.type is bool:
+        return ["false", "true"]
+    return list(setting.choices or METHODS.get(setting.name, ()))
+
+
 def form_state(form: str) -> dict[str, State]:
     """One argument of a callback, to be given to `form_values`."""
     fields = {"form": form, "setting": ALL}
@@ -62,10 +69,8 @@ def _row(form: str, setting: Setting, value: Any) -> html.Div:
     key = {"form": form, "setting": setting.name}
     text = "" if value is None else shown(value)
     blank = "automatic" if setting.automatic else shown(setting.default)
-    choices = ("true", "false") if setting.type is bool else setting.choices
-    choices = choices or tuple(METHODS.get(setting.name, ()))
     control: Any
-    if choices:
+    if choices := choices_of(setting):
         control = dcc.Dropdown(
             choices, text or None, id=key, placeholder=blank, clearable=False, searchable=False
         )
@@ -94,7 +99,7 @@ def _with_code(text: str) -> list[Any]:
     Input({"form": MATCH, "setting": MATCH}, "value"),
     prevent_initial_call=True,
 )
-def _complain(text: str) -> list[str]:
+def _check_field(text: str) -> list[str]:
     try:
         _checked({ctx.inputs_list[0]["id"]["setting"]: text})
     except InputError as error:

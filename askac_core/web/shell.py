@@ -3,7 +3,7 @@
 import dash
 from dash import Input, Output, callback, dcc, html
 
-from askac_core.web.components import icon_button
+from askac_core.web.components import theme_button
 from askac_core.web.urls import page_url
 
 # Every address is relative to the base, which holds the path prefix of a proxy.
@@ -40,7 +40,7 @@ _PAGES = {
 
 def shell() -> html.Div:
     brand = html.Span([html.Img(src="assets/icon.svg", alt=""), "ASKAC"], className="brand")
-    bar = [brand, html.Nav(id="nav"), icon_button("theme", "Switch light and dark", id="theme")]
+    bar = [brand, html.Nav(id="nav"), theme_button()]
     return html.Div(
         [
             dcc.Location(id="url", refresh="callback-nav"),

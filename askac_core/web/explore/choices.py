@@ -18,6 +18,8 @@ from askac_core.experiments.export.views import FigureView
 from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.captions import axis_label, parameter_label, value_label
 from askac_core.web.components import button, field
+from askac_core.web.context import folder
+from askac_core.web.explore.library import Library
 
 _TABS = {"charts": "Charts", "table": "Conditions", "runs": "Runs"}
 _MOST_WORLDS = 8  # that are shown together at first
@@ -35,6 +37,11 @@ class Choices:
         self.tab, self.seed = self.chosen["tab"], sweep.seeds[self.chosen["seed"]]
         places = {name: self.chosen[f"at {name}"] for name in sweep.axes}
         self.held = {name: sweep.axes[name][at] for name, at in places.items() if at != _NO_PLACE}
+
+    @classmethod
+    def of(cls, asked: Mapping[str, Any]) -> "Choices":
+        """Read what the page sends: the id of a sweep, and the values of its controls."""
+        return cls(Library(folder()).result(asked["sweep"]), asked["chosen"])
 
     @property
     def condition(self) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from typing import Any
 from dash import ALL, MATCH, Input, Output, State, callback, dcc, html, no_update
 
 from askac_core.agents.catalog import agents_for
-from askac_core.agents.methods import METHODS
 from askac_core.agents.recipe import Recipe
 from askac_core.errors import InputError
 from askac_core.experiments.sweeps.plans import SweepPlan, count_runs
@@ -15,10 +14,10 @@ from askac_core.figures.words import counted, shown
 from askac_core.params import SETTINGS, Setting
 from askac_core.web.components import button, closes, dialog, field, message, opens, panel
 from askac_core.web.context import folder
-from askac_core.web.explore.library import Library, expect_sweep
+from askac_core.web.explore.library import Library, start_workers_early
 from askac_core.web.explore.methods import METHOD_EXAMPLE, methods_of, methods_text
 from askac_core.web.explore.opening import worlds_of, worlds_to_offer
-from askac_core.web.forms import form_state, form_values, parameter_form
+from askac_core.web.forms import choices_of, form_state, form_values, parameter_form
 from askac_core.web.urls import sweep_url
 
 _FORM = "explore"
@@ -28,7 +27,8 @@ _SUGGESTED = {
     "entropy_threshold": "0.2, 0.5, 0.8, 1.1, 1.5",
 }
 _OWN_FIELDS = ("agent", "seed", "skills")  # given skills are a file, which no form takes
-_COUNTS = ("episodes", "tasks")  # parameters with a field beside the seeds
+# Parameters with a field beside the seeds, and what a blank field means.
+_COUNTS = {"episodes": "default", "tasks": "none"}
 _NAMES, _VALUES = {"explore-vary": ALL}, {"explore-values": ALL}
 
 
@@ -66,18 +66,10 @@ def new_sweep(sweep: str | None, plan: SweepPlan | None) -> Any:
         html.Div(button("Done", "primary", **closes("explore-others")), className="row"),
     )
     counts = [field("Seeds", dcc.Input(seeds, id="explore-seeds", debounce=False))]
-    for name in _COUNTS:
+    for name, blank in _COUNTS.items():
         id, text = {"explore-count": name}, str(fixed.get(name, ""))
         counts.append(
-            field(
-                name.title(),
-                dcc.Input(
-                    text,
-                    id=id,
-                    placeholder="default" if name == "episodes" else "none",
-                    debounce=False,
-                ),
-            )
+            field(name.title(), dcc.Input(text, id=id, placeholder=blank, debounce=False))
         )
     return panel(
         "New sweep",
@@ -153,21 +145,16 @@ def _vary_row(row: int, name: str | None, text: str, settings: list[Setting]) ->
     )
 
 
-def _suggestion(name: str | None) -> str:
-    if name is None:
-        return ""
-    setting = SETTINGS[name]
-    known = (False, True) if setting.type is bool else setting.choices or METHODS.get(name, ())
-    return _SUGGESTED.get(name) or ", ".join(map(shown, known or [setting.default]))
-
-
 @callback(
     Output({"explore-values": MATCH}, "value"),
     Input({"explore-vary": MATCH}, "value"),
     prevent_initial_call=True,
 )
 def _suggest(name: str | None) -> str:
-    return _suggestion(name)
+    if name is None:
+        return ""
+    setting = SETTINGS[name]
+    return _SUGGESTED.get(name) or ", ".join(choices_of(setting)) or shown(setting.default)
 
 
 @callback(
@@ -204,7 +191,7 @@ def _varied(names: list[str | None], values: list[str | None]) -> dict[str, str]
     Input(_VALUES, "value"),
 )
 def _count(worlds: list[str], agents: list[str], named: str, seeds: str, *grid: Any) -> str:
-    expect_sweep()
+    start_workers_early()
     try:
         compared = len(methods_of(agents, named) or agents or ())
         each = count_runs(None, seeds or "", _varied(*grid))

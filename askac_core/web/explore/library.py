@@ -53,7 +53,7 @@ def stop_all() -> None:
     pools.dismiss()
 
 
-def expect_sweep() -> None:
+def start_workers_early() -> None:
     """Start workers while the form is filled in. On a large machine, that would cost too much."""
     cores = pools.job_count(None)
     if cores <= _MOST_STARTED_EARLY and not any(
@@ -92,7 +92,7 @@ class Library:
         return sweep
 
     def link(self, path: Path) -> str:
-        """Show a folder that was made elsewhere, where it is."""
+        """List a sweep that was made elsewhere, without copying its folder."""
         target = bytes(path.expanduser().resolve())
         sweep = hashlib.sha256(target).hexdigest()[:12]
         self._make_root()

@@ -163,7 +163,7 @@ def _send_view() -> Any:
     try:
         status = library.status(sweep)
         if status.done != before.get("done"):
-            props = results.drawn(Choices(library.result(sweep), asked["chosen"]), not before)
+            props = results.drawn(Choices.of(asked), not before)
     except InputError as error:
         status = Status(0, 0, "gone", str(error))
     if asdict(status) != before:

@@ -23,10 +23,9 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.charts import HeatMap
 from askac_core.figures.tables import Table
 from askac_core.web.components import message, panel
-from askac_core.web.context import folder, routes
+from askac_core.web.context import routes
 from askac_core.web.explore import tables
 from askac_core.web.explore.choices import Choices, Controls
-from askac_core.web.explore.library import Library
 from askac_core.web.explore.opening import run_url
 from askac_core.web.export import SUBJECT
 from askac_core.web.plots import MOST_ABREAST, heat_map_figure, line_figure, plot
@@ -65,7 +64,7 @@ def drawn(choices: Choices, is_new: bool) -> Props:
     """What the open tab shows. Unless the choices are new, a table only fetches its rows again."""
     if choices.tab != "charts":
         # The grid's large script is loaded only once a table is asked for.
-        grid = {"children": tables.grid("explore-table", _table(choices))} if is_new else {}
+        grid = {"children": tables.grid(_table(choices))} if is_new else {}
         return {"explore-table-view": grid, "explore-rows": {"data": choices.sweep.done}}
     props: Props = {}
     for name in _charts(choices.sweep):
@@ -79,10 +78,6 @@ def drawn(choices: Choices, is_new: bool) -> Props:
         props[f"explore-{name}"] = {"figure": figure}
         props[f"explore-{name}-note"] = {"children": note, "title": drawing.caption}
     return props
-
-
-def _choices(asked: dict[str, Any]) -> Choices:
-    return Choices(Library(folder()).result(asked["sweep"]), asked["chosen"])
 
 
 def _table(choices: Choices) -> Table:
@@ -120,7 +115,7 @@ clientside_callback(
 def _send_rows() -> Any:
     asked = request.get_json()
     try:
-        return tables.rows(_table(_choices(asked)), asked["request"])
+        return tables.rows(_table(Choices.of(asked)), asked["request"])
     except InputError:  # deleted in another tab; the progress line says so
         return {"rows": [], "count": 0}
 
@@ -144,7 +139,7 @@ def _open_run(clicks: list[Any], asked: dict[str, Any]) -> tuple[Any, Any]:
     if not (click := ctx.triggered[0]["value"]):
         raise PreventUpdate
     try:
-        choices = _choices(asked)
+        choices = Choices.of(asked)
         if ctx.triggered_id == "explore-open":
             run = choices.sweep.run_numbers(**choices.condition)[choices.chosen["seed"]]
         elif ctx.triggered_id == "explore-table":

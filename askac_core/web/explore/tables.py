@@ -10,7 +10,7 @@ from askac_core.figures.tables import Table
 _ROWS_MEASURED = 500  # for the width of a column
 
 
-def grid(id: str, table: Table) -> AgGrid:
+def grid(table: Table) -> AgGrid:
     groups: dict[str, list[Any]] = {}
     for place, (name, column) in enumerate(table.columns.items()):
         heading: dict[str, Any] = {"field": name, "headerName": column.heading}
@@ -23,7 +23,7 @@ def grid(id: str, table: Table) -> AgGrid:
         groups.setdefault(column.group, []).append(heading)
     headings = [*groups.pop(""), *({"headerName": n, "children": of} for n, of in groups.items())]
     return AgGrid(
-        id=id,
+        id="explore-table",
         rowModelType="infinite",
         getRowId="params.data.run",
         defaultColDef={

@@ -16,9 +16,8 @@ from askac_core.experiments.sweeps.data import SweepData
 from askac_core.figures.layers import LAYERS
 from askac_core.figures.words import file_stem
 from askac_core.session.session import Session
-from askac_core.web.context import folder, workbench
+from askac_core.web.context import workbench
 from askac_core.web.explore.choices import Choices
-from askac_core.web.explore.library import Library
 
 _MOST_HELD = 6
 _MOST_NAMES_IN_A_COLUMN = 40
@@ -97,7 +96,7 @@ _lock = threading.Lock()
 def hold(asked: dict[str, Any]) -> str:
     """Take what a page has put in the store SUBJECT. Returns the key for `held`."""
     if asked.get("sweep"):
-        choices = Choices(Library(folder()).result(asked["sweep"]), asked["chosen"])
+        choices = Choices.of(asked)
         subject = Subject([choices.sweep], choices.first_figure, choices.options)
     elif asked.get("sessions"):
         subject = _of_sessions(asked)

@@ -3,14 +3,13 @@
 from typing import Any
 
 from flask import Response, request
-from pydantic import ValidationError
 
 from askac_core.errors import InputError
 from askac_core.service.view import SessionView
 from askac_core.web.context import routes, workbench
 from askac_core.web.live.commands import Commands
 from askac_core.web.live.context import FrameContext
-from askac_core.web.live.inspector import inspector_parts, on_arrival
+from askac_core.web.live.inspector import inspector_parts, show_coupling
 from askac_core.web.live.map_parts import agent_part, map_parts
 from askac_core.web.live.markup import render
 from askac_core.web.live.packing import pack
@@ -29,28 +28,26 @@ _PATIENCE = 0.1  # seconds for which a request waits for news of a busy session
 
 @routes.post("/live/<session_id>/frame")
 def frame(session_id: str) -> Response:
-    try:
-        asked = FrameRequest.model_validate_json(request.get_data())
-    except ValidationError as error:
-        return Response(str(error), 400, mimetype="text/plain")
+    """Carry out a page's commands, and answer with the parts that it does not have yet."""
+    asked = FrameRequest.model_validate_json(request.get_data())
     try:
         session = before = workbench().view(session_id)
         reply = Commands(workbench(), session_id, asked.view)(asked.commands)
         if "go" in reply:
-            return _binary(pack(reply, {}, {}))
+            return _answer(reply, {}, {})
         if asked.commands:
             session = workbench().carried_out(session_id, _PATIENCE)
         elif asked.version == str(session.version) and session.busy:
             session = workbench().wait(session_id, session.version, _PATIENCE)
     except InputError as error:
-        return _binary(pack({"refusal": str(error)}, {}, {}))
+        return _answer({"refusal": str(error)}, {}, {})
     version = str(session.version)
     if asked.version == version and not asked.commands:
         return Response(status=204)
 
     view = asked.view.model_copy(update=reply.get("look"))
-    if arrival := on_arrival(view, session):
-        reply["look"], view = reply.get("look", {}) | arrival, view.model_copy(update=arrival)
+    if shown := show_coupling(view, session):
+        reply["look"], view = reply.get("look", {}) | shown, view.model_copy(update=shown)
     context = FrameContext(WorkerSource(workbench(), session), view)
     # A step is shown on the map first, and the panels follow in a frame of their own.
     stepped = {command.name for command in asked.commands} == {"step"}
@@ -70,7 +67,7 @@ def frame(session_id: str) -> Response:
         "busy": session.busy or lacking,
         "playing": session.playing,
     }
-    return _binary(pack(head | reply, parts, asked.have))
+    return _answer(head | reply, parts, asked.have)
 
 
 def _share_graph(one: SessionView, other: SessionView) -> bool:
@@ -83,8 +80,8 @@ def _worlds_menu(world: World) -> str:
     return render("worlds", choices=world_choices(), chosen=chosen, name=world.name, about=BUILT_IN)
 
 
-def _binary(body: bytes) -> Response:
-    return Response(body, mimetype="application/octet-stream")
+def _answer(head: dict[str, Any], parts: dict[str, Any], have: dict[str, int]) -> Response:
+    return Response(pack(head, parts, have), mimetype="application/octet-stream")
 
 
 def _parts(context: FrameContext, slow_parts: bool, whole_page: bool) -> dict[str, Any]:
@@ -97,7 +94,6 @@ def _parts(context: FrameContext, slow_parts: bool, whole_page: bool) -> dict[st
             | record_parts(context)
             | control_parts(context)
             | skills_parts(context)
-            | {"curves": curves_part(context)}
+            | {"curves": curves_part(context), "picture": picture_part(context)}
         )
-        parts["picture"] = picture_part(context)
     return parts

@@ -41,11 +41,11 @@ _KEYS = {
 _ONLY_LIVE = ("B", "Shift+arrows")
 
 
-def help_dialog(id: str, read_only: bool = False) -> Any:
+def help_dialog(read_only: bool = False) -> Any:
     def listing(title: str, entries: dict[str, str], term: Any) -> html.Div:
         rows = [[html.Dt(term(name)), html.Dd(text)] for name, text in entries.items()]
         return html.Div([html.H3(title), html.Dl([cell for row in rows for cell in row])])
 
     keys = {key: text for key, text in _KEYS.items() if not (read_only and key in _ONLY_LIVE)}
     columns = [listing("Glossary", _GLOSSARY, str), listing("Keys", keys, html.Kbd)]
-    return dialog(id, "Help", html.Div(columns, className="help"))
+    return dialog("live-help", "Help", html.Div(columns, className="help"))

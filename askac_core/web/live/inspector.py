@@ -20,7 +20,7 @@ _HEAT_MAP_SIDE = 5
 _FEW_ROWS = 4
 
 
-def on_arrival(view: TabView, session: SessionView) -> dict[str, Any]:
+def show_coupling(view: TabView, session: SessionView) -> dict[str, Any]:
     """The changes to a tab's view that make it show the coupling on which a run has stopped."""
     now = session.moment.step
     made = {
@@ -28,11 +28,11 @@ def on_arrival(view: TabView, session: SessionView) -> dict[str, Any]:
         for e in session.history.between(now - 1, now + 1).events
         if isinstance(e, Coupled)
     }
-    met = -1 if session.busy else made.get(now, -1)
-    if met == view.met:
+    stopped_on = -1 if session.busy else made.get(now, -1)
+    if stopped_on == view.stopped_on:
         return {}
     is_just_before = view.chosen == f"coupling:{made.get(now + 1)}"
-    return {"met": met} if met < 0 or is_just_before else {"met": met, "chosen": ""}
+    return {"stopped_on": stopped_on} | ({} if stopped_on < 0 or is_just_before else {"chosen": ""})
 
 
 def inspector_parts(context: FrameContext) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, Output, State, clientside_callback, dcc, html
+from dash import Input, Output, clientside_callback, dcc, html
 from plotly.io.json import to_json_plotly
 
 from askac_core.errors import InputError
@@ -24,7 +24,7 @@ from askac_core.web.live.help import help_dialog
 from askac_core.web.live.panels import clock_text
 from askac_core.web.live.watch import part
 from askac_core.web.plots import plot
-from askac_core.web.sessions.sharing import SHARE, share_controls
+from askac_core.web.sessions.sharing import share_controls
 from askac_core.web.urls import page_url
 
 
@@ -48,7 +48,7 @@ def layout(session: str = "", step: str = "", episode: str = "", mark: str = "",
             parameters.parameters_dialog(),
             dialog("live-breakpoints", "Break on", part("breakpoints"), className="narrow"),
             dialog("live-bookmarks", "Bookmarks", part("bookmarks"), className="narrow"),
-            help_dialog("live-help"),
+            help_dialog(),
             export_dialog(),
             dcc.Store(id="live-session", data=view.id),  # a fork or a restart changes it
             dcc.Store(id="live-opened", data=view.id),
@@ -79,13 +79,6 @@ clientside_callback(
     prevent_initial_call=True,
 )
 
-clientside_callback(
-    f"(_, session) => {{ {SHARE.format(sessions='[session]')}; }}",
-    Input("live-share", "n_clicks"),
-    State("live-session", "data"),
-    prevent_initial_call=True,
-)
-
 
 def _curves() -> html.Div:
     """The place of the curves. The script puts the plot in it, once the map has been drawn."""
@@ -103,7 +96,7 @@ def _toolbar() -> html.Div:
             button("All parameters…", id="live-more", title=hint, **opens(parameters.DIALOG)),
             part("name"),
             html.Span(className="grow"),
-            *share_controls("live-share"),
+            *share_controls(),
             button("Export…", id="live-export", **opens(DIALOG)),
             icon_button("help", "Help and glossary", **opens("live-help")),
         ],

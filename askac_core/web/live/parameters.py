@@ -9,7 +9,7 @@ from askac_core.errors import InputError
 from askac_core.figures.words import shown
 from askac_core.service.commands import Change
 from askac_core.service.view import SessionView
-from askac_core.web.components import button, closes, dialog, message, once
+from askac_core.web.components import button, closes, dialog, message, once, table
 from askac_core.web.context import workbench
 from askac_core.web.forms import form_state, form_values, parameter_form, with_plugins
 from askac_core.web.live.commands import episodes_of_a_task, restarted
@@ -63,14 +63,11 @@ def _values(session: SessionView) -> dict[str, Any]:
 
 
 def _presets(recipe: Recipe) -> Any:
-    rows = [
-        html.Tr([html.Td(html.Code(name)), *(html.Td(shown(value)) for value in values)])
-        for name, values in preset_differences(recipe).items()
-    ]
-    head = html.Tr([html.Th(text) for text in ("", "Default", "The paper's")])
-    table = html.Table([html.Thead(head), html.Tbody(rows)], className="table")
+    differences = preset_differences(recipe).items()
+    rows = [[html.Code(name), *map(shown, values)] for name, values in differences]
+    listed = table(("", "Default", "The paper's"), rows)
     legend = html.Legend("Where the presets differ")
-    return html.Fieldset([legend, table if rows else "Nowhere, for this agent and world."])
+    return html.Fieldset([legend, listed if rows else "Nowhere, for this agent and world."])
 
 
 @callback(

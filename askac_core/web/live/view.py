@@ -21,7 +21,7 @@ class TabView(BaseModel):
     tool: Literal["inspect", "wall", "goal"] = "inspect"
     # A coupling goes by the complex that it made.
     chosen: str = Field("", pattern=r"^((state|option|coupling):\d{1,7})?$")
-    met: int = -1  # the complex at whose coupling the run last stood still; see `on_arrival`
+    stopped_on: int = -1  # the complex at whose coupling the run stands; see `show_coupling`
     menu_of: str = ""  # the world for which the menu of worlds was last sent
     # Previews, as they were typed. They are checked like any other parameter.
     rho: str = ""

@@ -15,7 +15,7 @@ from askac_core.service.pace import SPEEDS
 from askac_core.service.view import SessionView
 from askac_core.session.session import Session
 from askac_core.session.store import choices_of, default_name
-from askac_core.web.components import button, icon_button, opens
+from askac_core.web.components import button, icon_button, opens, theme_button
 from askac_core.web.live import arrangement
 from askac_core.web.live.help import help_dialog
 from askac_core.web.live.markup import render
@@ -127,28 +127,22 @@ def _stops(
     return stops
 
 
-def _corner() -> list[Any]:
-    return [icon_button("theme", "Switch light and dark", id="theme")]
-
-
 def _one_run(among_others: bool) -> html.Div:
     back = button("← Side by side", id="replay-back", hidden=not among_others)
     title = [html.H1(id="replay-name"), html.Small(id="replay-note", className="grow")]
     helps = icon_button("help", "Help and glossary", **opens("live-help"))
-    head = html.Div([back, *title, helps, *_corner()], className="row")
+    head = html.Div([back, *title, helps, theme_button()], className="row")
     toolbar = html.Div([head, part("chapters")], className="toolbar panel")
     panels = arrangement.panels([part("curves"), part("curves-cursor")])
     transport = arrangement.transport("", units=_UNITS)
-    return html.Div(
-        [toolbar, *panels, transport, help_dialog("live-help", read_only=True)], id="live"
-    )
+    return html.Div([toolbar, *panels, transport, help_dialog(read_only=True)], id="live")
 
 
 def _side_by_side(views: list[SessionView], curves: StaticCurves) -> html.Div:
     names, recipes = [view.name for view in views], [view.recipe for view in views]
     abouts = [words.setup(one.params.agent, one.world.name, choices_of(one)) for one in recipes]
     hint = html.Small("Click a column for its couplings and their evidence.", className="grow")
-    bar = html.Div([hint, *columns.switches(), *_corner()], className="panel bar")
+    bar = html.Div([hint, *columns.switches(), theme_button()], className="panel bar")
     drawn = [Markup(curves.html), html.Div(id="compare-cursor")]
     agents = [recipe.params.agent for recipe in recipes]
     return html.Div(

@@ -1,4 +1,4 @@
-"""Two or three sessions on one timeline. It moves their shadows: unsaved copies."""
+"""Two or three sessions on one timeline. It moves unsaved copies of them, called shadows."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,7 +7,7 @@ import orjson
 from dash import Input, Output, State, callback, clientside_callback, dcc, html, no_update
 from flask import request
 from flask.typing import ResponseReturnValue
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from askac_core.errors import InputError
 from askac_core.service.commands import Seek
@@ -20,7 +20,7 @@ from askac_core.web.plots import GUIDE, plot, small_curves
 from askac_core.web.sessions import words
 from askac_core.web.sessions.columns import MOST, body, switches
 from askac_core.web.sessions.examples import example_cards
-from askac_core.web.sessions.sharing import SHARE, share_controls
+from askac_core.web.sessions.sharing import share_controls
 from askac_core.web.urls import compare_url
 
 _PATIENCE = 0.1  # seconds for which an answer waits for each shadow
@@ -83,13 +83,13 @@ def _toolbar(names: dict[str, str], chosen: list[str]) -> html.Div:
     if chosen:
         export = button("Export…", id="compare-export", **opens(DIALOG))
         controls += [html.Span(className="grow"), *switches(), export]
-        controls += share_controls("compare-share")
+        controls += share_controls()
     return html.Div(controls, className="panel bar")
 
 
 clientside_callback(
     "async (shown) => (await import('./assets/modules/sessions/compare.mjs')).mount(shown) ?? true",
-    Output("compare-mounted", "data"),
+    Output("compare-mounted", "data"),  # without an output, Dash would not call it for a new page
     Input("compare-shown", "data"),
 )
 
@@ -101,13 +101,6 @@ clientside_callback(
     }""",
     Output(SUBJECT, "data", allow_duplicate=True),
     Input("compare-export", "n_clicks"),
-    State("compare-shown", "data"),
-    prevent_initial_call=True,
-)
-
-clientside_callback(
-    f"(_, shown) => {{ {SHARE.format(sessions='shown.shadows')}; }}",
-    Input("compare-share", "n_clicks"),
     State("compare-shown", "data"),
     prevent_initial_call=True,
 )
@@ -132,10 +125,7 @@ class _Move(BaseModel):
 @routes.post("/compare/move")
 def move() -> ResponseReturnValue:
     """Hold the shadows at an episode. One that is refused, as when deleted, stops no other."""
-    try:
-        asked = _Move.model_validate_json(request.get_data())
-    except ValidationError as error:
-        return str(error), 400, {"Content-Type": "text/plain"}
+    asked = _Move.model_validate_json(request.get_data())
     messages, views, busy = {}, {}, False
     for shadow in asked.shadows:
         try:

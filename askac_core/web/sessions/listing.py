@@ -20,6 +20,7 @@ from askac_core.web.components import (
     once,
     opens,
     panel,
+    table,
 )
 from askac_core.web.context import workbench
 from askac_core.web.sessions import transfers, words
@@ -45,8 +46,8 @@ def layout(**_: str) -> html.Div:
             panel("Sessions", notice, html.Div(id="sessions-table"), more, actions=actions),
             panel("Examples", *example_cards()),
             *_dialogs(),
-            *(dcc.Store(id=f"sessions-{name}") for name in ("pressed", "uploaded", "changed")),
-            *(dcc.Store(id=f"sessions-{name}") for name in ("done", "mounted")),
+            *(dcc.Store(f"sessions-{name}") for name in ("pressed", "uploaded", "changed", "done")),
+            dcc.Store("sessions-mounted"),
         ],
         id="sessions",
         className="page",
@@ -88,7 +89,7 @@ def _dialogs() -> list[Any]:
     ]
 
 
-def _row(summary: Summary) -> html.Tr:
+def _row(summary: Summary) -> list[Any]:
     def does(verb: str) -> dict[str, Any]:
         return data(verb=verb, session=summary.id, name=summary.name, ended=str(ended))
 
@@ -108,7 +109,7 @@ def _row(summary: Summary) -> html.Tr:
     ]
     delete = icon_button("trash", f"Delete {name}", **does("delete"), **opens("sessions-delete"))
     about = summary.problem or words.about(summary)
-    cells: list[Any] = [
+    return [
         [
             dcc.Link(name, href=session_url(summary.id)),
             summary.problem and badge("Damaged", "error"),
@@ -122,12 +123,11 @@ def _row(summary: Summary) -> html.Tr:
         words.size(summary.size),
         html.Div([delete] if summary.problem else [*usable, delete], className="row"),
     ]
-    return html.Tr([html.Td(cell) for cell in cells])
 
 
 clientside_callback(
     "async () => (await import('./assets/modules/sessions/listing.mjs')).mount() ?? true",
-    Output("sessions-mounted", "data"),
+    Output("sessions-mounted", "data"),  # without an output, Dash would not call it for a new page
     Input("sessions", "id"),
 )
 
@@ -160,9 +160,8 @@ def _table(find: str | None, show_all: int | None, _: Any) -> tuple[Any, bool]:
         ]
         return html.P("No session matches." if find else start, className="empty"), True
     shown = found if show_all else found[:_FIRST_ROWS]
-    head = html.Tr([html.Th(text) for text in ("Name", "Episodes", "Last used", "Size", "Actions")])
-    table = html.Table([html.Thead(head), html.Tbody(list(map(_row, shown)))], className="table")
-    return table, len(shown) == len(found)
+    headings = ("Name", "Episodes", "Last used", "Size", "Actions")
+    return table(headings, map(_row, shown)), len(shown) == len(found)
 
 
 @callback(

@@ -3,36 +3,39 @@
 import io
 from typing import Any
 
-from dash import html
-from flask import Response, request, send_file
+from dash import Input, State, clientside_callback, html
+from flask import request, send_file
 from flask.typing import ResponseReturnValue
 
-from askac_core.errors import InputError
 from askac_core.figures.words import file_stem
 from askac_core.web.components import button, dialog, message, once
 from askac_core.web.context import routes, workbench
 from askac_core.web.replay.page import replay_html
 from askac_core.web.sessions.columns import MOST
 
-# For a clientside callback: give it the ids of the sessions.
-SHARE = "import('./assets/modules/sessions/share.mjs').then(({{ share }}) => share({sessions}))"
 
-
-def share_controls(id: str) -> list[Any]:
+def share_controls() -> list[Any]:
     hint = "Download one page that shows this to anyone, with nothing installed"
     problem = dialog(
         "share-problem", "It cannot be shared", message(html.Span()), className="narrow"
     )
-    return [button("Share", id=id, title=hint, **once()), problem]
+    return [button("Share", id="share", title=hint, **once()), problem]
+
+
+clientside_callback(
+    """async (_, session, compared) => (await import('./assets/modules/sessions/share.mjs'))
+        .share(compared?.shadows ?? [session])""",
+    Input("share", "n_clicks"),
+    State("live-session", "data", allow_optional=True),
+    State("compare-shown", "data", allow_optional=True),
+    prevent_initial_call=True,
+)
 
 
 @routes.get("/share")
 def share() -> ResponseReturnValue:
-    try:
-        ids = request.args.get("sessions", "").split(",")[: MOST + 1]
-        sessions = [workbench().copy(id) for id in ids]
-        page = io.BytesIO(replay_html(sessions).encode())
-    except InputError as error:
-        return Response(str(error), 400, mimetype="text/plain")
+    ids = request.args.get("sessions", "").split(",")[: MOST + 1]
+    sessions = [workbench().copy(id) for id in ids]
+    page = io.BytesIO(replay_html(sessions).encode())
     name = file_stem(" beside ".join(session.recording.name for session in sessions), "run")
     return send_file(page, "application/octet-stream", True, f"{name}.html")

@@ -12,7 +12,7 @@ from askac_core.figures.words import file_stem
 from askac_core.session import archive
 from askac_core.session.opening import read_upload
 from askac_core.session.recording import Recording
-from askac_core.web.context import folder, routes, workbench
+from askac_core.web.context import folder, refusal, routes, workbench
 from askac_core.web.urls import page_url, session_url
 
 MAX_TRACE_STEPS = 500_000
@@ -53,18 +53,15 @@ def download(session: str) -> ResponseReturnValue:
     try:
         workbench().export_file(session, file)
     except InputError as error:
-        return Response(str(error), 404, mimetype="text/plain")
+        return refusal(error, 404)
     return _attachment(file, session, archive.SUFFIX)
 
 
 @routes.get("/sessions/<session>/trace/<int:first>-<int:last>")
 def trace(session: str, first: int, last: int) -> ResponseReturnValue:
+    copy = workbench().copy(session)
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    try:
-        copy = workbench().copy(session)
-        copy.write_trace(file, *_traceable(copy.recording, first, last))
-    except InputError as error:
-        return Response(str(error), 400, mimetype="text/plain")
+    copy.write_trace(file, *_traceable(copy.recording, first, last))
     return _attachment(file, session, f"-episodes-{first}-{last}.jsonl")
 
 

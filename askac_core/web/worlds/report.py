@@ -3,7 +3,6 @@
 from typing import Any
 
 from dash import (
-    ClientsideFunction,
     Input,
     Output,
     State,
@@ -34,14 +33,17 @@ from askac_core.worlds.pinball import PinballWorld
 from askac_core.worlds.table import TableWorld
 
 _CONTROLS = ("open", "save", "delete", "download", "name")
+_EDITOR = "(await import('./assets/modules/world-editor.mjs'))"
 
 clientside_callback(
-    ClientsideFunction("worlds", "show"),
+    f"async (loaded, first) => {_EDITOR}.show(loaded, first)",
     Output("worlds-refusal", "children"),
     Input("worlds-loaded", "data"),
     State("worlds-first", "data"),
 )
-clientside_callback(ClientsideFunction("worlds", "overlay"), Input("worlds-picture", "data"))
+clientside_callback(
+    f"async (picture) => {_EDITOR}.overlay(picture)", Input("worlds-picture", "data")
+)
 
 
 @callback(

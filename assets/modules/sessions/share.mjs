@@ -3,7 +3,7 @@
 import { save } from "../download.mjs";
 
 export async function share(sessions) {
-  const [button, dialog] = ["[id$=-share]", "#share-problem"].map((selector) => document.querySelector(selector));
+  const [button, dialog] = ["share", "share-problem"].map((id) => document.getElementById(id));
   Object.assign(button, { disabled: true, textContent: "Preparing…" });
   try {
     await save(`share?sessions=${sessions}`);
