@@ -12,6 +12,7 @@ _LINES = """graph => graph._fullData
 
 def lines_of(page, id):
     """The lines of a chart as plotly has drawn them, without their bands."""
+    expect(page.locator(f"#{id} .scatterlayer .trace").first).to_be_attached()
     return page.locator(f"#{id} .js-plotly-plot").evaluate(_LINES)
 
 

@@ -85,10 +85,10 @@ def test_stepping_by_each_unit_goes_where_python_goes_and_comes_back(live):
     there = live.clock.inner_text(), live.graph(graph)
     live.press("Go to the start")
     expect(live.clock).to_have_text("Episode 1 · step 0")
-    assert live.graph("cy.edges().length") == 0
+    live.waits_for("cy.edges().length == 0")
     live.press("Go to the end")
     expect(live.clock).to_have_text(there[0])
-    assert live.graph(graph) == there[1]
+    live.waits_for(f"{graph}.join() === arg.join()", there[1])
 
 
 def test_a_breakpoint_stops_at_a_coupling_whose_complex_then_shows_its_stack(live, page):

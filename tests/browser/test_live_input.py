@@ -33,9 +33,8 @@ def test_keys_pressed_before_the_script_has_loaded_are_carried_out(live, page, s
 
 def test_presses_that_queue_up_keep_their_meaning(live, page):
     live.open()
-    release = hold(page, "**/frame")
-    with page.expect_request("**/frame"):
-        pass
+    with page.expect_request("**/frame"):  # a held request is the last, so listen first
+        release = hold(page, "**/frame")
     for key in ("b", " ", " ", "Home", "b"):
         page.keyboard.press(key)
     live.press("Breakpoints")

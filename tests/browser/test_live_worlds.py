@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from askac_core.worlds.catalog import read_world
 from askac_core.worlds.generate import rooms
 from askac_core.worlds.library import WorldLibrary
-from tests.browser.driving import CY
 
 PLUGIN = """
 import askac_core as askac
@@ -51,7 +50,7 @@ def test_the_key_and_the_door_are_subgoals_and_a_coupling_there_says_why(live, p
     pytest.importorskip("minigrid")
     session = live.open("gym:MiniGrid-DoorKey-6x6-v0", finished=True)
     world, edges = session.recipe.world, session.snapshot.edges
-    page.wait_for_function(f"{CY}.nodes().length == {len(session.snapshot.nodes)}")
+    live.waits_for(f"cy.nodes().length == {len(session.snapshot.nodes)}")
     ringed = set(live.graph("cy.nodes('.subgoal').map((node) => Number(node.id()))"))
     for words in ("has the key", "door open"):  # on both sides of the move that brings it about
         assert any(
@@ -69,9 +68,11 @@ def test_a_large_graph_is_tiles_until_one_zooms_in(live, page):
     expect(live.legend).to_contain_text("Zoom in")
     assert live.graph("cy.nodes().length") == 0
     page.locator(".graph").hover()
-    while "Zoom in" in live.legend.inner_text():
+    fitted = live.graph("cy.zoom()")
+    while (zoom := live.graph("cy.zoom()")) < 2 * fitted:
         page.mouse.wheel(0, -300)
-        page.wait_for_timeout(200)
+        live.waits_for("cy.zoom() > arg", zoom)
+    expect(live.legend).not_to_contain_text("Zoom in")
     assert 0 < live.graph("cy.nodes().length") <= 2000
 
 
