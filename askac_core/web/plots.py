@@ -162,7 +162,7 @@ def _axes_of(place: int) -> dict[str, str]:
 
 
 def _traces(series: Series, x: Any, panel: Panel) -> list[dict[str, Any]]:
-    """What lies behind a line, then the line."""
+    """The plotly traces of a series: its raw values and its band, then its line."""
     colour, dash = series.stroke or palette.stroke(0)
     name, y = escape(series.label), np.asarray(series.y, float)
     if name and series.seeds is not None and not panel.title:
@@ -216,7 +216,7 @@ def _points(x: Any, y: Any) -> dict[str, Any]:
 
 
 def _notes(*estimates: Any) -> list[str]:
-    """From means, the ends of their intervals, and their numbers of seeds."""
+    """Word the hover text of each mean, from the means, their intervals and their seeds."""
     parts = (np.asarray(part).tolist() for part in estimates)
     return [
         f"{with_interval(*found)}, {counted(n, 'seed')}" for *found, n in zip(*parts, strict=True)

@@ -61,7 +61,7 @@ def views(sweep: SweepData, controls: Controls) -> list[Any]:
 
 
 def drawn(choices: Choices, is_new: bool) -> Props:
-    """What the open tab shows. Unless the choices are new, a table only fetches its rows again."""
+    """Draw the open tab. Unless the choices are new, a table only fetches its rows again."""
     if choices.tab != "charts":
         # The grid's large script is loaded only once a table is asked for.
         grid = {"children": tables.grid(_table(choices))} if is_new else {}

@@ -1,13 +1,13 @@
-"""The panels that the Live page and a shared page have in common. Frames fill in their parts."""
+"""The components that Live, Compare and a shared page have in common. Frames fill them in."""
 
 from collections.abc import Collection
 from typing import Any
 
+import dash_cytoscape
 from dash import html
 
 from askac_core.session.session import UNITS
 from askac_core.web.components import aria, button, data, icon_button, panel
-from askac_core.web.live.watch import map_view, part
 
 _UNITS = {
     "action": "action",
@@ -16,6 +16,27 @@ _UNITS = {
     "communities": "community change",
     "coupling": "coupling",
 }
+
+
+def part(name: str, **props: Any) -> html.Div:
+    """An element that shows the part of each frame that has this name."""
+    return html.Div(disable_n_clicks=True, **data(part=name), **props)
+
+
+def map_view(id: str, *over: Any) -> html.Div:
+    # With constant elements and a preset layout, dash-cytoscape leaves direct edits alone.
+    graph = dash_cytoscape.Cytoscape(
+        id=id,
+        elements=[],
+        layout={"name": "preset", "fit": False},
+        autoRefreshLayout=False,
+        autoungrabify=True,
+        autounselectify=True,
+        className="graph",
+        style={"position": "absolute", "inset": 0},
+    )
+    layers = [html.Canvas(), graph, html.Canvas(), html.Canvas(), *over]
+    return html.Div(layers, className="map", role="group", **aria(label="The graph on its map"))
 
 
 def panels(curves: Any) -> list[Any]:
@@ -67,18 +88,13 @@ def _inspector_panel() -> html.Section:
     )
 
 
-def transport(clock: str, *buttons: Any, units: Collection[str] = UNITS) -> html.Fieldset:
+def play_buttons() -> list[Any]:
+    """Play, Pause, and the four buttons that move through a run."""
+
     def command(icon: str, label: str, key: str, name: str, **value: str) -> Any:
         return icon_button(icon, label, title=f"{label} ({key})", **data(command=name, **value))
 
-    steps = [
-        html.Option(text, value=unit, **data(key=str(key)))
-        for key, (unit, text) in enumerate(_UNITS.items(), 1)
-        if unit in units
-    ]
-    unit = data(view="unit") | aria(label="Step by")
-    marks = [html.Li(kind, className=kind) for kind in ("coupling", "communities")]
-    controls = [
+    return [
         button(
             [html.I(className="icon icon-play"), "Play"],
             "primary",
@@ -92,6 +108,19 @@ def transport(clock: str, *buttons: Any, units: Collection[str] = UNITS) -> html
         command("back", "Step back", "←", "step", value="-1"),
         command("forward", "Step forward", "→", "step", value="1"),
         command("end", "Go to the end", "End", "end"),
+    ]
+
+
+def transport(clock: str, *buttons: Any, units: Collection[str] = UNITS) -> html.Fieldset:
+    steps = [
+        html.Option(text, value=unit, **data(key=str(key)))
+        for key, (unit, text) in enumerate(_UNITS.items(), 1)
+        if unit in units
+    ]
+    unit = data(view="unit") | aria(label="Step by")
+    marks = [html.Li(kind, className=kind) for kind in ("coupling", "communities")]
+    controls = [
+        *play_buttons(),
         html.Label(["by", html.Select(steps, id="live-unit", **unit)]),
         html.Span(className="divider"),
         part("pace"),

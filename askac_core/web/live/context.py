@@ -23,11 +23,8 @@ from askac_core.figures.placement import placed
 from askac_core.params import Params
 from askac_core.record.events import Coupled, TaskBegan
 from askac_core.record.history import History
-from askac_core.record.reports import OptionReport, StateReport
 from askac_core.record.snapshot import EDGE, NODE, OPTION, Snapshot, option_name
 from askac_core.service.commands import (
-    DescribeOption,
-    DescribeState,
     PreviewCommunities,
     PreviewCouplings,
     Question,
@@ -108,17 +105,26 @@ class FrameContext:
         return next((e for e in events if e.kind == "coupling" and e.complex == option), None)
 
     @cached_property
-    def subject(self) -> tuple[str, int] | None:
-        """What the inspector shows: what was chosen, this step's coupling, or the agent's state."""
+    def subject(self) -> tuple[str, int]:
+        """The kind and number of what the inspector shows.
+
+        That is what was chosen, else this step's coupling, the agent's state or the whole run.
+        """
         if self.view.chosen:
             kind, number = self.view.chosen.split(":")
             return kind, int(number)
         now = self.snapshot.moment.step
         if self.playing or not now or self.snapshot.state < 0 or self.session.status == "finished":
-            return None
+            return "run", -1
         if self.couplings and self.couplings[-1].step == now:
             return "coupling", self.couplings[-1].complex
-        return None if self.read_only else ("state", self.snapshot.state)
+        return ("run", -1) if self.read_only else ("state", self.snapshot.state)
+
+    @property
+    def chosen_option(self) -> int | None:
+        """The option that the inspector shows, itself or by the coupling that made it."""
+        kind, number = self.subject
+        return number if kind in ("option", "coupling") else None
 
     @property
     def layers(self) -> list[str]:
@@ -167,13 +173,6 @@ class FrameContext:
 
     def point(self, state: int) -> list[float] | None:
         return next(iter(self.points([state]).tolist()), None)
-
-    def state_report(self, state: int) -> StateReport | None:
-        return self.ask(DescribeState(int(state)))
-
-    def option_report(self, option: int) -> OptionReport | None:
-        start = None if self.playing else self.snapshot.state
-        return self.ask(DescribeOption(option, start))
 
     @cached_property
     def previewed_params(self) -> Params:

@@ -8,6 +8,7 @@ from askac_core.figures.captions import parameters_phrase
 from askac_core.figures.communities import rows_of
 from askac_core.figures.scenery import state_shapes
 from askac_core.record.events import Coupled, Evidence
+from askac_core.service.commands import DescribeOption, DescribeState
 from askac_core.service.view import SessionView
 from askac_core.web.live import highlights
 from askac_core.web.live.context import FrameContext
@@ -53,18 +54,15 @@ def _inspect(context: FrameContext) -> tuple[str, Highlight]:
             return _option(context, option)
         case ("coupling", option) if event := context.coupling_of(option):
             return _coupling(context, event)
-        case (_, option):
+        case ("option" | "coupling", option):
             return render("not_yet_made", option=option), Highlight()
-    return _story(context), Highlight()
-
-
-def _story(context: FrameContext) -> str:
-    return render("story", context=context, parameters=parameters_phrase(context.session.recipe))
+    parameters = parameters_phrase(context.session.recipe)
+    return render("story", context=context, parameters=parameters), Highlight()
 
 
 def _state(context: FrameContext, state: int) -> tuple[str, Highlight]:
     (row,) = rows_of(context.snapshot.nodes, [state])
-    report = context.state_report(state) if row >= 0 else None
+    report = context.ask(DescribeState(int(state))) if row >= 0 else None
     html = render(
         "state",
         context=context,
@@ -80,7 +78,10 @@ def _state(context: FrameContext, state: int) -> tuple[str, Highlight]:
 
 
 def _option(context: FrameContext, option: int) -> tuple[str, Highlight]:
-    options, report = context.snapshot.options, context.option_report(option)
+    options = context.snapshot.options
+    report = context.ask(
+        DescribeOption(option, None if context.playing else context.snapshot.state)
+    )
     is_part = (options["first"] == option) | (options["second"] == option)
     is_part[[whole for whole, parts in context.snapshot.parts.items() if option in parts]] = True
     if report is None:

@@ -19,10 +19,9 @@ from askac_core.web.components import (
 from askac_core.web.context import workbench
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
 from askac_core.web.live import frames, parameters  # noqa: F401 (frames adds its route)
-from askac_core.web.live.arrangement import panels, transport
+from askac_core.web.live.arrangement import panels, part, transport
 from askac_core.web.live.help import help_dialog
 from askac_core.web.live.panels import clock_text
-from askac_core.web.live.watch import part
 from askac_core.web.plots import plot
 from askac_core.web.sessions.sharing import share_controls
 from askac_core.web.urls import page_url

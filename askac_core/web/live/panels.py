@@ -66,7 +66,7 @@ def clock_parts(context: FrameContext) -> dict[str, Any]:
 def record_parts(context: FrameContext) -> dict[str, Any]:
     """What has happened: the latest events, and the timeline."""
     session, past = context.session, context.past.events
-    events = islice(filter(_is_told, reversed(past)), _LISTED_EVENTS)
+    events = islice(filter(_is_listed, reversed(past)), _LISTED_EVENTS)
     captions = [(event, caption(event, context.first_world, past)) for event in events]
     return {
         "events": render("events", session=session, events=captions),
@@ -76,7 +76,7 @@ def record_parts(context: FrameContext) -> dict[str, Any]:
     }
 
 
-def _is_told(event: Event) -> bool:
+def _is_listed(event: Event) -> bool:
     """Whether an event is listed. Tests are too many, and a new task has an event of its own."""
     return not (isinstance(event, Tested) or (isinstance(event, WorldChanged) and event.new_task))
 
@@ -126,7 +126,7 @@ def control_parts(context: FrameContext) -> dict[str, Any]:
 
 def _export_subject(context: FrameContext) -> dict[str, Any]:
     """What the export dialog offers first: what is on screen, with the previews."""
-    kind, chosen = context.subject or ("", -1)
+    kind, chosen = context.subject
     previews = {} if context.preview_problem else context.view.previews
     figure = "graph" if context.layer == "none" else context.layer
     options: dict[str, Any] = {"preview": previews, "edges": context.view.edges}

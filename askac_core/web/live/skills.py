@@ -30,9 +30,9 @@ class SkillsPage(NamedTuple):
 
 def skills_page(context: FrameContext) -> SkillsPage:
     """The chosen option with its parts, or else a page of all options, the most used first."""
-    snapshot, (kind, chosen) = context.snapshot, context.subject or ("", -1)
+    snapshot, chosen = context.snapshot, context.chosen_option
     alive = snapshot.options["alive"]
-    if kind in ("option", "coupling") and chosen < len(alive) and alive[chosen]:
+    if chosen is not None and chosen < len(alive) and alive[chosen]:
         parts = [part for part in context.parts_of(chosen) if alive[part]]
         fitting = parts[: _MAPS_A_PAGE - 1]
         some = f"{len(fitting)} of " * (len(fitting) < len(parts))

@@ -20,8 +20,8 @@ _LONGEST_NAME = 13  # characters
 def tree_part(context: FrameContext) -> str:
     options = context.snapshot.options.copy()
     options["uses"] = 0  # it changes with every decision, and is not drawn
-    kind, chosen = context.subject or ("", -1)
-    focus = [chosen] if kind in ("option", "coupling") and chosen < len(options) else []
+    chosen = context.chosen_option
+    focus = [chosen] if chosen is not None and chosen < len(options) else []
     # While it plays, the running branch is marked only if it is drawn, so that the tree is calm.
     running = [] if context.playing else context.snapshot.stack[:1]
     form, inherited = context.view.tree, complexes_of(inheritance(context), options["size"])
@@ -34,12 +34,8 @@ def tree_part(context: FrameContext) -> str:
 
 
 def branch_parts(context: FrameContext) -> dict[str, Any]:
-    kind, chosen = context.subject or ("", -1)
     return {
-        "branch": {
-            "running": context.snapshot.stack,
-            "chosen": None if kind == "state" else chosen,
-        },
+        "branch": {"running": context.snapshot.stack, "chosen": context.chosen_option},
         "stack": render("stack", context=context, snapshot=context.snapshot),
         "tree-tools": render("tree_tools", view=context.view),
     }

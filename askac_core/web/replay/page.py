@@ -17,11 +17,11 @@ from askac_core.session.session import Session
 from askac_core.session.store import choices_of, default_name
 from askac_core.web.components import button, icon_button, opens, theme_button
 from askac_core.web.live import arrangement
+from askac_core.web.live.arrangement import part
 from askac_core.web.live.help import help_dialog
 from askac_core.web.live.markup import render
 from askac_core.web.live.packing import packed
 from askac_core.web.live.view import TabView
-from askac_core.web.live.watch import part
 from askac_core.web.replay import static
 from askac_core.web.replay.curves import StaticCurves
 from askac_core.web.replay.moments import spread_episodes, start_or_end

@@ -7,8 +7,8 @@ from dash import html
 
 from askac_core.figures.charts import run_strokes
 from askac_core.figures.palette import Stroke
-from askac_core.web.components import aria, button, data, icon_button
-from askac_core.web.live.watch import map_view, part
+from askac_core.web.components import aria, data
+from askac_core.web.live.arrangement import map_view, part, play_buttons
 
 MOST = 3
 _LOOKS = {
@@ -67,16 +67,8 @@ def _column(name: str, about: str, stroke: Stroke, graph_id: str) -> html.Sectio
 
 
 def _transport() -> html.Fieldset:
-    def moves(icon: str, label: str, move: str) -> Any:
-        return icon_button(icon, label, **data(move=move))
-
     controls = [
-        button([html.I(className="icon icon-play"), "Play"], "primary", **data(move="play")),
-        moves("pause", "Pause", "pause"),
-        moves("start", "Go to the start", "start"),
-        moves("back", "Step back", "back"),
-        moves("forward", "Step forward", "forward"),
-        moves("end", "Go to the end", "end"),
+        *play_buttons(),
         html.Span(id="compare-timeline", className="grow"),
         html.Span("Episode", id="clock"),
     ]

@@ -7,6 +7,7 @@ const REST_MS = 16;
 const RETRY_MS = 700;
 const SLOW_PARTS_MS = 400; // while playing: the tree, the curves and the panels
 const ARRAYS = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array };
+export const NOTHING_CHOSEN = { chosen: "", rho: "", entropy_threshold: "", tool: "inspect" };
 
 // The inverse of askac_core/web/live/packing.py.
 export function unpack(buffer) {
@@ -33,7 +34,7 @@ export class Link {
   turnTo(session) {
     this.session = session;
     this.#have = {};
-    this.look({ chosen: "", rho: "", entropy_threshold: "", tool: "inspect" });
+    this.look(NOTHING_CHOSEN);
   }
 
   look(changes) {

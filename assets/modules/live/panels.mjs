@@ -34,11 +34,12 @@ export function showValues(root, values, held) {
   }
 }
 
-export function lightBranch(tree, { running, chosen }) {
-  for (const lit of tree.querySelectorAll(".running, .chosen")) lit.classList.remove("running", "chosen");
-  const light = (selector, name) => tree.querySelectorAll(selector).forEach((shape) => shape.classList.add(name));
+// Marks the running options in the tree, and the chosen one.
+export function markBranch(tree, { running, chosen }) {
+  for (const shape of tree.querySelectorAll(".running, .chosen")) shape.classList.remove("running", "chosen");
+  const mark = (selector, name) => tree.querySelectorAll(selector).forEach((shape) => shape.classList.add(name));
   running.forEach((option, depth) => {
-    light(`[data-option="${option}"], [data-whole="${option}"][data-piece="${running[depth + 1]}"]`, "running");
+    mark(`[data-option="${option}"], [data-whole="${option}"][data-piece="${running[depth + 1]}"]`, "running");
   });
-  light(`[data-option="${chosen}"], [data-whole="${chosen}"]`, "chosen");
+  mark(`[data-option="${chosen}"], [data-whole="${chosen}"]`, "chosen");
 }

@@ -1,6 +1,7 @@
 // A watch with a timeline, controls and keys: what the Live page and a shared page have in common.
 
 import { listenToControls, listenToKeys } from "./controls.mjs";
+import { NOTHING_CHOSEN } from "./link.mjs";
 import { showValues } from "./panels.mjs";
 import { Watch } from "./watch.mjs";
 
@@ -35,7 +36,7 @@ export class Viewer extends Watch {
       "+": faster(1),
       "=": faster(1),
       f: () => this.map?.fit(),
-      Escape: () => link.look({ chosen: "", rho: "", entropy_threshold: "", tool: "inspect" }),
+      Escape: () => link.look(NOTHING_CHOSEN),
       "?": () => byId("live-help").showModal(),
     };
   }

@@ -1,7 +1,7 @@
 // Keeps an element in step with a session: its map, and every descendant with a data-part.
 
 import { MapView } from "./map.mjs";
-import { lightBranch, replaceContent } from "./panels.mjs";
+import { markBranch, replaceContent } from "./panels.mjs";
 
 const watched = new WeakMap(); // by root: the controller that ends its watch
 
@@ -55,7 +55,7 @@ export class Watch {
       const name = panel.dataset.part;
       if (name in parts && panel.contains(this.held)) putOff.push(name);
       else if (name in parts) replaceContent(panel, parts[name]);
-      if (name === "tree" && (parts.tree || parts.branch)) lightBranch(panel, this.parts.branch);
+      if (name === "tree" && (parts.tree || parts.branch)) markBranch(panel, this.parts.branch);
     }
     return putOff;
   }

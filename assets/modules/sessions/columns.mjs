@@ -3,7 +3,7 @@
 import { Watch } from "../live/watch.mjs";
 
 const PLAY_SECONDS = 20; // from the first stop to the last
-const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end" };
+const KEYS = { " ": ["toggle"], ArrowLeft: ["step", -1], ArrowRight: ["step", 1], Home: ["seek", 0], End: ["end"] };
 
 export class Columns {
   #playing = null; // when it began, and from which stop
@@ -68,20 +68,20 @@ export class Columns {
     }
   }
 
-  #move(name) {
+  #move(name, value) {
     if (name === "play" || (name === "toggle" && !this.#playing)) return this.#play();
-    return this.#stopAt({ start: 0, back: this.stop - 1, forward: this.stop + 1, end: this.last }[name] ?? this.stop);
+    return this.#stopAt({ seek: value, step: this.stop + value, end: this.last }[name] ?? this.stop);
   }
 
   #click(event) {
     const [button, column] = ["button", ".column"].map((selector) => event.target.closest(selector));
-    const { move, look, value } = button?.dataset ?? {};
+    const { command, look, value } = button?.dataset ?? {};
     // The map tells a click from a drag by itself, and a link may be meant for a new tab.
     if (column && !event.target.closest(".map") && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
       this.on.onOpen(this.columns.indexOf(column), this.stop);
     }
-    if (move) this.#move(move);
+    if (command) this.#move(command, Number(value));
     if (!look) return;
     for (const other of button.parentElement.children) other.ariaPressed = other === button;
     this.look({ [look]: value });
@@ -91,6 +91,6 @@ export class Columns {
     const taken = event.target.closest("input, dialog, .picker, [role=listbox]") || (event.key === " " && event.target.closest("button"));
     if (taken || event.altKey || event.ctrlKey || event.metaKey || !(event.key in KEYS)) return;
     event.preventDefault();
-    this.#move(KEYS[event.key]);
+    this.#move(...KEYS[event.key]);
   }
 }

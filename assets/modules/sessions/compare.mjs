@@ -14,9 +14,9 @@ class ComparePage {
   constructor(root, { shadows, episode, last }) {
     const sessions = shadows.map((shadow) => shadow.split("~")[0]);
     const episodes = Array.from({ length: last }, (_, stop) => stop + 1);
-    const address = (column) => `./?session=${sessions[column]}&episode=${this.table.episode}`;
+    const address = (column) => `./?session=${sessions[column]}&episode=${this.sideBySide.episode}`;
     Object.assign(this, { root, shadows, sessions });
-    this.table = new Columns(root, shadows.map((shadow) => new Link(shadow)), episodes, {
+    this.sideBySide = new Columns(root, shadows.map((shadow) => new Link(shadow)), episodes, {
       onMove: () => {
         root.querySelectorAll(".column h2 a").forEach((anchor, column) => (anchor.href = address(column)));
         this.#wake();
@@ -24,24 +24,24 @@ class ComparePage {
       onOpen: (column) => dash_clientside.set_props("url", { href: address(column) }),
       onPaint: () => this.#levelTrees(),
     });
-    this.table.goTo(episode - 1);
+    this.sideBySide.goTo(episode - 1);
     this.#follow();
   }
 
   // A level is as tall in one column as in the next.
   #levelTrees() {
-    const { watches } = this.table;
+    const { watches } = this.sideBySide;
     const top = Math.max(...watches.map(({ parts }) => parts.transport?.tree_height ?? 0));
-    if (top !== watches[0].link.view.tree_top) this.table.look({ tree_top: top });
+    if (top !== watches[0].link.view.tree_top) this.sideBySide.look({ tree_top: top });
   }
 
   // One request at a time, always for the latest episode.
   async #follow() {
     while (this.root.isConnected) {
-      const { episode } = this.table;
+      const { episode } = this.sideBySide;
       const busy = await this.#exchange(episode).catch(() => false);
-      if (busy || episode !== this.table.episode || !this.root.isConnected) continue;
-      if (!this.table.playing) this.#showInAddress(episode);
+      if (busy || episode !== this.sideBySide.episode || !this.root.isConnected) continue;
+      if (!this.sideBySide.playing) this.#showInAddress(episode);
       await new Promise((resolve) => setTimeout((this.#wake = resolve), IDLE_MS));
     }
   }
@@ -54,20 +54,20 @@ class ComparePage {
   }
 
   async #exchange(episode) {
-    const { table } = this;
-    const curves = !table.playing || performance.now() - this.#curvesAt > CURVES_MS;
+    const { sideBySide } = this;
+    const curves = !sideBySide.playing || performance.now() - this.#curvesAt > CURVES_MS;
     if (curves) this.#curvesAt = performance.now();
     const body = JSON.stringify({ shadows: this.shadows, episode, curves: curves ? this.#curves : null });
     const answer = await (await fetch("compare/move", { method: "POST", body })).json();
     if (!this.root.isConnected) return false;
-    if (answer.versions !== this.#curves) table.look({});
+    if (answer.versions !== this.#curves) sideBySide.look({});
     if (answer.curves) {
       dash_clientside.set_props("compare-curves", { figure: answer.curves });
       this.#curves = answer.versions;
     }
     answer.columns.forEach(({ message, gone }, column) => {
-      table.columns[column].classList.toggle("gone", gone);
-      Object.assign(table.columns[column].querySelector(".notices .message"), { textContent: message, hidden: !message });
+      sideBySide.columns[column].classList.toggle("gone", gone);
+      Object.assign(sideBySide.columns[column].querySelector(".notices .message"), { textContent: message, hidden: !message });
     });
     return answer.busy;
   }
