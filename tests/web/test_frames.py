@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import closing
 from dataclasses import replace
+from html import unescape
 
 import networkx as nx
 import numpy as np
@@ -11,12 +12,12 @@ import pytest
 from flask import Flask
 
 from askac_core.agents.recipe import Recipe
+from askac_core.service.commands import SetBreakpoints
 from askac_core.service.view import SessionView
 from askac_core.service.workbench import Workbench
 from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.session import Session
 from askac_core.web.live import frames
-from askac_core.web.live.breakpoints import breakpoint_text, parse_breakpoint
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.inspector import inspector_parts
 from askac_core.web.live.skills import skills_parts
@@ -82,6 +83,7 @@ def test_a_frame_holds_the_graph_and_is_not_sent_twice(ask, finished):
         ("world", "gym:os:getcwd", "no built-in world"),
         ("agent", "sarsa", "agent must be one of"),
         ("scrub", "nan", "cannot take"),
+        ("breakpoint", '{"kind": "state", "state": -1}', "cannot take"),
         ("seek", None, "cannot take"),
         ("break_at_episode", "soon", "episode must be a whole number"),
     ],
@@ -124,8 +126,15 @@ def test_names_stay_text(ask, workbench):
         Breakpoint("episode", episode=12),
     ],
 )
-def test_a_breakpoint_survives_being_the_value_of_a_control(point):
-    assert parse_breakpoint(breakpoint_text(point)) == point
+def test_a_breakpoint_survives_being_the_value_of_a_control(ask, workbench, finished, point):
+    session = finished[0]
+    workbench.send(session, SetBreakpoints((point,)))
+    listed = ask(session)["parts"]["breakpoints"].partition("A run stops at")[2]
+    value = unescape(re.search(r'value="([^"]*)"', listed)[1])
+    for name, points in (("remove_breakpoint", ()), ("breakpoint", (point,))):
+        ask(session, commands=[{"name": name, "value": value}])
+        assert workbench.view(session).breakpoints == points
+    workbench.send(session, SetBreakpoints(()))
 
 
 def test_static_curves_put_each_episode_where_its_axes_say():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import FiniteFloat, NonNegativeInt, ValidationError, validate_call
+from pydantic import FiniteFloat, Json, NonNegativeInt, ValidationError, validate_call
 
 from askac_core.agents.catalog import agents_for
 from askac_core.agents.recipe import Recipe
@@ -26,7 +26,7 @@ from askac_core.service.commands import (
 from askac_core.service.pace import SPEEDS
 from askac_core.service.view import SessionView
 from askac_core.service.workbench import Workbench
-from askac_core.web.live.breakpoints import parse_breakpoint
+from askac_core.session.breakpoints import Breakpoint
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.presets import departures
 from askac_core.web.live.sources import WorkerSource
@@ -147,17 +147,16 @@ class Commands:
         """Leave the small maps, and highlight one option on the whole map."""
         self._look(chosen=f"option:{option}", layer="none")
 
-    def breakpoint(self, text: str) -> None:
-        points = [*self._session.breakpoints, parse_breakpoint(text)]
-        self._send(SetBreakpoints(tuple(points)))
+    def breakpoint(self, point: Json[Breakpoint]) -> None:
+        self._send(SetBreakpoints((*self._session.breakpoints, point)))
 
-    def remove_breakpoint(self, text: str) -> None:
-        point = parse_breakpoint(text)
+    def remove_breakpoint(self, point: Json[Breakpoint]) -> None:
         others = [other for other in self._session.breakpoints if other != point]
         self._send(SetBreakpoints(tuple(others)))
 
-    def break_at_episode(self, episode: str) -> None:
-        self.breakpoint(f"episode:{episode}")
+    def break_at_episode(self, typed: str) -> None:
+        episode: Any = int(typed) if typed.strip().isdecimal() else typed  # which is then refused
+        self.breakpoint(Breakpoint("episode", episode=episode))
 
     def bookmark(self, name: str = "") -> None:
         self._send(AddBookmark(name))

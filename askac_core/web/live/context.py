@@ -31,7 +31,6 @@ from askac_core.service.commands import (
     Value,
 )
 from askac_core.session.outline import is_outline
-from askac_core.web.live.breakpoints import parse_breakpoint
 from askac_core.web.live.sources import FrameSource, NoAnswerYetError
 from askac_core.web.live.view import TabView
 from askac_core.worlds.base import DiscreteWorld
@@ -153,9 +152,6 @@ class FrameContext:
         """The two parts of a complex, or those that a skill chooses among."""
         first, second = self.snapshot.options[["first", "second"]][option].tolist()
         return [first, second] if first >= 0 else self.snapshot.parts.get(option, [])
-
-    def breaks_on(self, kind: str, target: int | str = "") -> bool:
-        return parse_breakpoint(f"{kind}:{target}") in self.session.breakpoints
 
     def state_name(self, state: int) -> str:
         return state_name(self.world, int(state))

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from askac_core.figures.palette import COMMUNITY_COLOURS, THEMES
 from askac_core.figures.words import counted, number, shown
 from askac_core.record.snapshot import option_name
+from askac_core.session.breakpoints import Breakpoint
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -21,12 +23,13 @@ _TEMPLATES.filters.update(
     number=number,
     option_name=option_name,
     shown=shown,
+    json=lambda value: orjson.dumps(value).decode(),
     commas="{:,}".format,
     percent="{:.2%}".format,
     themed=lambda role: f"light-dark({THEMES['light'][role]}, {THEMES['dark'][role]})",
     colour=COMMUNITY_COLOURS.__getitem__,
 )
-_TEMPLATES.globals["zip"] = zip
+_TEMPLATES.globals.update(zip=zip, Breakpoint=Breakpoint)
 
 
 def render(template: str, /, **values: Any) -> str:

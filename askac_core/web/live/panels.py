@@ -13,7 +13,6 @@ from askac_core.record.events import Event, Tested, WorldChanged
 from askac_core.service.pace import SPEEDS
 from askac_core.service.view import SessionView
 from askac_core.web.curves import learning_panels
-from askac_core.web.live.breakpoints import breakpoint_text
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.markup import render
 from askac_core.web.live.presets import departures
@@ -102,7 +101,6 @@ def control_parts(context: FrameContext) -> dict[str, Any]:
     """The controls that only a session with a worker has."""
     session = context.session
     settings = {setting.name: setting for setting in session.recipe.settings}
-    points = [(breakpoint_text(point), point.label(context.world)) for point in session.breakpoints]
     return {
         "name": render("name", name=session.name),
         "setup": render(
@@ -118,8 +116,8 @@ def control_parts(context: FrameContext) -> dict[str, Any]:
         "notice": render("notice", session=session),
         "preview": _preview(context),
         "export": _export_subject(context),
-        "breakpoints": render("breakpoints", context=context, points=points),
-        "breakpoint-count": str(len(points) or ""),
+        "breakpoints": render("breakpoints", context=context),
+        "breakpoint-count": str(len(session.breakpoints) or ""),
         "bookmarks": render("bookmarks", session=session, url=session_url),
     }
 
