@@ -1,6 +1,6 @@
 // Draws the Worlds page's draft. Cells are centred on whole numbers, as in figures/backdrop.py.
 
-import { Sheet, pixel, raster } from "./live/sheet.mjs";
+import { Sheet, cellRaster } from "./live/sheet.mjs";
 
 const LARGEST_CELL = 64; // pixels
 const LETTERS = { start: "S", goal: "G" };
@@ -61,13 +61,7 @@ export class WorldCanvas {
 
   // One pixel a cell, scaled up when drawn, so that a million cells cost no more than a hundred.
   rasterise() {
-    if (this.grid) {
-      const { width, kinds } = this.grid;
-      const colours = this.kinds.map((kind) => pixel(this.theme[kind]));
-      this.#raster = raster([width, this.height], (pixels) => {
-        for (let state = 0; state < kinds.length; state++) pixels[state] = colours[kinds[state]];
-      });
-    }
+    if (this.grid) this.#raster = cellRaster([this.grid.width, this.height], this.grid.kinds, this.kinds, this.theme);
     this.draw();
   }
 

@@ -160,6 +160,13 @@ def test_three_columns_fit_share_a_scale_and_outlive_a_deletion(page, server):
     for column in columns.all():
         assert column.evaluate("(column) => column.scrollWidth <= column.clientWidth")
 
+    press(page, "Go to the start")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#clock")).to_have_text("Episode 2 of 60")
+    page.keyboard.press(" ")  # it plays, and does not press the button that was clicked last
+    expect(page.locator("#clock")).not_to_have_text(re.compile("Episode [12] of"))
+    page.keyboard.press(" ")
+
     listing = page.context.new_page()
     open_list(listing)
     press(listing, "Delete " + ("T 1.5 " * 9).strip())

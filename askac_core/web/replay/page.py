@@ -140,7 +140,10 @@ def _one_run(among_others: bool) -> html.Div:
 
 def _side_by_side(views: list[SessionView], curves: StaticCurves) -> html.Div:
     names, recipes = [view.name for view in views], [view.recipe for view in views]
-    abouts = [words.setup(one.params.agent, one.world.name, choices_of(one)) for one in recipes]
+    abouts = [
+        words.setup(one.params.agent, one.world.name, choices_of(one), name)
+        for one, name in zip(recipes, names, strict=True)
+    ]
     hint = html.Small("Click a column for its couplings and their evidence.", className="grow")
     bar = html.Div([hint, *columns.switches(), theme_button()], className="panel bar")
     drawn = [Markup(curves.html), html.Div(id="compare-cursor")]

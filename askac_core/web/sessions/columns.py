@@ -46,7 +46,6 @@ def body(
 
 def _column(name: str, about: str, stroke: Stroke, graph_id: str) -> html.Section:
     line = {"solid": "solid", "dot": "dotted"}.get(stroke.dash, "dashed")
-    about = about.removeprefix(f"{name} · ")
     title = [
         html.I(style={"--colour": stroke.colour, "--line-style": line}),
         html.H2(html.A(name, href="#", title=f"Open {name} at this moment")),

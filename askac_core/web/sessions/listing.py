@@ -98,7 +98,7 @@ def _row(summary: Summary) -> list[Any]:
         dcc.Link("Compare", href=compare_url([summary.id]), className="button quiet"),
         button("Trace…", "quiet", disabled=not ended, **does("trace"), **opens("sessions-trace")),
         html.A(
-            href=transfers.file_url(summary.id),
+            href=page_url(f"sessions/{summary.id}/file"),
             className="button quiet icon icon-download",
             title="Download as one file",
             **data(download=""),

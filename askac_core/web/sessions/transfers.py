@@ -18,10 +18,6 @@ from askac_core.web.urls import page_url, session_url
 MAX_TRACE_STEPS = 500_000
 
 
-def file_url(session: str) -> str:
-    return page_url(f"sessions/{session}/file")
-
-
 def trace_url(session: str, first: object, last: object) -> str:
     """The address of a trace. Raises an `InputError` unless these episodes can be traced."""
     low, high = _traceable(workbench().copy(session).recording, first, last)

@@ -12,18 +12,17 @@ from askac_core.session.store import Summary
 _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
-def setup(agent: str, world: str, choices: Mapping[str, Any] | None) -> str:
-    """A run in a line, such as "ASKAC in four-rooms · ρ = 0.5"."""
-    chosen = [assignment(name, value) for name, value in (choices or {}).items()]
+def setup(agent: str, world: str, choices: Mapping[str, Any] | None, name: str = "") -> str:
+    """A run in a line, such as "ASKAC in four-rooms · ρ = 0.5", less what its `name` says."""
+    chosen = [assignment(key, value) for key, value in (choices or {}).items()]
     if choices == {}:
         chosen = ["default parameters"]
-    return " · ".join([f"{LABELS.get(agent, agent)} in {world}", *chosen]) if agent else ""
+    line = " · ".join([f"{LABELS.get(agent, agent)} in {world}", *chosen]) if agent else ""
+    return line.removeprefix(f"{name} · ")
 
 
 def about(summary: Summary) -> str:
-    """A session's setup in a line, less what its name has said."""
-    text = setup(summary.agent, summary.world, summary.choices)
-    return text.removeprefix(f"{summary.name} · ")
+    return setup(summary.agent, summary.world, summary.choices, summary.name)
 
 
 def ago(then: float) -> str:

@@ -37,7 +37,7 @@ export function listenToKeys(shortcuts, signal) {
     const action = shortcuts[key.length === 1 ? key.toLowerCase() : key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
     // A control keeps the keys that it needs itself.
-    if (target.matches("input[type=text], select") && key !== "Escape") return;
+    if (target.closest("input[type=text], select, .dash-dropdown, .dash-dropdown-content") && key !== "Escape") return;
     if (target.matches("input[type=range]") && /^(Arrow|Home|End)/.test(key) && target.dataset.command !== "scrub") return;
     if (key === " " && target.matches("button") && tabbed) return;
     if (event.shiftKey && key.startsWith("Arrow")) return;

@@ -5,11 +5,6 @@ import { pixel, raster } from "./sheet.mjs";
 const WASH = 0.2; // of a community's colour, under its nodes
 const SUBGOAL = 1;
 
-export function worldRaster({ cells }, camera, theme, kinds) {
-  const colours = kinds.map((kind) => pixel(theme[kind]));
-  return cells && raster(camera.tiles, (pixels) => pixels.set(Uint32Array.from(cells, (kind) => colours[kind])));
-}
-
 // For each node an index into `colours`: of the layer if there is one, or else of its community.
 function tileColours({ tints, layer, detail }, theme, palette) {
   if (layer) return { indices: layer.levels, colours: [...palette.ramps[layer.name], theme.no_value], opacity: layer.opacity[theme.name] };

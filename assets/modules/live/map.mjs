@@ -2,9 +2,9 @@
 
 import { Camera } from "./camera.mjs";
 import { Graph } from "./graph.mjs";
-import { paintGround, tileRaster, worldRaster } from "./ground.mjs";
+import { paintGround, tileRaster } from "./ground.mjs";
 import { paintAgent, paintHighlight } from "./overlay.mjs";
-import { Sheet } from "./sheet.mjs";
+import { Sheet, cellRaster } from "./sheet.mjs";
 
 // Cytoscape redraws everything on any change. While playing, it then rests for this many times as
 // long, which leaves most frames to the agent and the tiles.
@@ -61,7 +61,7 @@ export class MapView {
     const has = (...names) => ["scene", ...names].some((name) => name in changed);
     if (has()) {
       this.camera = new Camera(this.cy, parts.scene);
-      this.#rasters.world = worldRaster(parts.scene, this.camera, theme, palette.kinds);
+      this.#rasters.world = parts.scene.cells && cellRaster(this.camera.tiles, parts.scene.cells, palette.kinds, theme);
     }
     if (has("nodes", "tints", "layer", "detail")) {
       this.#rasters.tiles = parts.scene.is_tiled && tileRaster(parts, this.camera, theme, palette);

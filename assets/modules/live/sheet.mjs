@@ -61,6 +61,14 @@ export function raster([width, height], fill) {
   return canvas;
 }
 
+// A map with one pixel a cell. Each of `cells` is an index into `kinds`, which the theme colours.
+export function cellRaster(size, cells, kinds, theme) {
+  const colours = kinds.map((kind) => pixel(theme[kind]));
+  return raster(size, (pixels) => {
+    for (let cell = 0; cell < cells.length; cell++) pixels[cell] = colours[cells[cell]];
+  });
+}
+
 export function pixel(colour, opacity = 1) {
   const bytes = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
   return new Uint32Array(Uint8Array.of(...bytes, 255 * opacity).buffer)[0];

@@ -1,9 +1,8 @@
 // Paints the small maps of the Skills layer, from askac_core/web/live/skills.py.
 
 import { Camera } from "./camera.mjs";
-import { worldRaster } from "./ground.mjs";
 import { pairs, paintArrows } from "./overlay.mjs";
-import { Sheet } from "./sheet.mjs";
+import { Sheet, cellRaster } from "./sheet.mjs";
 
 const MARGIN = 2;
 const MOST_DOTS = 5; // more ends than this are an area
@@ -62,7 +61,7 @@ export function paintSkillMaps(root, parts, theme) {
     camera.fit(MARGIN);
     // On a dark page, a floor with no wall around it would not show.
     const pen = sheet.begin(camera, theme.name === "dark" ? { ...theme, floor: theme.rule } : theme);
-    world ??= worldRaster(all.scene, camera, theme, parts.palette.kinds);
+    world ??= all.scene.cells && cellRaster(camera.tiles, all.scene.cells, parts.palette.kinds, theme);
     if (world) sheet.stretch(world);
     for (const shape of all.scene.shapes) sheet.shape(shape);
     if (!all.scene.is_tiled) paintGraph(sheet, parts);

@@ -1,5 +1,6 @@
 // Runs side by side on one timeline: what Compare and a shared page have in common.
 
+import { listenToKeys } from "../live/controls.mjs";
 import { Watch } from "../live/watch.mjs";
 
 const PLAY_SECONDS = 20; // from the first stop to the last
@@ -21,7 +22,8 @@ export class Columns {
     this.look({ layer: "none" });
     for (const watch of watches) watch.run();
     root.onclick = (event) => this.#click(event);
-    addEventListener("keydown", (event) => this.#press(event), { signal: watches[0].signal });
+    const shortcuts = Object.entries(KEYS).map(([key, move]) => [key, () => this.#move(...move)]);
+    listenToKeys(Object.fromEntries(shortcuts), watches[0].signal);
     root.querySelector(":scope > fieldset").disabled = false;
   }
 
@@ -85,12 +87,5 @@ export class Columns {
     if (!look) return;
     for (const other of button.parentElement.children) other.ariaPressed = other === button;
     this.look({ [look]: value });
-  }
-
-  #press(event) {
-    const taken = event.target.closest("input, dialog, .picker, [role=listbox]") || (event.key === " " && event.target.closest("button"));
-    if (taken || event.altKey || event.ctrlKey || event.metaKey || !(event.key in KEYS)) return;
-    event.preventDefault();
-    this.#move(...KEYS[event.key]);
   }
 }
