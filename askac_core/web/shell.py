@@ -3,11 +3,12 @@
 import dash
 from dash import Input, Output, callback, dcc, html
 
-from askac_core.web.components import icon_button
+from askac_core.web.components import theme_button
 from askac_core.web.urls import page_url
 
 # Every address is relative to the base, which holds the path prefix of a proxy.
 # The theme is set before anything is drawn, so that a dark page does not flash white.
+# Live's modules are fetched while Dash starts, so that Play works as soon as it is on screen.
 INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -20,6 +21,7 @@ INDEX = """<!DOCTYPE html>
 <script>document.documentElement.dataset.theme = localStorage.theme
   ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");</script>
 {%css%}
+<script type="module" async src="assets/modules/live/page.mjs"></script>
 </head>
 <body>
 {%app_entry%}
@@ -38,7 +40,7 @@ _PAGES = {
 
 def shell() -> html.Div:
     brand = html.Span([html.Img(src="assets/icon.svg", alt=""), "ASKAC"], className="brand")
-    bar = [brand, html.Nav(id="nav"), icon_button("theme", "Switch light and dark", id="theme")]
+    bar = [brand, html.Nav(id="nav"), theme_button()]
     return html.Div(
         [
             dcc.Location(id="url", refresh="callback-nav"),

@@ -2,6 +2,7 @@ import json
 import shlex
 import zipfile
 
+import networkx as nx
 import pytest
 from playwright.sync_api import expect
 
@@ -38,6 +39,11 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     dialog = open_dialog(askac.run(read_world(MAP, NAME), episodes=30), ready="Finished")
     expect(dialog.get_by_alt_text("Preview: Entropy map")).to_be_visible()
 
+    previewed = dialog.get_by_label("As Live previews it with")
+    previewed.fill("threshold = 2")
+    expect(dialog.locator("#export-command")).to_contain_text("--preview=entropy_threshold=2")
+    previewed.fill("")
+
     dialog.get_by_label("Strip over episodes").fill("1, 31")
     expect(dialog.get_by_role("alert")).to_contain_text("has ended 30 episodes")
     expect(dialog.get_by_role("button", name="Download figure")).to_be_disabled()
@@ -58,3 +64,10 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     figure.unlink()
     main(shlex.split(note["command"])[1:])
     assert figure.read_bytes() == downloaded
+
+
+def test_a_graph_with_many_names_is_offered_in_two_columns(open_dialog):
+    dialog = open_dialog(askac.run(nx.les_miserables_graph(), episodes=3), ready="Finished")
+    expect(dialog.get_by_label("Two columns")).to_be_checked()
+    dialog.get_by_text("Learning curves").click()
+    expect(dialog.get_by_label("Automatic")).to_be_checked()

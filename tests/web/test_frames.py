@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import closing
 from dataclasses import replace
+from html import unescape
 
 import networkx as nx
 import numpy as np
@@ -11,19 +12,19 @@ import pytest
 from flask import Flask
 
 from askac_core.agents.recipe import Recipe
+from askac_core.service.commands import SetBreakpoints
 from askac_core.service.view import SessionView
 from askac_core.service.workbench import Workbench
 from askac_core.session.breakpoints import Breakpoint
 from askac_core.session.session import Session
 from askac_core.web.live import frames
-from askac_core.web.live.breakpoints import breakpoint_text, parse_breakpoint
 from askac_core.web.live.context import FrameContext
 from askac_core.web.live.inspector import inspector_parts
 from askac_core.web.live.skills import skills_parts
 from askac_core.web.live.sources import RecordedSource
-from askac_core.web.live.static_curves import curves_cursor, curves_html
 from askac_core.web.live.tree import tree_part
 from askac_core.web.live.view import TabView
+from askac_core.web.replay.curves import StaticCurves
 from askac_core.worlds.catalog import read_world
 from askac_core.worlds.generate import empty
 
@@ -82,6 +83,7 @@ def test_a_frame_holds_the_graph_and_is_not_sent_twice(ask, finished):
         ("world", "gym:os:getcwd", "no built-in world"),
         ("agent", "sarsa", "agent must be one of"),
         ("scrub", "nan", "cannot take"),
+        ("breakpoint", '{"kind": "state", "state": -1}', "cannot take"),
         ("seek", None, "cannot take"),
         ("break_at_episode", "soon", "episode must be a whole number"),
     ],
@@ -90,6 +92,20 @@ def test_a_bad_command_is_answered_with_its_cause(ask, finished, name, value, ca
     frame = ask(finished[0], commands=[{"name": name, "value": value}])
     assert cause in frame["problem"]
     assert "go" not in frame
+
+
+def test_a_step_on_a_large_map_sends_the_agent_first(ask, workbench, monkeypatch):
+    monkeypatch.setattr(frames, "_PATIENCE", 300)
+    session = Session(empty(50, 50), agent="q-learning", given_graph=True)
+    session.step("action", 20)
+    stored = workbench.create(session.recording)
+    workbench.settled(stored)
+    have = {"palette": 0}
+    stepped = ask(stored, have=have, commands=[{"name": "step", "value": 1}])
+    assert stepped["version"] is None
+    assert "agent" in stepped["parts"] and "nodes" not in stepped["parts"]
+    workbench.settled(stored)
+    assert len(ask(stored, have=have)["parts"]["nodes"]["state"]) == len(session.snapshot.nodes)
 
 
 def test_names_stay_text(ask, workbench):
@@ -110,20 +126,27 @@ def test_names_stay_text(ask, workbench):
         Breakpoint("episode", episode=12),
     ],
 )
-def test_a_breakpoint_survives_being_the_value_of_a_control(point):
-    assert parse_breakpoint(breakpoint_text(point)) == point
+def test_a_breakpoint_survives_being_the_value_of_a_control(ask, workbench, finished, point):
+    session = finished[0]
+    workbench.send(session, SetBreakpoints((point,)))
+    listed = ask(session)["parts"]["breakpoints"].partition("A run stops at")[2]
+    value = unescape(re.search(r'value="([^"]*)"', listed)[1])
+    for name, points in (("remove_breakpoint", ()), ("breakpoint", (point,))):
+        ask(session, commands=[{"name": name, "value": value}])
+        assert workbench.view(session).breakpoints == points
+    workbench.send(session, SetBreakpoints(()))
 
 
 def test_static_curves_put_each_episode_where_its_axes_say():
     session = Session("two-rooms", episodes=20)
     session.run()
-    views = [SessionView.of(session)]
-    points = re.search(r'points="([^"]*)"', curves_html(views))[1]
+    curves = StaticCurves([SessionView.of(session)])
+    points = re.search(r'points="([^"]*)"', curves.html)[1]
     x, y = np.array([point.split(",") for point in points.split()], float).T
     assert x == pytest.approx(np.arange(1, 21) / 20)
     steps = session.history.episodes["steps"]
     assert (y.argmin(), y[steps.argmin()]) == (steps.argmax(), y.max())
-    assert "--now: 25.00%" in curves_cursor(views, 5)
+    assert "--now: 25.00%" in curves.cursor(5)
 
 
 def skills_frame(session, **view):

@@ -25,7 +25,11 @@ _TEXTS = {  # a label and an example
     "label": (f"Names of the runs, one a line (up to {MOST_PANELS})", "their parameters"),
 }
 _CHOICES: dict[str, tuple[str, Any, dict[str, str]]] = {
-    "width": ("Width", dcc.RadioItems, {"one": "One column", "two": "Two columns"}),
+    "width": (
+        "Width",
+        dcc.RadioItems,
+        {"": "Automatic", "one": "One column", "two": "Two columns"},
+    ),
     "edges": (
         "Edges",
         dcc.RadioItems,
@@ -48,7 +52,7 @@ def export_dialog() -> Any:
         _group("Format", dcc.RadioItems([], id="export-format", inline=True)),
         *(html.Div(_control(name), id=f"export-{name}-field", hidden=True) for name in OPTIONS),
     ]
-    preview = html.Div(id="export-preview", **aria(live="polite"))
+    preview = html.Div(id="export-picture", **aria(live="polite"))
     actions = [
         html.Code(id="export-command", className="grow", title="The command that makes it again"),
         button("Download figure", id="export-file", disabled=True),
@@ -79,7 +83,7 @@ def _control(name: str) -> Any:
         return _group(label, kind(choices, id=id, inline=not columns, className=columns))
     label, example = _TEXTS[name]
     if name == "label":
-        return field(label, dcc.Textarea(id=id, placeholder=example, rows=2))
+        return field(label, dcc.Textarea(id=id, placeholder=example, rows=3))
     return field(label, dcc.Input(id=id, placeholder=example, debounce=False, autoComplete="off"))
 
 

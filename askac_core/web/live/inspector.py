@@ -8,6 +8,7 @@ from askac_core.figures.captions import parameters_phrase
 from askac_core.figures.communities import rows_of
 from askac_core.figures.scenery import state_shapes
 from askac_core.record.events import Coupled, Evidence
+from askac_core.service.commands import DescribeOption, DescribeState
 from askac_core.service.view import SessionView
 from askac_core.web.live import highlights
 from askac_core.web.live.context import FrameContext
@@ -20,7 +21,7 @@ _HEAT_MAP_SIDE = 5
 _FEW_ROWS = 4
 
 
-def on_arrival(view: TabView, session: SessionView) -> dict[str, Any]:
+def show_coupling(view: TabView, session: SessionView) -> dict[str, Any]:
     """The changes to a tab's view that make it show the coupling on which a run has stopped."""
     now = session.moment.step
     made = {
@@ -28,11 +29,11 @@ def on_arrival(view: TabView, session: SessionView) -> dict[str, Any]:
         for e in session.history.between(now - 1, now + 1).events
         if isinstance(e, Coupled)
     }
-    met = -1 if session.busy else made.get(now, -1)
-    if met == view.met:
+    stopped_on = -1 if session.busy else made.get(now, -1)
+    if stopped_on == view.stopped_on:
         return {}
     is_just_before = view.chosen == f"coupling:{made.get(now + 1)}"
-    return {"met": met} if met < 0 or is_just_before else {"met": met, "chosen": ""}
+    return {"stopped_on": stopped_on} | ({} if stopped_on < 0 or is_just_before else {"chosen": ""})
 
 
 def inspector_parts(context: FrameContext) -> dict[str, Any]:
@@ -53,18 +54,15 @@ def _inspect(context: FrameContext) -> tuple[str, Highlight]:
             return _option(context, option)
         case ("coupling", option) if event := context.coupling_of(option):
             return _coupling(context, event)
-        case (_, option):
+        case ("option" | "coupling", option):
             return render("not_yet_made", option=option), Highlight()
-    return _story(context), Highlight()
-
-
-def _story(context: FrameContext) -> str:
-    return render("story", context=context, parameters=parameters_phrase(context.session.recipe))
+    parameters = parameters_phrase(context.session.recipe)
+    return render("story", context=context, parameters=parameters), Highlight()
 
 
 def _state(context: FrameContext, state: int) -> tuple[str, Highlight]:
     (row,) = rows_of(context.snapshot.nodes, [state])
-    report = context.state_report(state) if row >= 0 else None
+    report = context.ask(DescribeState(int(state))) if row >= 0 else None
     html = render(
         "state",
         context=context,
@@ -80,7 +78,10 @@ def _state(context: FrameContext, state: int) -> tuple[str, Highlight]:
 
 
 def _option(context: FrameContext, option: int) -> tuple[str, Highlight]:
-    options, report = context.snapshot.options, context.option_report(option)
+    options = context.snapshot.options
+    report = context.ask(
+        DescribeOption(option, None if context.playing else context.snapshot.state)
+    )
     is_part = (options["first"] == option) | (options["second"] == option)
     is_part[[whole for whole, parts in context.snapshot.parts.items() if option in parts]] = True
     if report is None:

@@ -6,8 +6,9 @@ from typing import Any
 from dash import html
 
 from askac_core.figures.charts import run_strokes
-from askac_core.web.components import aria, button, data, icon_button
-from askac_core.web.live.watch import map_view, part
+from askac_core.figures.palette import Stroke
+from askac_core.web.components import aria, data
+from askac_core.web.live.arrangement import map_view, part, play_buttons
 
 MOST = 3
 _LOOKS = {
@@ -33,7 +34,7 @@ def body(
     """A column for each run, their curves, and the timeline. `key` keeps graphs' ids apart."""
     described = enumerate(zip(names, abouts, run_strokes(agents), strict=True))
     columns = [
-        _column(name, about, stroke.colour, f"compare-graph-{key}-{place}")
+        _column(name, about, stroke, f"compare-graph-{key}-{place}")
         for place, (name, about, stroke) in described
     ]
     return [
@@ -43,9 +44,10 @@ def body(
     ]
 
 
-def _column(name: str, about: str, colour: str, graph_id: str) -> html.Section:
+def _column(name: str, about: str, stroke: Stroke, graph_id: str) -> html.Section:
+    line = {"solid": "solid", "dot": "dotted"}.get(stroke.dash, "dashed")
     title = [
-        html.I(style={"background": colour}),
+        html.I(style={"--colour": stroke.colour, "--line-style": line}),
         html.H2(html.A(name, href="#", title=f"Open {name} at this moment")),
         html.Small(about, className="grow", title=about),
         part("status"),
@@ -64,16 +66,8 @@ def _column(name: str, about: str, colour: str, graph_id: str) -> html.Section:
 
 
 def _transport() -> html.Fieldset:
-    def moves(icon: str, label: str, move: str) -> Any:
-        return icon_button(icon, label, **data(move=move))
-
     controls = [
-        button([html.I(className="icon icon-play"), "Play"], "primary", **data(move="play")),
-        moves("pause", "Pause", "pause"),
-        moves("start", "Go to the start", "start"),
-        moves("back", "Step back", "back"),
-        moves("forward", "Step forward", "forward"),
-        moves("end", "Go to the end", "end"),
+        *play_buttons(),
         html.Span(id="compare-timeline", className="grow"),
         html.Span("Episode", id="clock"),
     ]

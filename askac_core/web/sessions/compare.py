@@ -1,24 +1,26 @@
-"""Two or three sessions on one timeline. It moves their shadows: unsaved copies."""
+"""Two or three sessions on one timeline. It moves unsaved copies of them, called shadows."""
 
 from contextlib import suppress
 from typing import Any
 
+import orjson
 from dash import Input, Output, State, callback, clientside_callback, dcc, html, no_update
 from flask import request
 from flask.typing import ResponseReturnValue
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from askac_core.errors import InputError
 from askac_core.service.commands import Seek
+from askac_core.service.view import SessionView
 from askac_core.web.components import button, message, opens
 from askac_core.web.context import routes, workbench
+from askac_core.web.curves import learning_panels
 from askac_core.web.export import DIALOG, SUBJECT, export_dialog
-from askac_core.web.plots import plot
+from askac_core.web.plots import GUIDE, plot, small_curves
 from askac_core.web.sessions import words
 from askac_core.web.sessions.columns import MOST, body, switches
-from askac_core.web.sessions.curves import side_by_side_curves
 from askac_core.web.sessions.examples import example_cards
-from askac_core.web.sessions.sharing import SHARE, share_controls
+from askac_core.web.sessions.sharing import share_controls
 from askac_core.web.urls import compare_url
 
 _PATIENCE = 0.1  # seconds for which an answer waits for each shadow
@@ -81,13 +83,13 @@ def _toolbar(names: dict[str, str], chosen: list[str]) -> html.Div:
     if chosen:
         export = button("Export…", id="compare-export", **opens(DIALOG))
         controls += [html.Span(className="grow"), *switches(), export]
-        controls += share_controls("compare-share")
+        controls += share_controls()
     return html.Div(controls, className="panel bar")
 
 
 clientside_callback(
     "async (shown) => (await import('./assets/modules/sessions/compare.mjs')).mount(shown) ?? true",
-    Output("compare-mounted", "data"),
+    Output("compare-mounted", "data"),  # without an output, Dash would not call it for a new page
     Input("compare-shown", "data"),
 )
 
@@ -99,13 +101,6 @@ clientside_callback(
     }""",
     Output(SUBJECT, "data", allow_duplicate=True),
     Input("compare-export", "n_clicks"),
-    State("compare-shown", "data"),
-    prevent_initial_call=True,
-)
-
-clientside_callback(
-    f"(_, shown) => {{ {SHARE.format(sessions='shown.shadows')}; }}",
-    Input("compare-share", "n_clicks"),
     State("compare-shown", "data"),
     prevent_initial_call=True,
 )
@@ -130,10 +125,7 @@ class _Move(BaseModel):
 @routes.post("/compare/move")
 def move() -> ResponseReturnValue:
     """Hold the shadows at an episode. One that is refused, as when deleted, stops no other."""
-    try:
-        asked = _Move.model_validate_json(request.get_data())
-    except ValidationError as error:
-        return str(error), 400, {"Content-Type": "text/plain"}
+    asked = _Move.model_validate_json(request.get_data())
     messages, views, busy = {}, {}, False
     for shadow in asked.shadows:
         try:
@@ -147,12 +139,24 @@ def move() -> ResponseReturnValue:
                 messages[shadow], busy = view.message, busy or not workbench().is_idle(shadow)
     versions = " ".join(str(view.version) for view in views.values())
     stale = views and asked.curves not in (None, versions)
-    return {
+    answer = {
         "busy": busy,
         "columns": [
             {"message": messages.get(shadow, ""), "gone": shadow not in views}
             for shadow in asked.shadows
         ],
         "versions": versions,
-        "curves": side_by_side_curves(list(views.values()), asked.episode) if stale else None,
+        "curves": _curves(list(views.values()), asked.episode) if stale else None,
     }
+    text = orjson.dumps(answer, option=orjson.OPT_SERIALIZE_NUMPY)
+    return text, {"Content-Type": "application/json"}
+
+
+def _curves(views: list[SessionView], episode: int) -> dict[str, Any]:
+    """A plotly figure of the whole runs in one row, with a line at the episode on show."""
+    panels = learning_panels(views)
+    figure = small_curves(panels, len(panels), max(view.episodes for view in views) + 1)
+    now = {"type": "line", "line": GUIDE, "x0": episode, "x1": episode, "y0": 0, "y1": 1}
+    axes = dict.fromkeys(trace["xaxis"] for trace in figure["data"])
+    figure["layout"]["shapes"] += [now | {"xref": axis, "yref": "paper"} for axis in axes]
+    return figure

@@ -1,9 +1,10 @@
 // Runs side by side on one timeline: what Compare and a shared page have in common.
 
+import { listenToKeys } from "../live/controls.mjs";
 import { Watch } from "../live/watch.mjs";
 
 const PLAY_SECONDS = 20; // from the first stop to the last
-const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end" };
+const KEYS = { " ": ["toggle"], ArrowLeft: ["step", -1], ArrowRight: ["step", 1], Home: ["seek", 0], End: ["end"] };
 
 export class Columns {
   #playing = null; // when it began, and from which stop
@@ -21,7 +22,8 @@ export class Columns {
     this.look({ layer: "none" });
     for (const watch of watches) watch.run();
     root.onclick = (event) => this.#click(event);
-    addEventListener("keydown", (event) => this.#press(event), { signal: watches[0].signal });
+    const shortcuts = Object.entries(KEYS).map(([key, move]) => [key, () => this.#move(...move)]);
+    listenToKeys(Object.fromEntries(shortcuts), watches[0].signal);
     root.querySelector(":scope > fieldset").disabled = false;
   }
 
@@ -68,29 +70,22 @@ export class Columns {
     }
   }
 
-  #move(name) {
+  #move(name, value) {
     if (name === "play" || (name === "toggle" && !this.#playing)) return this.#play();
-    return this.#stopAt({ start: 0, back: this.stop - 1, forward: this.stop + 1, end: this.last }[name] ?? this.stop);
+    return this.#stopAt({ seek: value, step: this.stop + value, end: this.last }[name] ?? this.stop);
   }
 
   #click(event) {
     const [button, column] = ["button", ".column"].map((selector) => event.target.closest(selector));
-    const { move, look, value } = button?.dataset ?? {};
+    const { command, look, value } = button?.dataset ?? {};
     // The map tells a click from a drag by itself, and a link may be meant for a new tab.
     if (column && !event.target.closest(".map") && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
       this.on.onOpen(this.columns.indexOf(column), this.stop);
     }
-    if (move) this.#move(move);
+    if (command) this.#move(command, Number(value));
     if (!look) return;
     for (const other of button.parentElement.children) other.ariaPressed = other === button;
     this.look({ [look]: value });
-  }
-
-  #press(event) {
-    const taken = event.target.closest("input, dialog, .picker, [role=listbox]") || (event.key === " " && event.target.closest("button"));
-    if (taken || event.altKey || event.ctrlKey || event.metaKey || !(event.key in KEYS)) return;
-    event.preventDefault();
-    this.#move(KEYS[event.key]);
   }
 }
