@@ -1,6 +1,7 @@
 """What happened, in words for someone who has not read the paper."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from askac_core.agents.catalog import LABELS
@@ -66,6 +67,17 @@ def parameter_label(name: str) -> str:
     symbol = SETTINGS[name].symbol if name in SETTINGS and name != "entropy_threshold" else ""
     is_of_plugin = "." in name
     return symbol or (name if is_of_plugin else name.replace("_", " "))
+
+
+def parameter_named(word: str, names: Sequence[str]) -> str:
+    """The one of these names that a word such as "ρ" or "Threshold" stands for; else the word."""
+    words = {_plain(parameter_label(name)).removeprefix("entropy "): name for name in names}
+    words |= {_plain(name): name for name in names}
+    return words.get(_plain(word), word)
+
+
+def _plain(word: str) -> str:
+    return " ".join(re.split(r"[\s_-]+", str(word).strip().lower()))
 
 
 def value_label(name: str, value: Any) -> str:

@@ -16,11 +16,12 @@ from askac_core.session import blocks
 from askac_core.session.parts import meanwhile, pack, size_of, unpack
 
 MOST_BYTES = 40 * 10**6  # or, if that is more, this share of the learner's own size
-_MOST_OF_LEARNER = 0.7
+_MOST_OF_LEARNER = 0.5
 _MOST, _FEWEST = 150, 10
-# The work between two checkpoints is so many times what the last one cost, within these seconds.
+# The work between two checkpoints is so many times what one costs, within these seconds.
 _USUAL_GAP, _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 50, 0.015, 0.1
-_LEAST_GAP = 10  # times that cost, however many seconds it makes
+# And at least so many times that cost. A replay is where the user is looking, so it gets more.
+_LEAST_GAP, _LEAST_GAP_IN_A_REPLAY = 16, 5
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
 
 
@@ -46,7 +47,7 @@ class Checkpoints:
         self.packed = dict(packed or {})  # by step
         self.shared = dict(shared or {})  # compressed blocks, by digest
         self.size = 0  # bytes of the largest learner that was saved or loaded
-        self._cost = 0.0  # seconds for which the last one held the run up
+        self._cost = 0.0  # seconds for which one holds the run up, as a moving mean
         self._digests: dict[int, set[str]] = {}  # of the blocks that each one needs
         self._packing: tuple[int, Future[tuple[bytes, dict[str, bytes]]]] | None = None
 
@@ -74,10 +75,11 @@ class Checkpoints:
         earlier._keep_needed(self.shared)
         return earlier
 
-    def are_due(self, seconds_worked: float) -> bool:
+    def are_due(self, seconds_worked: float, replaying: bool) -> bool:
         """Whether to take one, after this much work since the last."""
         usual = min(max(_USUAL_GAP * self._cost, _SHORTEST_GAP_SECONDS), _LONGEST_GAP_SECONDS)
-        return self.collect(wait=False) and seconds_worked >= max(usual, _LEAST_GAP * self._cost)
+        least = self._cost * (_LEAST_GAP_IN_A_REPLAY if replaying else _LEAST_GAP)
+        return self.collect(wait=False) and seconds_worked >= max(usual, least)
 
     def would_save(self, seconds_worked: float) -> bool:
         """Whether this much work would take longer to do again than a checkpoint does."""
@@ -93,7 +95,7 @@ class Checkpoints:
         new = blocks.set_aside({name: views[name] for name in views if name not in self.shared})
         size = size_of(parts) + size_of(new)
         self._packing = step, meanwhile(lambda: (pack(parts), blocks.compressed(new)), size)
-        self._cost = time.thread_time() - started
+        self._cost += (time.thread_time() - started - self._cost) / (4 if self._cost else 1)
 
     def collect(self, wait: bool = True) -> bool:
         """Take in the one that is being compressed. Returns whether all are packed now."""

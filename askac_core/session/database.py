@@ -206,7 +206,7 @@ class Database:
             for packed in recording.snapshots.packed.values():
                 zstandard.decompress(packed)  # for its checksum
             current = whole and head.learner == learner_version() + plugins
-            blocks = [key for key in self._cache if key.startswith(_BLOCKS)]
+            blocks = [key for key in self._cache if str(key).startswith(_BLOCKS)]
             checkpoints = self._read_checkpoints(head, blocks) if current else Checkpoints()
         player = Player(recording, checkpoints, checked=current and head.checked)
         self._written = Lengths.of(recording.history)

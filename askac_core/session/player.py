@@ -180,7 +180,7 @@ class Player:
         self._unsaved_seconds += seconds
         if self.checkpoints.before(steps.stop) > steps.start:
             self._unsaved_seconds = 0.0
-        elif self.checkpoints.are_due(self._unsaved_seconds):
+        elif self.checkpoints.are_due(self._unsaved_seconds, steps.stop < self.recording.end):
             self._save(learner)
 
     def _save(self, learner: Learner) -> None:

@@ -2,7 +2,6 @@ import json
 import shlex
 import zipfile
 
-import networkx as nx
 import pytest
 from playwright.sync_api import expect
 
@@ -64,10 +63,3 @@ def test_a_session_leaves_with_a_command_that_makes_its_figure_again(
     figure.unlink()
     main(shlex.split(note["command"])[1:])
     assert figure.read_bytes() == downloaded
-
-
-def test_a_graph_with_many_names_is_offered_in_two_columns(open_dialog):
-    dialog = open_dialog(askac.run(nx.les_miserables_graph(), episodes=3), ready="Finished")
-    expect(dialog.get_by_label("Two columns")).to_be_checked()
-    dialog.get_by_text("Learning curves").click()
-    expect(dialog.get_by_label("Automatic")).to_be_checked()

@@ -190,3 +190,11 @@ def test_no_name_is_struck_through_by_the_frame_of_the_start_or_the_goal(world, 
     assert names.keys() >= ({"Myriel", "Gavroche"} if choices else {"AAAA", "CCCC"})
     for frame in frames:
         assert not frame.get_window_extent().count_overlaps(list(names.values()))
+
+
+@pytest.mark.parametrize(
+    ("graph", "width"), [(nx.les_miserables_graph(), "two"), ("hanoi-3", "one")]
+)
+def test_a_graph_with_many_names_takes_two_columns(graph, width):
+    run = askac.run(graph, episodes=20)
+    assert run.figure("graph").get_figwidth() == run.figure("graph", width=width).get_figwidth()

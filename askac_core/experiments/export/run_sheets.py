@@ -27,6 +27,8 @@ from askac_core.record.events import Coupled
 from askac_core.record.snapshot import option_name
 from askac_core.session.recording import Recording
 
+_MOST_NAMES_IN_A_COLUMN = 40
+
 
 def maps(runs: Runs, options: FigureOptions, shown: str) -> Drawing:
     panels, summaries = _panels(runs, options), []
@@ -48,9 +50,15 @@ def maps(runs: Runs, options: FigureOptions, shown: str) -> Drawing:
         sentences(
             options, setting(runs, options, [panel.snapshot for panel in panels]), counts, edges
         ),
-        options.width or ("two" if len(panels) > 2 else "one"),
+        options.width or ("two" if len(panels) > 2 or any(map(_is_crowded, panels)) else "one"),
         {"edges": _by_panel(panels, list(map(_edge_table, panels)))},
     )
+
+
+def _is_crowded(panel: MapPanel) -> bool:
+    """Whether its graph has more named nodes than there is room for in one column."""
+    has_names = getattr(panel.world, "has_names", False)
+    return has_names and len(panel.snapshot.nodes) > _MOST_NAMES_IN_A_COLUMN
 
 
 def trees(runs: Runs, options: FigureOptions, form: str) -> Drawing:

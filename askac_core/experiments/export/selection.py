@@ -12,7 +12,13 @@ from askac_core.errors import InputError, one_of
 from askac_core.experiments.export.drawing import sentences
 from askac_core.experiments.export.options import FigureOptions
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.figures.captions import described, parameter_label, preset_name, value_label
+from askac_core.figures.captions import (
+    described,
+    parameter_label,
+    parameter_named,
+    preset_name,
+    value_label,
+)
 from askac_core.figures.charts import run_strokes
 from askac_core.figures.palette import DASHES, Stroke, stroke
 from askac_core.params import SETTINGS
@@ -42,13 +48,7 @@ def axis_named(
 ) -> str:
     """The axis that a word such as "rho", "ρ" or "Entropy threshold" stands for."""
     names = [*sweep.axes, *also]
-    words = {_plain(parameter_label(name)).removeprefix("entropy "): name for name in names}
-    words |= {_plain(name): name for name in names}
-    return one_of(what, words.get(_plain(word), word), names)
-
-
-def _plain(word: str) -> str:
-    return " ".join(re.split(r"[\s_-]+", str(word).strip().lower()))
+    return one_of(what, parameter_named(word, names), names)
 
 
 def _value(sweep: SweepData, axis: str, typed: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from askac_core.agents.catalog import LABELS
 from askac_core.errors import InputError
-from askac_core.figures.captions import parameter_label
+from askac_core.figures.captions import parameter_named
 from askac_core.figures.words import shown
 from askac_core.params import SETTINGS
 
@@ -39,7 +39,6 @@ def methods_of(agents: Sequence[str] | None, text: str | None) -> Methods:
 
 def _assignment(word: str, value: str) -> tuple[str, str]:
     """The screen's words, such as ρ and ASKAC+, do as well as rho and askac-plus."""
-    names = {parameter_label(name).removeprefix("entropy "): name for name in reversed(SETTINGS)}
     agents = {label.lower(): name for name, label in LABELS.items()}
-    name = word if word in SETTINGS else names.get(word, word)
+    name = parameter_named(word, list(SETTINGS))
     return name, agents.get(value.lower(), value) if name == "agent" else value

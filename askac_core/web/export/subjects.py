@@ -13,14 +13,11 @@ from askac_core.experiments.export.sources import Result, results_of
 from askac_core.experiments.metrics import COLUMNS, CURVES, METRICS, TEST_METRICS
 from askac_core.experiments.runs import RunData
 from askac_core.experiments.sweeps.data import SweepData
-from askac_core.figures.layers import LAYERS
 from askac_core.figures.words import file_stem
-from askac_core.session.session import Session
 from askac_core.web.context import workbench
 from askac_core.web.explore.choices import Choices
 
 _MOST_HELD = 6
-_MOST_NAMES_IN_A_COLUMN = 40
 
 
 @dataclass(frozen=True)
@@ -120,15 +117,6 @@ def _of_sessions(asked: dict[str, Any]) -> Subject:
     sessions = [workbench().copy(id) for id in asked["sessions"]]
     options = dict.fromkeys(KINDS, asked.get("options") or {})
     options["curves"] = options["curves"] | {"columns": CURVES}
-    if any(map(_is_crowded, sessions)):
-        for name in ("graph", *LAYERS):
-            options[name] = options[name] | {"width": "two"}
     records = [session.recording for session in sessions] if len(sessions) > 1 else []
     whole: list[Result] = [RunData(one.recipe, one.history, one.last_snapshot) for one in records]
     return Subject(results_of(sessions), asked.get("figure", ""), options, whole)
-
-
-def _is_crowded(session: Session) -> bool:
-    """Whether its graph has more named nodes than there is room for in one column."""
-    has_names = getattr(session.recipe.world, "has_names", False)
-    return has_names and len(session.snapshot.nodes) > _MOST_NAMES_IN_A_COLUMN

@@ -12,8 +12,9 @@ from askac_core.figures.edits import edit_marks
 from askac_core.figures.layers import LEVELS, layer
 from askac_core.figures.palette import COMMUNITY_COLOURS, RAMPS, THEMES, ramp
 from askac_core.figures.shapes import Shape
+from askac_core.figures.words import shortened
 from askac_core.web.live.context import FrameContext
-from askac_core.web.live.markup import render, shortened
+from askac_core.web.live.markup import render
 from askac_core.worlds.base import ContinuousWorld
 from askac_core.worlds.cells import KINDS
 from askac_core.worlds.grid import GridWorld

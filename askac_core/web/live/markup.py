@@ -34,9 +34,3 @@ _TEMPLATES.globals.update(zip=zip, Breakpoint=Breakpoint)
 
 def render(template: str, /, **values: Any) -> str:
     return _TEMPLATES.get_template(f"{template}.html").render(values)
-
-
-def shortened(name: str, longest: int) -> str:
-    """Cut out the middle of a long name: similar names often differ only at their ends."""
-    kept = (longest - 1) // 2
-    return name if len(name) <= longest else f"{name[:kept]}…{name[-kept:]}"

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from askac_core.figures.trees import dendrogram, hierarchy_ticks, structure
+from askac_core.figures.words import shortened
 from askac_core.record.snapshot import OPTION
 from askac_core.web.live.context import FrameContext
-from askac_core.web.live.markup import render, shortened
+from askac_core.web.live.markup import render
 from askac_core.web.live.tasks import Inheritance, complexes_of, inheritance
 
 _LEAVES = 16
