@@ -20,6 +20,7 @@ _GROWTH = 1.2  # in edges, from one stage to the next
 _MOST_AFRESH, _MOST_RELAXED = 150, 800  # nodes; the cost of both grows with their square
 _WORTH_MOVING = 0.8  # the share of the stress that a fresh layout must get below
 _ROUNDS = 20
+_LEAST_GAP = 0.3  # between two nodes
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 Points = NDArray[np.complex128]  # x + iy
@@ -39,6 +40,7 @@ def placed(snapshot: Snapshot) -> Snapshot:
     rows, first_seen = np.unique(np.append(ends, np.arange(len(nodes))), return_index=True)
     in_order: NDArray[Any] = rows[np.argsort(first_seen)]
     points = _positions(np.argsort(in_order)[ends].astype(np.int32).tobytes())
+    points = _separated(points) if len(points) <= _MOST_RELAXED else points
     while len(points) < len(nodes):
         points = np.append(points, _apart(points))
     nodes["x"][in_order], nodes["y"][in_order] = points.real, points.imag
@@ -84,6 +86,22 @@ def _apart(points: Points) -> complex:
         return 0j
     heading = np.exp(1j * _GOLDEN_ANGLE * len(points))
     return complex(points[(points / heading).real.argmax()] + 2 * heading)
+
+
+def _separated(points: Points) -> Points:
+    """Push apart nodes that would overlap. Stress alone lets those with like neighbours meet."""
+    from scipy.spatial import KDTree
+
+    points = points.copy()
+    for _ in range(_ROUNDS):
+        tree = KDTree(np.column_stack([points.real, points.imag]))
+        one, other = tree.query_pairs(0.9 * _LEAST_GAP, output_type="ndarray").T
+        if not len(one):
+            break
+        gaps = points[one] - points[other]
+        pushes = (_LEAST_GAP - np.abs(gaps)) / 2 * np.exp(1j * np.angle(gaps))
+        np.add.at(points, np.append(one, other), np.append(pushes, -pushes))
+    return points
 
 
 def _unfolded(points: Points, edges: Edges) -> Points:

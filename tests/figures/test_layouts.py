@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import networkx as nx
 import numpy as np
@@ -25,6 +25,13 @@ def test_a_growing_graph_moves_little_and_ends_unfolded(snapshot_of, lattice):
     last = frames[-1]
     assert all(0.8 < abs(last[u] - last[v]) < 1.5 for u, v in edges)
     assert min(abs(last[u] - last[v]) for u, v in nx.non_edges(graph)) > 1
+
+
+@pytest.mark.parametrize("graph", [nx.les_miserables_graph(), nx.karate_club_graph()])
+def test_no_node_hides_another(snapshot_of, graph):
+    edges = list(nx.edge_bfs(nx.convert_node_labels_to_integers(graph), 0))
+    places = points(snapshot_of(edges)).values()
+    assert min(abs(one - other) for one, other in combinations(places, 2)) > 0.25
 
 
 def test_positions_do_not_depend_on_what_was_drawn_before(snapshot_of, lattice):
