@@ -223,7 +223,11 @@ class Learner:
         now, moved = self.moment, tasks.is_new_task(self.world, world)
         source = world.source.model_dump()
         intervention = WorldChanged(
-            step=now.step, episode=now.episode, source=source, new_task=moved
+            step=now.step,
+            episode=now.episode,
+            source=source,
+            new_task=moved,
+            optimal_steps=world.optimal_steps,
         )
         self.apply(intervention)
         return intervention

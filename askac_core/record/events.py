@@ -58,6 +58,7 @@ class WorldChanged(_Event):
     kind: Literal["world"] = "world"
     source: dict[str, Any]  # a WorldSource
     new_task: bool = False  # the start or the goal has moved, and the agent is told so
+    optimal_steps: float | None = None  # in the edited world; None where that was not recorded
 
 
 class TaskBegan(_Event):

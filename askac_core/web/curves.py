@@ -22,7 +22,8 @@ def learning_panels(views: Sequence[SessionView], *, so_far: bool = False) -> li
     for view in views:
         history = view.past if so_far else view.history
         label = view.name if len(views) > 1 else ""
-        runs.append(RunSoFar(label, view.recipe, history.episodes, history.events))
+        optimum = view.first_recipe.world.optimal_steps
+        runs.append(RunSoFar(label, view.recipe, history.episodes, history.events, optimum))
     panels = curve_panels(runs, _ALL_CURVES)
     if (window := window_of(runs, _ALL_CURVES)) > 1:
         panels[0] = replace(panels[0], title=f"mean of {window:,} episodes")

@@ -77,6 +77,7 @@ export class WorldCanvas {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
       const { scale, x: left, y: top } = this.view;
+      if (!(scale > 0)) return; // the canvas is hidden, or has left the page
       const size = [this.canvas.clientWidth, this.canvas.clientHeight];
       const at = (x, y) => [left + x * scale, top + y * scale];
       this.sheet.begin({ at, size, scale, tile: scale, origin: [-0.5, -0.5] }, this.theme);

@@ -186,3 +186,13 @@ def test_bad_input_keeps_the_world_and_environments_tables_and_new_maps_replace_
     expect(worlds.get_by_label("Door width")).to_be_disabled()
     press(worlds, "Generate")
     expect_fact(worlds, "Size", "21 rows of 29")
+
+
+def test_a_preview_with_no_room_draws_nothing_and_comes_back(worlds):
+    paste(worlds, "a b\nb c\nc a\n")
+    expect_fact(worlds, "States", "3")
+    canvas = worlds.locator("#worlds-canvas")
+    frames = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    for display in ("none", ""):  # the page's fixture fails the test on any error in a script
+        canvas.evaluate(f"(canvas) => (canvas.style.display = '{display}', {frames})")
+    expect(canvas).to_be_visible()

@@ -8,8 +8,10 @@ import numpy as np
 
 import askac_core as askac
 from askac_core.service.view import SessionView
+from askac_core.web.curves import learning_panels
 from askac_core.web.replay.curves import StaticCurves
 from askac_core.web.replay.page import replay_html
+from askac_core.worlds.edit import toggle_wall
 
 
 def test_a_page_names_no_path_even_in_its_compressed_record(tmp_path):
@@ -42,3 +44,14 @@ def test_each_task_has_its_own_shortest_path_in_the_curves():
     assert (depths == depths[:, :1]).all()
     assert np.argsort(-depths[:, 0]).tolist() == np.argsort(optima).tolist()
     assert "optimum" not in steps
+
+
+def test_the_shortest_path_in_the_curves_changes_with_the_map():
+    session = askac.Session("S.G\n...\n", episodes=6)
+    session.seek(episode=4)
+    session.edit_world(toggle_wall(session.recipe.world, 1))
+    session.run()
+    session.seek(0)
+    steps = learning_panels([SessionView.of(session)])[0]
+    assert steps.optimum is None
+    assert list(steps.series[-1].y) == [2, 2, 2, 4, 4, 4]

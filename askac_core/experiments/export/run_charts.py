@@ -23,7 +23,7 @@ from askac_core.figures.charts import Panel, Series, run_strokes
 from askac_core.figures.curves import LONG_RUN, settled_range, smoothed, smoothing_window
 from askac_core.figures.palette import COMMUNITY_COLOURS, NO_COMMUNITY, Stroke
 from askac_core.figures.tables import Column, Table, stacked
-from askac_core.record.events import Event, TaskBegan
+from askac_core.record.events import Event, TaskBegan, WorldChanged
 
 _GUIDE = Stroke(COMMUNITY_COLOURS[NO_COMMUNITY], "dash")
 
@@ -34,11 +34,19 @@ class RunSoFar(NamedTuple):
     label: str
     recipe: Recipe  # as it is now
     episodes: NDArray[Any]
-    events: Sequence[Event] = ()  # for the shortest path of each task
+    events: Sequence[Event]
+    first_optimum: float | None  # the shortest path as the run began
 
     @property
     def tasks(self) -> list[TaskBegan]:
         return [event for event in self.events if isinstance(event, TaskBegan)]
+
+    @property
+    def optima(self) -> tuple[tuple[int, float | None], ...]:
+        """The shortest path from each of some episodes on: a task or an edit changes it."""
+        changes = (event for event in self.events if isinstance(event, TaskBegan | WorldChanged))
+        later = ((change.episode, change.optimal_steps) for change in changes)
+        return tuple(dict([(1, self.first_optimum), *later]).items())
 
 
 def window_of(runs: Sequence[RunSoFar], options: FigureOptions) -> int:
@@ -54,8 +62,7 @@ def curve_panels(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Panel
     is_long = options.by != "steps" and any(
         run.recipe.params.total_episodes > LONG_RUN and run.recipe.params.tasks < 2 for run in runs
     )
-    optimum, *others = {run.recipe.world.optimal_steps for run in runs}
-    has_tasks = any(run.tasks for run in runs)
+    optimum, *others = {steps for run in runs for _, steps in run.optima}
     panels = []
     for column in chosen_columns(options, COLUMNS):
         lines = [
@@ -68,14 +75,14 @@ def curve_panels(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Panel
             )
             for run, stroke in zip(runs, strokes, strict=True)
         ]
-        if column == "steps" and has_tasks:
-            lines += _optimum_by_task(runs, options)
+        if column == "steps" and others:
+            lines += _changing_optimum(runs, options)
         panels.append(
             Panel(
                 X_LABELS[options.by or "episode"],
                 COLUMNS[column],
                 lines,
-                optimum=optimum if column == "steps" and not (others or has_tasks) else None,
+                optimum=optimum if column == "steps" and not others else None,
                 log_x=is_long,
                 y_range=settled_range([line.y for line in lines]) if column == "reward" else None,
             )
@@ -83,14 +90,13 @@ def curve_panels(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Panel
     return panels
 
 
-def _optimum_by_task(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Series]:
-    """The shortest path as a line of steps, if the runs have the same tasks at the same places."""
-    kinds = {tuple((task.episode, task.optimal_steps) for task in run.tasks) for run in runs}
-    if len(kinds) > 1 or (len(runs) > 1 and options.by == "steps"):
+def _changing_optimum(runs: Sequence[RunSoFar], options: FigureOptions) -> list[Series]:
+    """The shortest path as a line of steps, if it is the same for all runs at each place."""
+    if len({run.optima for run in runs}) > 1 or (len(runs) > 1 and options.by == "steps"):
         return []
     run = max(runs, key=lambda run: len(run.episodes))
-    optima = np.array([np.nan, *(task.optimal_steps for task in run.tasks)])
-    y = optima[np.searchsorted([t.episode for t in run.tasks], run.episodes["episode"], "right")]
+    firsts, optima = np.array(run.optima, float).T
+    y = optima[firsts.searchsorted(run.episodes["episode"], "right") - 1]
     return [Series("shortest path", _along(run, options), y, stroke=_GUIDE)]
 
 
@@ -99,7 +105,14 @@ def curves(runs: Runs, options: FigureOptions) -> Drawing:
         raise InputError("There are no curves yet: no episode has ended.")
     named = zip(labels(runs, options), runs, strict=True)
     shown = [
-        RunSoFar(label, last_recipe(run), run.history.episodes, run.events) for label, run in named
+        RunSoFar(
+            label,
+            last_recipe(run),
+            run.history.episodes,
+            run.events,
+            run.recipe.world.optimal_steps,
+        )
+        for label, run in named
     ]
     if "success" in options.columns and not all(run.world.knows_success for run in runs):
         raise InputError(
