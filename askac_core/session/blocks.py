@@ -31,13 +31,21 @@ def cut(arrays: Arrays) -> tuple[Parts, dict[str, Block]]:
     return parts, blocks
 
 
-def set_aside(blocks: Mapping[str, Block]) -> dict[str, Block]:
-    """Copies of blocks. They lie in one array, whose memory goes back to the system afterwards."""
-    rows = np.empty((len(blocks), _BLOCK_BYTES), np.uint8)
-    copies = {digest: row[: len(blocks[digest])] for digest, row in zip(blocks, rows, strict=True)}
-    for digest, copy in copies.items():
-        copy[:] = blocks[digest]
-    return copies
+class Scratch:
+    """Room for copies of blocks. It is used again, since fresh memory is slow to write to."""
+
+    def __init__(self) -> None:
+        self._rows = np.empty((0, _BLOCK_BYTES), np.uint8)
+
+    def copies(self, blocks: Mapping[str, Block]) -> dict[str, Block]:
+        """Copy blocks over those that were copied before."""
+        if len(self._rows) < len(blocks):
+            self._rows = np.empty((4 * len(blocks), _BLOCK_BYTES), np.uint8)  # free until used
+        copies = {}
+        for row, (digest, block) in zip(self._rows, blocks.items(), strict=False):
+            copies[digest] = row[: len(block)]
+            copies[digest][:] = block
+        return copies
 
 
 def compressed(blocks: Mapping[str, Block]) -> dict[str, bytes]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import zstandard
 
+from askac_core.agents.learner import Learner
 from askac_core.compiled import Arrays
 from askac_core.compiled.cache import source_hash
 from askac_core.session import blocks
@@ -18,10 +19,12 @@ from askac_core.session.parts import meanwhile, pack, size_of, unpack
 MOST_BYTES = 40 * 10**6  # or, if that is more, this share of the learner's own size
 _MOST_OF_LEARNER = 0.5
 _MOST, _FEWEST = 150, 10
-# The work between two checkpoints is so many times what one costs, within these seconds.
-_USUAL_GAP, _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 50, 0.015, 0.1
-# And at least so many times that cost. A replay is where the user is looking, so it gets more.
-_LEAST_GAP, _LEAST_GAP_IN_A_REPLAY = 16, 5
+# Between two checkpoints lies so many times the work that one costs.
+_GAP_IN_A_REPLAY = 5  # a replay is where the user is looking
+_GAP = 40
+_GAP_IF_LARGE = 18  # or its seeks would take seconds
+_SHORTEST_GAP_SECONDS = 0.015
+_LARGE_BYTES = 50 * 10**6
 _LEARNER_LAYERS = ("compiled", "record", "params", "worlds", "graphs", "skills", "agents")
 
 
@@ -47,9 +50,14 @@ class Checkpoints:
         self.packed = dict(packed or {})  # by step
         self.shared = dict(shared or {})  # compressed blocks, by digest
         self.size = 0  # bytes of the largest learner that was saved or loaded
-        self._cost = 0.0  # seconds for which one holds the run up, as a moving mean
+        self._cost = 0.0  # seconds for which one holds the run up
         self._digests: dict[int, set[str]] = {}  # of the blocks that each one needs
+        self._scratch = blocks.Scratch()
         self._packing: tuple[int, Future[tuple[bytes, dict[str, bytes]]]] | None = None
+
+    @property
+    def are_large(self) -> bool:
+        return self.size > _LARGE_BYTES
 
     def before(self, step: int) -> int:
         """The latest step that has one and is not after this; else 0, which needs none."""
@@ -77,25 +85,29 @@ class Checkpoints:
 
     def are_due(self, seconds_worked: float, replaying: bool) -> bool:
         """Whether to take one, after this much work since the last."""
-        usual = min(max(_USUAL_GAP * self._cost, _SHORTEST_GAP_SECONDS), _LONGEST_GAP_SECONDS)
-        least = self._cost * (_LEAST_GAP_IN_A_REPLAY if replaying else _LEAST_GAP)
-        return self.collect(wait=False) and seconds_worked >= max(usual, least)
+        gap = _GAP_IN_A_REPLAY if replaying else _GAP_IF_LARGE if self.are_large else _GAP
+        return self.collect(wait=False) and self.would_save(seconds_worked, gap)
 
-    def would_save(self, seconds_worked: float) -> bool:
-        """Whether this much work would take longer to do again than a checkpoint does."""
-        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, 2 * self._cost)
+    def would_save(self, seconds_worked: float, times: float = 2) -> bool:
+        """Whether this much work would take longer to do again than so many checkpoints."""
+        return seconds_worked >= max(_SHORTEST_GAP_SECONDS, times * self._cost)
 
-    def take(self, step: int, arrays: Arrays) -> None:
-        """Save a learner's arrays. New blocks are compressed on another core, while it goes on."""
+    def take(self, learner: Learner) -> None:
+        """Save a learner. New blocks are compressed on another core, while it goes on."""
         self.collect()
-        started = time.thread_time()
+        started, step, arrays = time.thread_time(), learner.moment.step, learner.arrays()
         parts, views = blocks.cut(arrays)
         self._digests[step] = set(views)
         self.size = max(self.size, size_of(arrays))
-        new = blocks.set_aside({name: views[name] for name in views if name not in self.shared})
+        new = self._scratch.copies({name: views[name] for name in views if name not in self.shared})
         size = size_of(parts) + size_of(new)
         self._packing = step, meanwhile(lambda: (pack(parts), blocks.compressed(new)), size)
-        self._cost += (time.thread_time() - started - self._cost) / (4 if self._cost else 1)
+        # One that was slow, as fresh memory can be, must not put the next off for long.
+        self._cost = min(time.thread_time() - started, 1.5 * self._cost or math.inf)
+
+    def free_scratch(self) -> None:
+        """Give back the memory that is kept for the next one, when none is due for a while."""
+        self._scratch = blocks.Scratch()
 
     def collect(self, wait: bool = True) -> bool:
         """Take in the one that is being compressed. Returns whether all are packed now."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from askac_core.agents.learner import Learner, Until
 from askac_core.agents.methods import check_methods
+from askac_core.compiled import Arrays
 from askac_core.errors import InputError
 from askac_core.record.history import History
 from askac_core.record.reports import TraceLine
@@ -18,7 +19,6 @@ from askac_core.session.recording import Lengths, Recording
 _FIRST_STRIDE = 500
 _TRACE_STRIDE = 500  # lines that are held at a time
 _QUICK_STEPS_BACK = 100  # after a long replay, this many steps back are quick
-_MOST_WAITING_BYTES = 50 * 10**6  # a larger learner is not kept at the end while another replays
 # A snapshot is recorded when this many episodes have ended.
 _MILESTONES = [2**power for power in range(24)]
 
@@ -84,6 +84,7 @@ class Player:
                     self.advance(learner, Until(step=stop))
                 if stop < step and self.checkpoints.would_save(self._unsaved_seconds):
                     self._save(learner)
+                self.checkpoints.free_scratch()
         if step == self.recording.end:
             self._at_end = learner
         return learner
@@ -97,10 +98,10 @@ class Player:
             )
         if self.refusal:
             raise ReplayError(self.refusal)
-        similar = self._learner.arrays() if self._learner else {}
+        similar: Arrays = {}
+        if self.checkpoints.are_large:  # then there is room for one learner only
+            similar, self._at_end = self._learner.arrays() if self._learner else {}, None
         self._learner, self._unsaved_seconds = None, 0.0
-        if self.checkpoints.size > _MOST_WAITING_BYTES:
-            self._at_end = None
         try:
             check_methods(recipe.params)
             checkpoint = self.checkpoints.load(step, similar)
@@ -184,7 +185,7 @@ class Player:
             self._save(learner)
 
     def _save(self, learner: Learner) -> None:
-        self.checkpoints.take(learner.moment.step, learner.arrays())
+        self.checkpoints.take(learner)
         self._unsaved_seconds = 0.0
 
     def keep_snapshot(self, learner: Learner) -> None:
@@ -209,6 +210,7 @@ class Player:
                 self.recording.skills = skills_file(learner)
             if self.checkpoints.would_save(self._unsaved_seconds):
                 self._save(learner)
+        self.checkpoints.free_scratch()
         return self.checkpoints.collect(wait=False)
 
     @contextmanager

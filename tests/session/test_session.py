@@ -345,6 +345,7 @@ def test_the_record_knows_the_task_in_force_and_where_the_run_ends(choices, many
 @pytest.fixture
 def small_blocks(monkeypatch, many_checkpoints):
     monkeypatch.setattr(blocks, "_BLOCK_BYTES", 512)
+    monkeypatch.setattr(checkpoints, "_LARGE_BYTES", 0)
 
 
 @pytest.mark.parametrize("world", ["two-rooms", "pinball-easy"])
